@@ -1,0 +1,10 @@
+# The frameworks that opferry converts to. The first is the default.
+version: 1
+targets:
+  - name: paddle
+    rules: [common, paddle] # folders of rules/
+    runtime: [common, paddle] # folders of runtime/, laid over each other in the output
+    # What it takes to parse a file that is already partly converted.
+    python_package: paddle
+    include_dirs: [include, include/third_party]
+    defines: [PADDLE_WITH_CUSTOM_KERNEL]
