@@ -1,0 +1,33 @@
+"""Helpers that the test folders share: running opferry, and building modules on real frameworks."""
+
+from support.modules import (
+    Framework,
+    build_module,
+    compile_object,
+    import_module,
+    link_module,
+    paddle_framework,
+    torch_framework,
+)
+from support.paths import BUILD, ROOT, newest_torch_root, package_root, runtime_roots
+from support.process import run
+from support.program import Conversion, convert, run_opferry
+
+__all__ = [
+    "BUILD",
+    "ROOT",
+    "Conversion",
+    "Framework",
+    "build_module",
+    "compile_object",
+    "convert",
+    "import_module",
+    "link_module",
+    "newest_torch_root",
+    "package_root",
+    "paddle_framework",
+    "run",
+    "run_opferry",
+    "runtime_roots",
+    "torch_framework",
+]

@@ -1,0 +1,29 @@
+"""Where the checkout, its build and the frameworks are."""
+
+import importlib.util
+import os
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / "build"
+
+
+def package_root(name: str) -> Path:
+    """The folder of an installed package, found without importing it."""
+    spec = importlib.util.find_spec(name)
+    if spec is None or spec.origin is None:
+        raise FileNotFoundError(f"{name} is not installed; run scripts/setup")
+    return Path(spec.origin).parent
+
+
+def runtime_roots(target: str = "paddle") -> list[Path]:
+    """The checkout's include roots for a target, for code that has no opferry_runtime/ copy."""
+    return [ROOT / "runtime" / "common", ROOT / "runtime" / target]
+
+
+def newest_torch_root() -> Path:
+    """A `--torch-root` that holds the newest PyTorch's headers and nothing else."""
+    root = Path(os.environ.get("OPFERRY_TEST_NEWEST_TORCH", BUILD / "newest-torch" / "torch"))
+    if not (root / "include").is_dir():
+        raise FileNotFoundError(f"{root} has no include folder; run scripts/setup")
+    return root.resolve()
