@@ -1,0 +1,1 @@
+"""Runs the examples of rules under PyTorch and, converted, under Paddle."""

@@ -1,0 +1,108 @@
+"""Builds a file of examples against a framework, setting aside those that do not compile."""
+
+import fcntl
+import hashlib
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from support import BUILD, Framework, link_module, paddle_framework, run, torch_framework
+from support.modules import compiler
+from support.paths import package_root
+
+from . import sources
+
+WORK = BUILD / "rule-examples"
+INCLUDE = Path(__file__).parent / "include"
+
+_FLAGS = ("-std=c++17", "-O0", "-fPIC", "-fvisibility=hidden", "-w")
+# Clang's precompiled headers hold instantiated templates, which makes PyTorch's headers nearly
+# free. Converted code is built with GCC, as users build it.
+_CLANG = shutil.which("clang++-22")
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[Path]:
+    """Makes `folder`, and keeps other test runs out of it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield folder
+
+
+def build_original(source: str, folder: Path) -> dict[int, str]:
+    """Leaves FOLDER/examples.so, and returns the compiler's errors by example."""
+    framework = torch_framework()
+    flags = [*_FLAGS, *framework.compile_flags, "-DTORCH_EXTENSION_NAME=examples"]
+    command = [*compiler(), *flags]
+    if _CLANG:
+        command = [_CLANG, *flags, "-ferror-limit=0", "-include-pch", _precompiled_torch(flags)]
+    headers = [path.read_bytes() for path in sorted(INCLUDE.rglob("*.h"))]
+    stamp = folder / f"{digest(source, command, headers)}.built"
+    if stamp.exists():
+        return {}
+    shutil.rmtree(folder, ignore_errors=True)
+    errors = _build(framework, [*command, "-isystem", INCLUDE / "torch"], source, folder)
+    if not errors:
+        stamp.touch()
+    return errors
+
+
+def build_converted(source: str, runtime: Path, folder: Path) -> dict[int, str]:
+    """Like build_original, with the copy of the runtime that the conversion left."""
+    framework = paddle_framework()
+    command = [*compiler(), *_FLAGS, *framework.compile_flags, "-DPADDLE_EXTENSION_NAME=examples"]
+    # A user's file may declare paddle::add and its kin first. Argument-dependent lookup must not
+    # divert the runtime's own calls to them.
+    command += ["-include", "paddle/phi/api/ext/tensor_compat.h"]
+    return _build(framework, [*command, "-I", runtime, "-I", INCLUDE / "paddle"], source, folder)
+
+
+def _precompiled_torch(flags: Sequence[str]) -> Path:
+    header = package_root("torch") / "include/torch/extension.h"
+    version = run([_CLANG, "--version"]).stdout
+    with locked(WORK / f"header-{digest(version, flags, header.stat().st_mtime_ns)}") as folder:
+        output = folder / "torch.pch"
+        if not output.exists():
+            (folder / "torch.h").write_text("#include <torch/extension.h>\n")
+            precompile = ["-fpch-instantiate-templates", "-x", "c++-header", folder / "torch.h"]
+            run([_CLANG, *flags, *precompile, "-o", output])
+    return output
+
+
+def _build(
+    framework: Framework, command: Sequence[str | Path], source: str, folder: Path
+) -> dict[int, str]:
+    folder.mkdir(parents=True, exist_ok=True)
+    errors: dict[int, str] = {}
+    while True:
+        (folder / "examples.cpp").write_text(sources.without(source, errors))
+        result = run([*command, "-c", "examples.cpp"], cwd=folder, status=None)
+        if result.returncode == 0:
+            break
+        blamed = _blame(result.stderr, source)
+        if blamed.keys() <= errors.keys():
+            raise AssertionError(f"{folder}/examples.cpp does not compile:\n{result.stderr[:6000]}")
+        errors |= blamed
+    link_module(framework, [folder / "examples.o"], folder / "examples.so")
+    return errors
+
+
+def _blame(output: str, source: str) -> dict[int, str]:
+    """Gives each example that the compiler mentions the error that is closest to the mention."""
+    owner = sources.owners(source)
+    lines = output.splitlines()
+    error_positions = [position for position, line in enumerate(lines) if "error: " in line]
+    blamed: dict[int, str] = {}
+    for position, line in enumerate(lines):
+        mention = re.search(r"examples\.cpp:(\d+)", line)
+        if mention and int(mention[1]) in owner and error_positions:
+            closest = min(error_positions, key=lambda other: abs(other - position))
+            blamed.setdefault(owner[int(mention[1])], lines[closest][:600])
+    return blamed
