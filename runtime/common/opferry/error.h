@@ -1,0 +1,99 @@
+// Exceptions, checks and warnings. A check's message is built only when the check fails.
+#pragma once
+
+#include <cstdio>
+#include <exception>
+#include <sstream>
+#include <string>
+#include <utility>
+
+#include "opferry/macros.h"
+
+namespace opferry {
+
+/// Reaches Python as RuntimeError; each subclass as the Python exception of its name.
+class Error : public std::exception {
+ public:
+  explicit Error(std::string message) : message_(std::move(message)) {}
+
+  const char* what() const noexcept override { return message_.c_str(); }
+  const char* what_without_backtrace() const noexcept { return message_.c_str(); }
+  const std::string& msg() const { return message_; }
+
+ private:
+  std::string message_;
+};
+
+class IndexError : public Error {
+  using Error::Error;
+};
+class ValueError : public Error {
+  using Error::Error;
+};
+class TypeError : public Error {
+  using Error::Error;
+};
+class NotImplementedError : public Error {
+  using Error::Error;
+};
+
+/// Streams the arguments into one string.
+template <typename... Args>
+std::string str(const Args&... args) {
+  std::ostringstream out;
+  static_cast<void>((out << ... << args));
+  return out.str();
+}
+
+namespace detail {
+
+// Out of line, so that a check costs its caller only a branch.
+template <typename Exception, typename... Args>
+[[noreturn]] OPFERRY_NOINLINE void fail(const char* default_message, const Args&... args) {
+  throw Exception(sizeof...(Args) == 0 ? default_message : opferry::str(args...));
+}
+
+inline void warn(const char* file, int line, const std::string& message) {
+  std::fprintf(stderr, "%s:%d: Warning: %s\n", file, line, message.c_str());
+}
+
+}  // namespace detail
+}  // namespace opferry
+
+// These expand to a bare `if` or block, as PyTorch's do: code often omits the semicolon.
+#define OPFERRY_CHECK_WITH(Exception, condition, ...)                         \
+  if (OPFERRY_UNLIKELY(!(condition))) {                                       \
+    ::opferry::detail::fail<::opferry::Exception>(                            \
+        "Expected " #condition " to be true, but got false.", ##__VA_ARGS__); \
+  }
+
+#define OPFERRY_CHECK(condition, ...) OPFERRY_CHECK_WITH(Error, condition, ##__VA_ARGS__)
+#define OPFERRY_CHECK_INDEX(condition, ...) OPFERRY_CHECK_WITH(IndexError, condition, ##__VA_ARGS__)
+#define OPFERRY_CHECK_VALUE(condition, ...) OPFERRY_CHECK_WITH(ValueError, condition, ##__VA_ARGS__)
+#define OPFERRY_CHECK_TYPE(condition, ...) OPFERRY_CHECK_WITH(TypeError, condition, ##__VA_ARGS__)
+#define OPFERRY_CHECK_NOT_IMPLEMENTED(condition, ...) \
+  OPFERRY_CHECK_WITH(NotImplementedError, condition, ##__VA_ARGS__)
+
+#define OPFERRY_THROW(Exception, message) throw ::opferry::Exception(message)
+#define OPFERRY_ERROR(...) ::opferry::detail::fail<::opferry::Error>("", ##__VA_ARGS__)
+
+/// A check whose message also names the condition and its place. Active in release builds too.
+#define OPFERRY_ASSERT(condition, ...)                                                    \
+  if (OPFERRY_UNLIKELY(!(condition))) {                                                   \
+    OPFERRY_ERROR(#condition " failed at " __FILE__ ":" OPFERRY_STRINGIZE(__LINE__) ". ", \
+                  ##__VA_ARGS__);                                                         \
+  }
+
+#ifdef NDEBUG
+#define OPFERRY_DEBUG_ASSERT(...) \
+  while (false) OPFERRY_ASSERT(__VA_ARGS__)
+#else
+#define OPFERRY_DEBUG_ASSERT(...) OPFERRY_ASSERT(__VA_ARGS__)
+#endif
+
+#define OPFERRY_WARN(...) ::opferry::detail::warn(__FILE__, __LINE__, ::opferry::str(__VA_ARGS__));
+#define OPFERRY_WARN_ONCE(...)                                                            \
+  {                                                                                       \
+    [[maybe_unused]] static const bool opferry_warned =                                   \
+        (::opferry::detail::warn(__FILE__, __LINE__, ::opferry::str(__VA_ARGS__)), true); \
+  }

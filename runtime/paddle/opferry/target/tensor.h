@@ -1,0 +1,147 @@
+// The seam, part 2: a tensor's description and its memory.
+//
+// The common code checks arguments, works out all sizes and strides, and makes the right GPU
+// current before it calls these. All but `defined` and `is_same` take defined tensors.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <utility>
+
+#include "opferry/array_ref.h"
+#include "opferry/device.h"
+#include "opferry/error.h"
+#include "opferry/target/types.h"
+#include "paddle/phi/api/include/api.h"
+#include "paddle/phi/api/include/tensor_utils.h"
+#include "paddle/phi/core/dense_tensor.h"
+
+// Its own header needs glog, which the wheel lacks.
+namespace paddle::memory {
+// NOLINTNEXTLINE(readability-redundant-declaration)
+std::shared_ptr<phi::Allocation> AllocShared(const phi::Place& place, size_t size);
+}  // namespace paddle::memory
+
+namespace opferry::detail {
+
+inline phi::DenseTensor& dense(const Tensor& tensor) {
+  OPFERRY_CHECK(phi::DenseTensor::classof(tensor.impl().get()),
+                "Expected a dense tensor, not a sparse or distributed one");
+  return static_cast<phi::DenseTensor&>(*tensor.impl());
+}
+
+inline IntArrayRef to_array(const phi::DDim& dims) {
+  return {dims.Get(), static_cast<size_t>(std::max(dims.size(), 0))};
+}
+
+inline phi::DDim to_dims(IntArrayRef values) {
+  OPFERRY_CHECK(values.size() <= phi::DDim::kMaxRank, "Paddle tensors have at most ",
+                phi::DDim::kMaxRank, " dimensions, but ", values.size(), " were asked for");
+  return {values.data(), static_cast<int>(values.size())};
+}
+
+inline phi::Place to_place(Device device) {
+  if (device.is_cuda()) return phi::GPUPlace(device.index());
+  return phi::CPUPlace();
+}
+
+inline Tensor byte_tensor(const std::shared_ptr<phi::Allocation>& memory, int64_t bytes) {
+  const phi::DenseTensorMeta meta(kByte, phi::DDim{bytes});
+  return Tensor(std::make_shared<phi::DenseTensor>(memory, meta));
+}
+
+class BorrowedMemory : public phi::Allocation {
+ public:
+  BorrowedMemory(void* data, size_t bytes, const phi::Place& place,
+                 std::function<void(void*)> release)
+      : phi::Allocation(data, bytes, place), release_(std::move(release)) {}
+  ~BorrowedMemory() override {
+    if (release_) release_(ptr());
+  }
+
+ private:
+  std::function<void(void*)> release_;
+};
+
+}  // namespace opferry::detail
+
+namespace opferry::target {
+
+inline bool defined(const Tensor& tensor) { return tensor.impl() != nullptr; }
+
+/// Whether both handles refer to one tensor, or both to none.
+inline bool is_same(const Tensor& a, const Tensor& b) { return a.impl() == b.impl(); }
+
+inline DataType dtype(const Tensor& tensor) { return tensor.impl()->dtype(); }
+
+/// The two lists last as long as the tensor. Strides count elements.
+inline IntArrayRef sizes(const Tensor& tensor) { return detail::to_array(tensor.impl()->dims()); }
+inline IntArrayRef strides(const Tensor& tensor) {
+  return detail::to_array(detail::dense(tensor).strides());
+}
+
+inline bool is_pinned(const Tensor& tensor) {
+  return tensor.impl()->place().GetType() == phi::AllocationType::GPUPINNED;
+}
+
+/// A GPU with its index, or the CPU with none. Pinned memory belongs to the CPU.
+inline Device device(const Tensor& tensor) {
+  const phi::Place& place = tensor.impl()->place();
+  if (place.GetType() == phi::AllocationType::GPU) return {kCUDA, place.GetDeviceId()};
+  OPFERRY_CHECK(place.GetType() == phi::AllocationType::CPU || target::is_pinned(tensor),
+                "Expected a CPU or CUDA tensor, but got one on ", place);
+  return kCPU;
+}
+
+/// The block of memory that a tensor shares with its views.
+struct Storage {
+  char* data;
+  int64_t bytes;
+  int64_t offset;  ///< of the tensor's first element, in bytes
+};
+
+inline Storage storage(const Tensor& tensor) {
+  const phi::DenseTensor& dense = detail::dense(tensor);
+  const phi::Allocation* memory = dense.Holder().get();
+  if (memory == nullptr) return {nullptr, 0, 0};
+  return {static_cast<char*>(memory->ptr()), static_cast<int64_t>(memory->size()),
+          static_cast<int64_t>(dense.meta().offset)};
+}
+
+/// New storage, as a tensor to take views of. `bytes` may be 0.
+inline Tensor allocate(int64_t bytes, Device device, bool pinned) {
+  // Only an operator draws on the pool of the current stream, or of a graph being captured.
+  if (device.is_cuda())
+    return paddle::experimental::empty({bytes}, kByte, detail::to_place(device));
+  const phi::Place place = pinned ? phi::GPUPinnedPlace() : detail::to_place(device);
+  return detail::byte_tensor(paddle::memory::AllocShared(place, bytes), bytes);
+}
+
+/// Likewise for the caller's memory. `release`, if set, is called when its last view is gone.
+/// A GPU with no index is the one that holds `data`.
+inline Tensor wrap(void* data, int64_t bytes, Device device, std::function<void(void*)> release) {
+  const phi::Place place = device == Device(kCUDA) ? paddle::from_blob(data, {bytes}, kByte).place()
+                                                   : detail::to_place(device);
+  return detail::byte_tensor(
+      std::make_shared<detail::BorrowedMemory>(data, bytes, place, std::move(release)), bytes);
+}
+
+/// A new tensor on the storage of `base`, starting `offset` bytes into that storage.
+inline Tensor view(const Tensor& base, DataType dtype, IntArrayRef sizes, IntArrayRef strides,
+                   int64_t offset) {
+  phi::DenseTensorMeta meta(dtype, detail::to_dims(sizes), detail::to_dims(strides));
+  meta.offset = static_cast<size_t>(offset);
+  // A copy shares the counter by which autograd notices writes.
+  auto result = std::make_shared<phi::DenseTensor>(detail::dense(base));
+  result->set_meta(meta);
+  return Tensor(std::move(result));
+}
+
+/// Gives `tensor`, and so every handle to it, the description and storage of `source`.
+inline void rebind(const Tensor& tensor, const Tensor& source) {
+  detail::dense(tensor) = detail::dense(source);
+}
+
+}  // namespace opferry::target
