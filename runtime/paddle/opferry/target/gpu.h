@@ -1,0 +1,210 @@
+// The GPU seam on Paddle: every call that the runtime makes into Paddle's GPU half.
+//
+// A target supplies what is in `opferry::target::gpu`. Device indices are already checked. This
+// header needs no CUDA toolkit, and links against Paddle's CPU build, where GPU calls throw.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <utility>
+
+#include "opferry/error.h"
+#include "paddle/phi/api/include/context_pool.h"
+#include "paddle/phi/core/device_context.h"
+#include "paddle/phi/core/stream.h"
+
+#ifdef PADDLE_WITH_CUDA
+#include "paddle/phi/backends/gpu/gpu_context.h"
+#include "paddle/phi/core/cuda_stream.h"
+#include "paddle/phi/core/memory/malloc.h"
+#include "paddle/phi/core/platform/cuda_graph_with_memory_pool.h"
+#endif
+
+struct CUstream_st;  // What a cudaStream_t points to.
+
+// NOLINTBEGIN(readability-redundant-declaration)
+
+// Weak, so that code built with no toolkit still finds them in a GPU build. They are null in a CPU
+// build.
+namespace phi::backends::gpu {
+__attribute__((weak)) int GetGPUDeviceCount();
+__attribute__((weak)) int GetCurrentDeviceId();
+__attribute__((weak)) void SetDeviceId(int device_id);
+}  // namespace phi::backends::gpu
+
+namespace paddle_flags {
+__attribute__((weak, visibility("default"))) extern bool FLAGS_cudnn_deterministic;
+}  // namespace paddle_flags
+
+// In every build, but declared by headers that need glog or a toolkit.
+namespace paddle::memory {
+std::shared_ptr<phi::Allocation> AllocShared(const phi::Place& place, size_t size,
+                                             const phi::Stream& stream);
+uint64_t Release(const phi::Place& place);
+int64_t DeviceMemoryStatCurrentValue(const std::string& stat_type, int dev_id);
+int64_t DeviceMemoryStatPeakValue(const std::string& stat_type, int dev_id);
+void DeviceMemoryStatResetPeakValue(const std::string& stat_type, int dev_id);
+}  // namespace paddle::memory
+
+// NOLINTEND(readability-redundant-declaration)
+
+namespace opferry::target::gpu {
+
+// Devices
+
+inline bool built_with_cuda() noexcept { return &phi::backends::gpu::GetGPUDeviceCount != nullptr; }
+
+inline int device_count() {
+  return built_with_cuda() ? phi::backends::gpu::GetGPUDeviceCount() : 0;
+}
+
+// Why device_count() is 0.
+inline std::string why_no_device() {
+  return built_with_cuda()
+             ? "Paddle found no CUDA device: check the driver and CUDA_VISIBLE_DEVICES"
+             : "this Paddle was built without CUDA: install paddlepaddle-gpu";
+}
+
+inline int current_device() { return phi::backends::gpu::GetCurrentDeviceId(); }
+
+inline void set_device(int device) { phi::backends::gpu::SetDeviceId(device); }
+
+inline void wait_for_current_stream(int device) {
+  paddle::experimental::DeviceContextPool::Instance().Get(phi::GPUPlace(device))->Wait();
+}
+
+// The framework's switch for deterministic kernels. A CPU build has none.
+inline bool& deterministic_flag() {
+  static bool without_cuda = false;
+  bool* flag = &paddle_flags::FLAGS_cudnn_deterministic;
+  return flag != nullptr ? *flag : without_cuda;
+}
+
+// Random numbers
+
+// Returns the seed and offset of the device's generator, then adds `increment` to the offset.
+inline std::pair<uint64_t, uint64_t> advance_philox(int device, uint64_t increment) {
+  return phi::DefaultCUDAGenerator(device)->IncrementOffset(increment);
+}
+
+// Also returns the offset to 0.
+inline void seed_philox(int device, uint64_t seed) {
+  phi::DefaultCUDAGenerator(device)->SetCurrentSeed(seed);
+}
+
+// Memory
+
+// A block with a ptr(). Those from the framework's pools are owned through an AllocationDeleter.
+using Allocation = phi::Allocation;
+using AllocationDeleter = phi::Allocator::DeleterType;
+
+inline std::shared_ptr<Allocation> allocate(int device, size_t bytes, CUstream_st* stream) {
+  return paddle::memory::AllocShared(phi::GPUPlace(device), bytes,
+                                     phi::Stream(reinterpret_cast<phi::StreamId>(stream)));
+}
+
+inline void release_cached_memory(int device) { paddle::memory::Release(phi::GPUPlace(device)); }
+
+// Bytes in use, or held by the pools if `reserved`: now, and at the peak.
+inline std::pair<int64_t, int64_t> memory_usage(int device, bool reserved) {
+  const std::string name = reserved ? "Reserved" : "Allocated";
+  return {paddle::memory::DeviceMemoryStatCurrentValue(name, device),
+          paddle::memory::DeviceMemoryStatPeakValue(name, device)};
+}
+
+inline void reset_peak_memory_usage(int device) {
+  paddle::memory::DeviceMemoryStatResetPeakValue("Allocated", device);
+  paddle::memory::DeviceMemoryStatResetPeakValue("Reserved", device);
+}
+
+// Streams and graphs. PADDLE_WITH_CUDA changes Paddle's own classes, so an extension defines it in
+// all of its files or in none.
+
+// What exchange_stream() replaced: Paddle's own object, which Python compares by identity.
+using SavedStream = phi::CUDAStream*;
+
+#ifdef PADDLE_WITH_CUDA
+
+inline CUstream_st* current_stream(int device) {
+  return paddle::GetCurrentCUDAStream(phi::GPUPlace(device))->raw_stream();
+}
+
+// Paddle forgets its main stream while another is current, but its default pool still belongs to
+// it.
+inline CUstream_st* default_stream(int device) {
+  const phi::GPUPlace place(device);
+  paddle::GetCurrentCUDAStream(place);  // Creates the context, which gives that pool its stream.
+  return paddle::memory::GetStream(paddle::memory::AllocShared(place, 1));
+}
+
+inline void restore_stream(int device, SavedStream stream) {
+  auto* context =
+      paddle::experimental::DeviceContextPool::Instance().GetMutable(phi::GPUPlace(device));
+  static_cast<phi::GPUContext*>(context)->SetCUDAStream(stream, /*clear=*/false);
+}
+
+inline SavedStream exchange_stream(int device, CUstream_st* stream) {
+  const phi::GPUPlace place(device);
+  SavedStream previous = paddle::GetCurrentCUDAStream(place);
+  if (previous->raw_stream() == stream) return previous;
+
+  // The context keeps a bare pointer, so these wrappers, which own nothing, are never destroyed.
+  static auto& wrappers = *new std::map<std::pair<int, CUstream_st*>, phi::CUDAStream*>;
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  phi::CUDAStream*& wrapper = wrappers[{device, stream}];
+  if (wrapper == nullptr) {
+    wrapper = new phi::CUDAStream(place, phi::Stream(reinterpret_cast<phi::StreamId>(stream)));
+  }
+  restore_stream(device, wrapper);
+  return previous;
+}
+
+// Keeps the block from being reused until the work that is now queued on `stream` has finished.
+inline void hold_for_queued_work(Allocation* allocation, CUstream_st* stream) {
+  paddle::memory::RecordStream(std::shared_ptr<Allocation>(allocation, [](Allocation*) {}), stream);
+}
+
+// A graph captured from the current stream, with a private pool for what is allocated meanwhile.
+class Graph {
+ public:
+  Graph(int device, int capture_mode) {
+    paddle::platform::BeginCUDAGraphCapture(phi::GPUPlace(device),
+                                            static_cast<cudaStreamCaptureMode>(capture_mode));
+  }
+  void end_capture() { graph_ = paddle::platform::EndCUDAGraphCapture(); }
+  // Runs on the stream that it was captured from.
+  void replay() { graph_->Replay(); }
+
+ private:
+  std::unique_ptr<phi::backends::gpu::CUDAGraph> graph_;
+};
+
+#else
+
+[[noreturn]] inline void fail_without_streams() {
+  OPFERRY_ERROR(built_with_cuda() ? "CUDA streams need the extension to be compiled with "
+                                    "-DPADDLE_WITH_CUDA: build it as a CUDAExtension"
+                                  : why_no_device());
+}
+
+inline CUstream_st* current_stream(int) { fail_without_streams(); }
+inline CUstream_st* default_stream(int) { fail_without_streams(); }
+inline void restore_stream(int, SavedStream) { fail_without_streams(); }
+inline SavedStream exchange_stream(int, CUstream_st*) { fail_without_streams(); }
+inline void hold_for_queued_work(Allocation*, CUstream_st*) { fail_without_streams(); }
+
+class Graph {
+ public:
+  Graph(int, int) { fail_without_streams(); }
+  void end_capture() { fail_without_streams(); }
+  void replay() { fail_without_streams(); }
+};
+
+#endif
+
+}  // namespace opferry::target::gpu
