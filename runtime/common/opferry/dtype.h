@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include "opferry/complex.h"
 #include "opferry/error.h"
@@ -123,6 +124,38 @@ OPFERRY_HOST_DEVICE To convert(From value) {
 inline size_t elementSize(DataType type) {
   if (opferry::isFloat8Type(type)) return 1;
   return detail::visit_dtype(type, [](auto tag) { return sizeof(typename decltype(tag)::type); });
+}
+
+/// Whether a result may be stored as `to`: only its width may be lost, not its kind.
+constexpr bool canCast(DataType from, DataType to) {
+  if (opferry::isComplexType(from) && !opferry::isComplexType(to)) return false;
+  if (opferry::isFloatingType(from) && opferry::isIntegralType(to)) return false;
+  return from == kBool || to != kBool;
+}
+
+/// The dtype of an operation on two tensors.
+inline DataType promoteTypes(DataType a, DataType b) {
+  if (a == b) return a;
+  if (a == kUndefined || b == kUndefined) return kUndefined;
+  const auto kind = [](DataType type) {
+    if (opferry::isComplexType(type)) return 3;
+    return opferry::isFloatingType(type) ? 2 : static_cast<int>(type != kBool);
+  };
+  const auto rank = [&](DataType type) {
+    return std::pair(kind(type), opferry::elementSize(type));
+  };
+  if (rank(a) > rank(b)) std::swap(a, b);
+
+  const auto is_limited = [&](DataType type) {
+    const bool wide_unsigned = type == kUInt16 || type == kUInt32 || type == kUInt64;
+    return opferry::isFloat8Type(type) || (wide_unsigned && !opferry::isFloatingType(b));
+  };
+  OPFERRY_CHECK(!is_limited(a) && !is_limited(b), "There is no promotion between ",
+                opferry::toString(a), " and ", opferry::toString(b));
+  if (a == kDouble && b == kComplexFloat) return kComplexDouble;
+  if (rank(a) == rank(b))
+    return opferry::isFloatingType(b) ? kFloat : kShort;  // Neither holds the other.
+  return b;
 }
 
 }  // namespace opferry

@@ -3,9 +3,11 @@
 
 #include <cstdio>
 #include <exception>
+#include <optional>
 #include <sstream>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "opferry/macros.h"
 
@@ -37,11 +39,29 @@ class NotImplementedError : public Error {
   using Error::Error;
 };
 
+namespace detail {
+
+// PyTorch's headers make vectors and optionals printable, so messages may hold them.
+template <typename T>
+void print(std::ostream& out, const T& value) {
+  out << value;
+}
+template <typename T>
+void print(std::ostream& out, const std::vector<T>& values) {
+  for (size_t i = 0; i < values.size(); ++i) out << (i == 0 ? "" : " ") << values[i];
+}
+template <typename T>
+void print(std::ostream& out, const std::optional<T>& value) {
+  value ? out << *value : out << "std::nullopt";
+}
+
+}  // namespace detail
+
 /// Streams the arguments into one string.
 template <typename... Args>
 std::string str(const Args&... args) {
   std::ostringstream out;
-  static_cast<void>((out << ... << args));
+  (detail::print(out, args), ...);
   return out.str();
 }
 
@@ -60,19 +80,25 @@ inline void warn(const char* file, int line, const std::string& message) {
 }  // namespace detail
 }  // namespace opferry
 
-// These expand to a bare `if` or block, as PyTorch's do: code often omits the semicolon.
-#define OPFERRY_CHECK_WITH(Exception, condition, ...)                         \
-  if (OPFERRY_UNLIKELY(!(condition))) {                                       \
-    ::opferry::detail::fail<::opferry::Exception>(                            \
-        "Expected " #condition " to be true, but got false.", ##__VA_ARGS__); \
+// A bare `if`, as PyTorch's checks are: code often omits the semicolon.
+#define OPFERRY_DETAIL_CHECK(Exception, condition, text, ...)                                     \
+  if (OPFERRY_UNLIKELY(!condition)) { /* NOLINT(bugprone-macro-parentheses) */                    \
+    ::opferry::detail::fail<::opferry::Exception>("Expected " text " to be true, but got false.", \
+                                                  ##__VA_ARGS__);                                 \
   }
 
-#define OPFERRY_CHECK(condition, ...) OPFERRY_CHECK_WITH(Error, condition, ##__VA_ARGS__)
-#define OPFERRY_CHECK_INDEX(condition, ...) OPFERRY_CHECK_WITH(IndexError, condition, ##__VA_ARGS__)
-#define OPFERRY_CHECK_VALUE(condition, ...) OPFERRY_CHECK_WITH(ValueError, condition, ##__VA_ARGS__)
-#define OPFERRY_CHECK_TYPE(condition, ...) OPFERRY_CHECK_WITH(TypeError, condition, ##__VA_ARGS__)
+#define OPFERRY_CHECK_WITH(Exception, condition, ...) \
+  OPFERRY_DETAIL_CHECK(Exception, (condition), #condition, ##__VA_ARGS__)
+#define OPFERRY_CHECK(condition, ...) \
+  OPFERRY_DETAIL_CHECK(Error, (condition), #condition, ##__VA_ARGS__)
+#define OPFERRY_CHECK_INDEX(condition, ...) \
+  OPFERRY_DETAIL_CHECK(IndexError, (condition), #condition, ##__VA_ARGS__)
+#define OPFERRY_CHECK_VALUE(condition, ...) \
+  OPFERRY_DETAIL_CHECK(ValueError, (condition), #condition, ##__VA_ARGS__)
+#define OPFERRY_CHECK_TYPE(condition, ...) \
+  OPFERRY_DETAIL_CHECK(TypeError, (condition), #condition, ##__VA_ARGS__)
 #define OPFERRY_CHECK_NOT_IMPLEMENTED(condition, ...) \
-  OPFERRY_CHECK_WITH(NotImplementedError, condition, ##__VA_ARGS__)
+  OPFERRY_DETAIL_CHECK(NotImplementedError, (condition), #condition, ##__VA_ARGS__)
 
 #define OPFERRY_THROW(Exception, message) throw ::opferry::Exception(message)
 #define OPFERRY_ERROR(...) ::opferry::detail::fail<::opferry::Error>("", ##__VA_ARGS__)

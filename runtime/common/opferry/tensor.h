@@ -5,15 +5,20 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bitset>
 #include <cassert>
-#include <cfloat>
+#include <chrono>
 #include <climits>
 #include <cmath>
+#include <complex>
+#include <condition_variable>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <deque>
 #include <functional>
+#include <iomanip>
 #include <iostream>
 #include <limits>
 #include <map>
@@ -22,6 +27,7 @@
 #include <numeric>
 #include <optional>
 #include <set>
+#include <shared_mutex>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -32,9 +38,15 @@
 #include <vector>
 
 #include "opferry/accessor.h"
+#include "opferry/accumulate.h"
 #include "opferry/copies.h"
+#include "opferry/dispatch.h"
 #include "opferry/empty.h"
 #include "opferry/factories.h"
 #include "opferry/metadata.h"
+#include "opferry/parallel.h"
+#include "opferry/tensor_checks.h"
+#include "opferry/type_properties.h"
+#include "opferry/utility.h"
 #include "opferry/views.h"
 #include "opferry/write.h"

@@ -1,0 +1,49 @@
+// What the deprecated `tensor.type()` gives: a dtype and a kind of device, with no index.
+#pragma once
+
+#include <string>
+
+#include "opferry/metadata.h"
+#include "opferry/options.h"
+
+namespace opferry {
+
+class TypeProperties {
+ public:
+  TypeProperties(DeviceType device_type, DataType dtype)
+      : device_type_(device_type), dtype_(dtype) {}
+
+  DataType scalarType() const { return dtype_; }
+  DeviceType device_type() const { return device_type_; }
+  bool is_cuda() const { return device_type_ == kCUDA; }
+  std::string toString() const {
+    return DeviceTypeName(device_type_) + opferry::toString(dtype_) + "Type";
+  }
+
+  TensorOptions options(DeviceIndex index = -1) const {
+    return TensorOptions(device_type_, index).dtype(dtype_);
+  }
+  operator TensorOptions() const { return options(); }
+  /// For the dispatch macros.
+  explicit operator DataType() const { return dtype_; }
+
+  bool operator==(const TypeProperties& other) const {
+    return device_type_ == other.device_type_ && dtype_ == other.dtype_;
+  }
+  bool operator!=(const TypeProperties& other) const { return !(*this == other); }
+
+ private:
+  DeviceType device_type_;
+  DataType dtype_;
+};
+
+inline TypeProperties type(const Tensor& self) {
+  return {opferry::is_cuda(self) ? kCUDA : kCPU, opferry::dtype(self)};
+}
+
+/// Such as "CPUFloatType".
+inline std::string toString(const Tensor& self) {
+  return opferry::defined(self) ? opferry::type(self).toString() : "UndefinedType";
+}
+
+}  // namespace opferry
