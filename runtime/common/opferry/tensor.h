@@ -46,7 +46,7 @@
 #include "opferry/metadata.h"
 #include "opferry/parallel.h"
 #include "opferry/tensor_checks.h"
-#include "opferry/type_properties.h"
+#include "opferry/deprecated.h"
 #include "opferry/utility.h"
 #include "opferry/views.h"
 #include "opferry/write.h"

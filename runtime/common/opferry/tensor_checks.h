@@ -8,7 +8,7 @@
 #include "opferry/array_ref.h"
 #include "opferry/error.h"
 #include "opferry/metadata.h"
-#include "opferry/type_properties.h"
+#include "opferry/deprecated.h"
 
 namespace opferry {
 

@@ -1,13 +1,15 @@
-// What the deprecated `tensor.type()` gives: a dtype and a kind of device, with no index.
+// Calls that PyTorch has deprecated and older extensions still use.
 #pragma once
 
 #include <string>
 
 #include "opferry/metadata.h"
 #include "opferry/options.h"
+#include "opferry/views.h"
 
 namespace opferry {
 
+/// What `tensor.type()` gives: a dtype and a kind of device, with no index.
 class TypeProperties {
  public:
   TypeProperties(DeviceType device_type, DataType dtype)
@@ -45,5 +47,12 @@ inline TypeProperties type(const Tensor& self) {
 inline std::string toString(const Tensor& self) {
   return opferry::defined(self) ? opferry::type(self).toString() : "UndefinedType";
 }
+
+/// `tensor.data<T>()` is a pointer, and `tensor.data()` a detached tensor.
+template <typename T>
+T* deprecated_data(const Tensor& self) {
+  return opferry::data<T>(self);
+}
+inline Tensor deprecated_data(const Tensor& self) { return opferry::detach(self); }
 
 }  // namespace opferry
