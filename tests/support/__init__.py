@@ -9,7 +9,7 @@ from support.modules import (
     paddle_framework,
     torch_framework,
 )
-from support.paths import BUILD, ROOT, newest_torch_root, package_root, runtime_roots
+from support.paths import BUILD, ROOT, cuda_home, newest_torch_root, package_root, runtime_roots
 from support.process import run
 from support.program import Conversion, convert, run_opferry
 
@@ -21,6 +21,7 @@ __all__ = [
     "build_module",
     "compile_object",
     "convert",
+    "cuda_home",
     "import_module",
     "link_module",
     "newest_torch_root",

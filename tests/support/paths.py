@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import shutil
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -27,3 +28,15 @@ def newest_torch_root() -> Path:
     if not (root / "include").is_dir():
         raise FileNotFoundError(f"{root} has no include folder; run scripts/setup")
     return root.resolve()
+
+
+def cuda_home() -> Path:
+    """The CUDA toolkit: the machine's own, else the one that scripts/setup installs."""
+    if named := os.environ.get("CUDA_HOME"):
+        return Path(named)
+    if nvcc := shutil.which("nvcc"):
+        return Path(nvcc).resolve().parents[1]
+    for home in (Path("/usr/local/cuda"), ROOT / ".venv" / "cuda"):
+        if (home / "bin" / "nvcc").exists():
+            return home
+    raise FileNotFoundError("there is no CUDA toolkit; run scripts/setup")

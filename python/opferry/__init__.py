@@ -1,0 +1,1 @@
+"""The part of opferry that converts a project's Python build files. It never executes them."""

@@ -1,0 +1,115 @@
+"""Converting each setup.py of a project, with the requirements that belong to it."""
+
+import importlib.util
+import posixpath
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from opferry import requirements
+from opferry.build_rules import RUNTIME_FILES
+from opferry.document import Document
+from opferry.findings import Finding, unanalysed
+from opferry.project import Project
+
+_REQUIREMENTS_FILE = re.compile(r"requirements[^/]*(/.*)?\.(txt|in)$", re.IGNORECASE)
+_SETTINGS = {
+    "pyproject.toml": requirements.convert_pyproject,
+    "setup.cfg": requirements.convert_setup_cfg,
+}
+
+
+@dataclass
+class Result:
+    changed: dict[str, bytes] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+    runtime: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, document: Document) -> None:
+        self.findings += document.findings
+        if (content := document.content()) != document.original:
+            self.changed[document.path] = content
+
+
+def convert_build_files(project: Project) -> Result:
+    result = Result()
+    scripts = [path for path in project.files if posixpath.basename(path) == "setup.py"]
+    lists: set[str] = set()
+    for path in scripts:
+        folder = posixpath.dirname(path)
+        _convert_script(project, path, result)
+        readers = [path]
+        for name, convert in _SETTINGS.items():
+            if (settings := posixpath.join(folder, name)) in project:
+                document = Document(settings, project.read(settings))
+                convert(document)
+                result.add(document)
+                readers.append(settings)
+        lists.update(_requirement_files(project, folder, readers))
+    for path in sorted(lists):
+        document = Document(path, project.read(path))
+        requirements.convert_requirements_file(document)
+        result.add(document)
+
+    others = [path for path in project.files if path.endswith(".py") and path not in scripts]
+    if count := sum(map(project.imports_torch, others)):
+        result.notes.append(
+            "1 Python file still imports torch: only setup.py is converted."
+            if count == 1
+            else f"{count} Python files still import torch: only setup.py is converted."
+        )
+    result.findings.sort()
+    return result
+
+
+def _convert_script(project: Project, path: str, result: Result) -> None:
+    content = project.read(path)
+
+    def give_up(line: int, reason: str, hint: str) -> None:
+        document = Document(path, content)
+        outcome = unanalysed(f"the script is copied unchanged: {reason}", hint)
+        document.report(document.offset(line), "setup.py", outcome)
+        result.add(document)
+
+    if importlib.util.find_spec("libcst") is None:
+        give_up(1, "LibCST is not installed", f"run `{sys.executable} -m pip install libcst`")
+        return
+    # These need LibCST, whose absence should cost the script and not the run.
+    from opferry.script import Script, UnreadableScriptError
+    from opferry.setup_script import convert_setup_script, needs_runtime
+
+    try:
+        script = Script(path, content)
+    except UnreadableScriptError as error:
+        give_up(error.line, str(error), "correct the script and convert again")
+        return
+    convert_setup_script(script, project)
+    result.add(script.document)
+    if needs_runtime(script):
+        result.runtime = RUNTIME_FILES
+
+
+def _requirement_files(project: Project, folder: str, readers: list[str]) -> Iterator[str]:
+    """The requirements files under `folder` that `readers` name, and those that these name."""
+    prefix = posixpath.join(folder, "")
+    unread = [
+        path
+        for path in project.files
+        if path.startswith(prefix) and _REQUIREMENTS_FILE.search(path.removeprefix(prefix))
+    ]
+    pending = list(readers)
+    while pending:
+        text = project.read(pending.pop()).decode(errors="replace")
+        for path in [path for path in unread if _is_named(path.removeprefix(prefix), text)]:
+            unread.remove(path)
+            pending.append(path)
+            yield path
+
+
+def _is_named(path: str, text: str) -> bool:
+    """Paths are often joined at run time, so each part is looked for on its own."""
+    *folders, name = path.split("/")
+    parts = [name, *(folder for folder in folders[-1:] if "requirements" not in folder.lower())]
+    return all(re.search(rf"(?<![\w.-]){re.escape(part)}(?![\w.-])", text) for part in parts)

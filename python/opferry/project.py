@@ -1,0 +1,65 @@
+"""The files of the project under conversion, and how they import one another."""
+
+import ast
+import contextlib
+import posixpath
+import warnings
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from opferry.build_rules import RUNTIME, is_within
+
+
+class Project:
+    """Paths are relative to the root. A file that the request does not list is never read."""
+
+    def __init__(self, root: Path, files: Iterable[str]) -> None:
+        self._root = root
+        self.files = sorted(path for path in files if RUNTIME not in path.split("/"))
+        self._listed = set(self.files)
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._listed
+
+    def read(self, path: str) -> bytes:
+        return (self._root / path).read_bytes()
+
+    def imports_torch(self, path: str) -> bool:
+        return any(is_within(module, "torch") for module in self._imports(path))
+
+    def file_importing_torch(self, module: str, folder: str) -> str | None:
+        """A file that imports PyTorch once a script in `folder` imports `module`."""
+        pending = list(self._files_run_by(module, folder))
+        seen = set(pending)
+        while pending:
+            path = pending.pop(0)
+            if self.imports_torch(path):
+                return path
+            for name in self._imports(path):
+                dots = len(name) - len(name.lstrip("."))
+                base = "/".join(path.split("/")[:-dots]) if dots else folder
+                found = [file for file in self._files_run_by(name[dots:], base) if file not in seen]
+                seen.update(found)
+                pending += found
+        return None
+
+    def _files_run_by(self, module: str, folder: str) -> Iterator[str]:
+        for part in module.split("."):
+            folder = posixpath.join(folder, part)
+            yield from (path for path in (f"{folder}/__init__.py", f"{folder}.py") if path in self)
+
+    def _imports(self, path: str) -> Iterator[str]:
+        """Every name that a file imports anywhere; relative ones start with their dots."""
+        for node in ast.walk(self._parse(path)):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                prefix = "." * node.level + (f"{node.module}." if node.module else "")
+                yield from (prefix + alias.name for alias in node.names)
+
+    def _parse(self, path: str) -> ast.Module:
+        """A file that cannot be read or parsed cannot import anything either."""
+        unreadable = (OSError, SyntaxError, ValueError, RecursionError, MemoryError)
+        with contextlib.suppress(*unreadable), warnings.catch_warnings(action="ignore"):
+            return ast.parse(self.read(path))
+        return ast.Module([], [])

@@ -1,0 +1,144 @@
+"""A Python file under edit: its syntax tree and scopes, tied to offsets in its text."""
+
+import io
+import tokenize
+from collections.abc import Iterator, Sequence
+from typing import TypeVar, cast
+
+import libcst as cst
+from libcst import matchers
+from libcst.metadata import (
+    Assignment,
+    ExpressionContext,
+    ExpressionContextProvider,
+    MetadataWrapper,
+    ParentNodeProvider,
+    PositionProvider,
+    ScopeProvider,
+)
+
+from opferry.document import Document, Span
+from opferry.findings import Outcome
+
+_Node = TypeVar("_Node", bound=cst.CSTNode)
+
+
+class UnreadableScriptError(Exception):
+    def __init__(self, reason: str, line: int = 1) -> None:
+        super().__init__(reason)
+        self.line = line
+
+
+def _decode(path: str, content: bytes) -> Document:
+    # Unlike the interpreter, tokenize wants the lines up to the declaration to be UTF-8.
+    head = content.decode("utf-8-sig", "replace").encode()
+    try:
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(head).readline)
+        if content.decode(encoding).encode(encoding) != content:
+            raise UnreadableScriptError(f"its bytes would not survive being read as {encoding}")
+    except (SyntaxError, UnicodeError, LookupError) as error:
+        raise UnreadableScriptError(f"its encoding is wrong or undeclared ({error})") from error
+    return Document(path, content, encoding)
+
+
+class Script:
+    def __init__(self, path: str, content: bytes) -> None:
+        self.document = _decode(path, content)
+        try:
+            # LibCST reproduces neither of these exactly, and neither moves a line or a column.
+            text = self.document.text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", " ")
+            tree = MetadataWrapper(cst.parse_module(text), unsafe_skip_copy=True)
+            self._positions = tree.resolve(PositionProvider)
+            self._parents = tree.resolve(ParentNodeProvider)
+            self._scopes = tree.resolve(ScopeProvider)
+            self._contexts = tree.resolve(ExpressionContextProvider)
+        except cst.ParserSyntaxError as error:
+            raise UnreadableScriptError("it is not valid Python 3", error.raw_line) from error
+        except (cst.CSTValidationError, RecursionError) as error:
+            raise UnreadableScriptError(f"it cannot be analysed ({error})") from error
+        if tree.module.code.rstrip() != text.rstrip():
+            raise UnreadableScriptError("its layout cannot be reproduced exactly")
+        self.module = tree.module
+        self._comments_added: set[tuple[int, str]] = set()
+
+    def find(self, kind: type[_Node], within: cst.CSTNode | None = None) -> Sequence[_Node]:
+        """Every node of a kind, in the order of the text."""
+        wanted: matchers.MatchIfTrue[cst.CSTNode]
+        wanted = matchers.MatchIfTrue(lambda node: isinstance(node, kind))
+        return cast(Sequence[_Node], matchers.findall(within or self.module, wanted))
+
+    def span(self, node: cst.CSTNode, *, parentheses: bool = False) -> Span:
+        first = last = node
+        if parentheses and isinstance(node, cst.BaseExpression) and node.lpar:
+            first, last = node.lpar[0], node.rpar[-1]
+        start, end = self._positions[first].start, self._positions[last].end
+        offset = self.document.offset
+        return Span(offset(start.line, start.column), offset(end.line, end.column))
+
+    def parent(self, node: cst.CSTNode) -> cst.CSTNode:
+        return self._parents[node]
+
+    def ancestors(self, node: cst.CSTNode) -> Iterator[cst.CSTNode]:
+        while node in self._parents:
+            node = self._parents[node]
+            yield node
+
+    def context(self, node: cst.CSTNode) -> ExpressionContext | None:
+        """Whether a name is read, assigned or deleted; None for an attribute's or a keyword's."""
+        parent = self._parents[node]
+        if isinstance(parent, cst.Arg) and parent.keyword is node:
+            return None
+        return self._contexts.get(node)
+
+    def definitions(self, name: cst.Name) -> list[cst.CSTNode]:
+        """The imports, assigned names and definitions that `name` may refer to."""
+        scope = self._scopes.get(name)
+        assignments = scope[name.value] if scope else ()
+        nodes = {each.node for each in assignments if isinstance(each, Assignment)}
+        return sorted(nodes, key=lambda node: self.span(node).start)
+
+    def replace_statement(self, statement: cst.BaseSmallStatement, texts: list[str]) -> None:
+        """Each new statement gets a line of its own if the old one had."""
+        span = self.span(statement)
+        line = self.parent(statement)
+        is_alone = isinstance(line, cst.SimpleStatementLine) and len(line.body) == 1
+        separator = f"\n{self.document.indentation(span.start)}" if is_alone else "; "
+        self.document.replace(span, separator.join(texts))
+
+    def report(self, node: cst.CSTNode, api: str, outcome: Outcome) -> None:
+        self.document.report(self.span(node).start, api, outcome)
+        if outcome.status == "unsupported":
+            self.comment_above(node, f"# opferry: unsupported {api}: {outcome.message}")
+
+    def comment_above(self, node: cst.CSTNode, comment: str) -> None:
+        """Puts a comment line above the statement around `node`, unless it is there already."""
+        clauses = (cst.BaseStatement, cst.ExceptHandler, cst.Decorator, cst.Else, cst.Finally)
+        statement = next(each for each in self.ancestors(node) if isinstance(each, clauses))
+        start = self.document.line_at(self.span(statement).start).start
+        if (start, comment) not in self._comments_added and comment not in self._above(start):
+            self._comments_added.add((start, comment))
+            self.document.insert(start, f"{self.document.indentation(start)}{comment}\n")
+
+    def _above(self, start: int) -> Iterator[str]:
+        while start > 0:
+            line = self.document.line_at(start - 1)
+            if not (text := self.document[line].strip()).startswith("#"):
+                return
+            yield text
+            start = line.start
+
+
+def string_value(node: cst.CSTNode) -> str | None:
+    """The text of a string literal, with "{}" for each field of an f-string."""
+    match node:
+        case cst.SimpleString():
+            # The raw text will do for names and paths, and evaluating it can warn.
+            return node.raw_value
+        case cst.FormattedString():
+            return "".join(
+                part.value if isinstance(part, cst.FormattedStringText) else "{}"
+                for part in node.parts
+            )
+        case cst.ConcatenatedString():
+            return f"{string_value(node.left)}{string_value(node.right)}"
+    return None

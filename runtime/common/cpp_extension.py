@@ -1,0 +1,223 @@
+"""Stands in for torch.utils.cpp_extension in a converted setup.py, with the same signatures."""
+
+from __future__ import annotations
+
+import copy
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from setuptools import Extension
+from setuptools.command.build_ext import build_ext
+from setuptools.discovery import PackageFinder
+
+from . import _jobs, _target
+from ._commands import Commands
+from ._toolkit import Toolkit, find_toolkit
+
+if not sys.platform.startswith("linux"):
+    raise OSError(f"converted extensions build on Linux only, not on {sys.platform}")
+
+_RUNTIME = Path(os.path.abspath(__file__)).parent
+_TOOLKIT = find_toolkit()
+_PYTORCH_LIBRARIES = {"c10", "c10_cuda", "torch", "torch_cpu", "torch_cuda", "torch_python"}
+
+CUDA_HOME = str(_TOOLKIT.home) if _TOOLKIT else None
+CUDNN_HOME = os.environ.get("CUDNN_HOME") or os.environ.get("CUDNN_PATH")
+ROCM_HOME = HIP_HOME = None
+IS_HIP_EXTENSION = IS_WINDOWS = IS_MACOS = False
+IS_LINUX = True
+
+# find_packages() skips this folder, as it has no __init__.py. The finders of namespace packages
+# would install it, or refuse the project for having a second top-level package.
+PackageFinder.ALWAYS_EXCLUDE += (_RUNTIME.name, f"{_RUNTIME.name}.*")
+
+
+def _require_toolkit() -> Toolkit:
+    # An OSError is what scripts catch to fall back on their CPU extension.
+    if _TOOLKIT is None:
+        raise OSError("no CUDA toolkit was found; put nvcc on PATH or set CUDA_HOME")
+    if not _TOOLKIT.nvcc.is_file():
+        raise OSError(f"{_TOOLKIT.nvcc} does not exist; set CUDA_HOME to a CUDA toolkit")
+    return _TOOLKIT
+
+
+def _toolkit_for(device_type: str | bool, cuda: bool) -> Toolkit | None:
+    return _require_toolkit() if cuda or device_type in ("cuda", True) else None
+
+
+def _library_includes(toolkit: Toolkit | None) -> list[str]:
+    folders = [*_target.include_dirs(toolkit), *(toolkit.include_dirs() if toolkit else [])]
+    if toolkit and CUDNN_HOME:
+        folders.append(Path(CUDNN_HOME, "include"))
+    # Naming /usr/include, the home of a distribution's toolkit, breaks #include_next.
+    return [str(folder) for folder in folders if folder != Path("/usr/include")]
+
+
+def _library_dirs(toolkit: Toolkit | None) -> list[str]:
+    folders = [*_target.library_dirs(), *(toolkit.library_dirs() if toolkit else [])]
+    if toolkit and CUDNN_HOME:
+        folders += Path(CUDNN_HOME).glob("lib*/")
+    return [str(folder) for folder in folders]
+
+
+def include_paths(device_type: str | bool = "cpu", *, cuda: bool = False) -> list[str]:
+    """The include folders of the runtime, the framework and, for "cuda", the toolkit."""
+    return [str(_RUNTIME), *_library_includes(_toolkit_for(device_type, cuda))]
+
+
+def library_paths(device_type: str | bool = "cpu", *, cuda: bool = False) -> list[str]:
+    """The library folders of the framework and, for "cuda", the toolkit."""
+    return _library_dirs(_toolkit_for(device_type, cuda))
+
+
+def get_cxx_compiler() -> str:
+    return os.environ.get("CXX", "c++")
+
+
+def is_ninja_available() -> bool:
+    return shutil.which("ninja") is not None
+
+
+def _run_paths(name: str, toolkit: Toolkit | None) -> list[str]:
+    """Finds the framework beside the installed module, and else where it was at build time."""
+    site_packages = Path("$ORIGIN", *[".."] * name.count("."))
+    beside = [
+        site_packages / path.relative_to(_target.ROOT.parent) for path in _target.library_dirs()
+    ]
+    return [*map(str, beside), *_library_dirs(toolkit)]
+
+
+def _attach_framework(extension: Extension, toolkit: Toolkit | None) -> Extension:
+    # Each list is replaced, never extended: scripts share theirs between extensions.
+    macros = [(macro, None) for macro in _target.macros(toolkit)]
+    libraries = [name for name in extension.libraries if name not in _PYTORCH_LIBRARIES]
+    extension.language = "c++"
+    extension.define_macros = [*extension.define_macros, *macros]
+    extension.include_dirs = [*extension.include_dirs, str(_RUNTIME), *_library_includes(toolkit)]
+    extension.library_dirs = [*extension.library_dirs, *_library_dirs(toolkit)]
+    extension.libraries = [*libraries, *_target.libraries()]
+    extension.runtime_library_dirs = [
+        *extension.runtime_library_dirs,
+        *_run_paths(extension.name, toolkit),
+    ]
+    if toolkit:
+        extension.extra_link_args = [*extension.extra_link_args, *toolkit.link_flags()]
+    return extension
+
+
+def CppExtension(name: str, sources: Iterable[str], *args: Any, **kwargs: Any) -> Extension:
+    """A setuptools.Extension of C++ sources, built against the framework."""
+    toolkit = _TOOLKIT if _TOOLKIT and _target.helps_cpp_extension(_TOOLKIT) else None
+    return _attach_framework(Extension(name, list(sources), *args, **kwargs), toolkit)
+
+
+def CUDAExtension(
+    name: str,
+    sources: Iterable[str],
+    *args: Any,
+    dlink: bool = False,
+    dlink_libraries: Iterable[str] = (),
+    **kwargs: Any,
+) -> Extension:
+    """A setuptools.Extension of C++ and CUDA sources. It needs nvcc, but no GPU."""
+    extension = Extension(name, list(sources), *args, **kwargs)
+    _attach_framework(extension, _require_toolkit())
+    if dlink or dlink_libraries:
+        given: Any = extension.extra_compile_args
+        flags: Any = dict(given) if isinstance(given, Mapping) else {"cxx": given, "nvcc": given}
+        flags["nvcc_dlink"] = [
+            *flags.get("nvcc_dlink", []),
+            "-dlink",
+            *(f"-L{folder}" for folder in extension.library_dirs),
+            *(f"-l{library}" for library in dlink_libraries),
+        ]
+        extension.extra_compile_args = flags
+    return extension
+
+
+class BuildExtension(build_ext):
+    """Compiles C++ and CUDA sources side by side, and leaves the linking to setuptools."""
+
+    @classmethod
+    def with_options(cls, **options: Any) -> type[BuildExtension]:
+        def initialise(self: BuildExtension, *args: Any, **kwargs: Any) -> None:
+            cls.__init__(self, *args, **{**kwargs, **options})
+
+        return type(cls.__name__, (cls,), {"__init__": initialise})
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.no_python_abi_suffix: bool = kwargs.get("no_python_abi_suffix", False)
+        self.use_ninja: bool = kwargs.get("use_ninja", True)
+
+    def get_ext_filename(self, fullname: str) -> str:
+        filename: str = super().get_ext_filename(fullname)  # type: ignore[no-untyped-call]
+        if self.no_python_abi_suffix:
+            return os.path.join(*fullname.split(".")) + os.path.splitext(filename)[1]
+        return filename
+
+    def get_source_files(self) -> list[str]:
+        """Adds the runtime, so that a source distribution can be built in its turn."""
+        files = sorted(path for path in _RUNTIME.rglob("*.*") if path.suffix != ".pyc")
+        inside = [path for path in map(os.path.relpath, files) if not path.startswith("..")]
+        return [*super().get_source_files(), *inside]
+
+    def build_extension(self, ext: Extension) -> None:
+        folder = Path(self.build_temp, ext.name)
+        commands = Commands(
+            self.compiler.compiler_so, self._preprocessor_flags(ext), ext.extra_compile_args
+        )
+        sources = sorted(os.fspath(source) for source in ext.sources)
+        jobs = [self._job(commands, source, folder) for source in sources]
+        _jobs.run_all([job for job in jobs if self.force or not job.is_current()])
+        objects = [str(job.output) for job in jobs]
+        if _TOOLKIT and (device_link := commands.device_link(_TOOLKIT)):
+            linked = str(folder / "device-link.o")
+            _jobs.run([*device_link, *objects, "-o", linked], f"the device code of {ext.name}")
+            objects.append(linked)
+        self._link(ext, objects)
+
+    def _preprocessor_flags(self, extension: Extension) -> list[str]:
+        macros = [
+            (_target.NAME_MACRO, extension.name.rpartition(".")[2]),
+            *extension.define_macros,
+            *((name,) for name in extension.undef_macros),
+            *self.compiler.macros,
+        ]
+        flags = [_macro_flag(*macro) for macro in macros]
+        quiet = _library_includes(_TOOLKIT)  # Their warnings are not the project's.
+        for folder in map(os.fspath, [*extension.include_dirs, *self.compiler.include_dirs]):
+            flags += ["-isystem", folder] if folder in quiet else [f"-I{folder}"]
+        return flags
+
+    def _job(self, commands: Commands, source: str, folder: Path) -> _jobs.Job:
+        if source.endswith((".cu", ".cuh")):
+            compiler = commands.cuda(_require_toolkit())
+        elif source.endswith(".c") and not self.use_ninja:  # PyTorch's ninja files treat C as C++.
+            compiler = commands.c()
+        else:
+            compiler = commands.cxx()
+        # The suffix stays, so scan.cpp and scan.cu give two objects.
+        name = os.path.relpath(source).replace(f"..{os.sep}", f"__{os.sep}")
+        return _jobs.Job(compiler, source, folder / f"{name}.o")
+
+    def _link(self, extension: Extension, objects: list[str]) -> None:
+        compiled = copy.copy(extension)
+        compiled.sources = []
+        compiled.extra_compile_args = []
+        compiled.extra_objects = [*objects, *extension.extra_objects]
+        compiled.language = "c++"
+        # Always link: setuptools would keep a module whose libraries or flags have changed.
+        Path(self.get_ext_fullpath(extension.name)).unlink(missing_ok=True)
+        super().build_extension(compiled)
+
+
+def _macro_flag(name: str, *value: object) -> str:
+    """setuptools writes (name,) to undefine, and (name, None) to define with no value."""
+    if not value:
+        return f"-U{name}"
+    return f"-D{name}" if value[0] is None else f"-D{name}={value[0]}"
