@@ -23,7 +23,16 @@ if not sys.platform.startswith("linux"):
 
 _RUNTIME = Path(os.path.abspath(__file__)).parent
 _TOOLKIT = find_toolkit()
-_PYTORCH_LIBRARIES = {"c10", "c10_cuda", "torch", "torch_cpu", "torch_cuda", "torch_python"}
+# PyTorch's own, and the NVTX that CUDA 13 dropped: converted code uses the header-only one.
+_DROPPED_LIBRARIES = {
+    "c10",
+    "c10_cuda",
+    "torch",
+    "torch_cpu",
+    "torch_cuda",
+    "torch_python",
+    "nvToolsExt",
+}
 
 CUDA_HOME = str(_TOOLKIT.home) if _TOOLKIT else None
 CUDNN_HOME = os.environ.get("CUDNN_HOME") or os.environ.get("CUDNN_PATH")
@@ -94,7 +103,9 @@ def _run_paths(name: str, toolkit: Toolkit | None) -> list[str]:
 def _attach_framework(extension: Extension, toolkit: Toolkit | None) -> Extension:
     # Each list is replaced, never extended: scripts share theirs between extensions.
     macros = [(macro, None) for macro in _target.macros(toolkit)]
-    libraries = [name for name in extension.libraries if name not in _PYTORCH_LIBRARIES]
+    libraries = [name for name in extension.libraries if name not in _DROPPED_LIBRARIES]
+    dropped_flags = {f"-l{name}" for name in _DROPPED_LIBRARIES}
+    link_flags = [flag for flag in extension.extra_link_args if flag not in dropped_flags]
     extension.language = "c++"
     extension.define_macros = [*extension.define_macros, *macros]
     extension.include_dirs = [*extension.include_dirs, str(_RUNTIME), *_library_includes(toolkit)]
@@ -104,8 +115,7 @@ def _attach_framework(extension: Extension, toolkit: Toolkit | None) -> Extensio
         *extension.runtime_library_dirs,
         *_run_paths(extension.name, toolkit),
     ]
-    if toolkit:
-        extension.extra_link_args = [*extension.extra_link_args, *toolkit.link_flags()]
+    extension.extra_link_args = [*link_flags, *(toolkit.link_flags() if toolkit else [])]
     return extension
 
 

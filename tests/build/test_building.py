@@ -154,6 +154,7 @@ def test_cuda_sources_get_pytorchs_defaults_and_their_own_flags(make_project):
     """
     script = setup_of(
         "CUDAExtension('m', ['module.cpp', 'module.cu', 'twice.cu'], dlink=True,"
+        " libraries=['nvToolsExt'], extra_link_args=['-lnvToolsExt', '-ltorch_cuda'],"
         " extra_compile_args={'cxx': ['-DVALUE=other()'],"
         " 'nvcc': ['-rdc=true', '-U__CUDA_NO_HALF_CONVERSIONS__']})"
     )
