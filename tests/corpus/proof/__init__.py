@@ -1,0 +1,1 @@
+"""Calling a project's functions under PyTorch and, converted, under Paddle."""
