@@ -27,9 +27,9 @@ struct RestrictPtrTraits {
 template <typename T, size_t N, template <typename> class PtrTraits = DefaultPtrTraits,
           typename Index = int64_t>
 class TensorAccessor {
-  template <typename Element>
-  using Subscript =
-      std::conditional_t<N == 1, Element&, TensorAccessor<T, N - 1, PtrTraits, Index>>;
+  using Inner = TensorAccessor<T, N - 1, PtrTraits, Index>;
+  using Entry = std::conditional_t<N == 1, T&, Inner>;
+  using ConstEntry = std::conditional_t<N == 1, const T&, const Inner>;
 
  public:
   using PtrType = typename PtrTraits<T>::PtrType;
@@ -43,11 +43,11 @@ class TensorAccessor {
   OPFERRY_HOST_DEVICE Index stride(Index dim) const { return strides_[dim]; }
   OPFERRY_HOST_DEVICE T* data() const { return data_; }
 
-  OPFERRY_HOST_DEVICE Subscript<T> operator[](Index i) { return at(i); }
-  OPFERRY_HOST_DEVICE Subscript<const T> operator[](Index i) const { return at(i); }
+  OPFERRY_HOST_DEVICE Entry operator[](Index i) { return at(i); }
+  OPFERRY_HOST_DEVICE ConstEntry operator[](Index i) const { return at(i); }
 
  private:
-  OPFERRY_HOST_DEVICE Subscript<T> at(Index i) const {
+  OPFERRY_HOST_DEVICE Entry at(Index i) const {
     if constexpr (N == 1) {
       return data_[strides_[0] * i];
     } else {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <complex>
+#include <ostream>
 #include <type_traits>
 
 #include "opferry/macros.h"
@@ -52,6 +53,23 @@ struct alignas(2 * sizeof(T)) complex {
     return {a.real_ * b, a.imag_ * b};
   }
   friend constexpr OPFERRY_HOST_DEVICE complex operator*(T a, complex b) { return b * a; }
+  friend constexpr OPFERRY_HOST_DEVICE complex operator/(complex a, T b) {
+    return {a.real_ / b, a.imag_ / b};
+  }
+  // Smith's method: scaling by the divisor's larger part avoids a needless overflow.
+  friend constexpr OPFERRY_HOST_DEVICE complex operator/(complex a, complex b) {
+    if (!b) return a / T(0);
+    if ((b.real_ < 0 ? -b.real_ : b.real_) < (b.imag_ < 0 ? -b.imag_ : b.imag_)) {
+      a = {a.imag_, -a.real_};
+      b = {b.imag_, -b.real_};
+    }
+    const T ratio = b.imag_ / b.real_;
+    return complex(a.real_ + a.imag_ * ratio, a.imag_ - a.real_ * ratio) *
+           (T(1) / (b.real_ + b.imag_ * ratio));
+  }
+  friend std::ostream& operator<<(std::ostream& out, complex a) {
+    return out << std::complex<T>(a);
+  }
   friend constexpr OPFERRY_HOST_DEVICE bool operator==(complex a, complex b) {
     return a.real_ == b.real_ && a.imag_ == b.imag_;
   }
@@ -68,6 +86,10 @@ struct alignas(2 * sizeof(T)) complex {
   template <typename U>
   constexpr OPFERRY_HOST_DEVICE complex& operator*=(const U& other) {
     return *this = *this * other;
+  }
+  template <typename U>
+  constexpr OPFERRY_HOST_DEVICE complex& operator/=(const U& other) {
+    return *this = *this / other;
   }
 };
 

@@ -57,12 +57,12 @@
   OPFERRY_DISPATCH_CASE(::opferry::kHalf, __VA_ARGS__)    \
   OPFERRY_DISPATCH_CASE(::opferry::kBFloat16, __VA_ARGS__)
 
-#define OPFERRY_DISPATCH_CASE_INTEGRAL_TYPES(...)             \
-  OPFERRY_DISPATCH_CASE(::opferry::kByte, __VA_ARGS__)        \
-  OPFERRY_DISPATCH_CASE(::opferry::kChar, __VA_ARGS__)        \
-      OPFERRY_DISPATCH_CASE(::opferry::kShort, __VA_ARGS__)   \
-          OPFERRY_DISPATCH_CASE(::opferry::kInt, __VA_ARGS__) \
-              OPFERRY_DISPATCH_CASE(::opferry::kLong, __VA_ARGS__)
+#define OPFERRY_DISPATCH_CASE_INTEGRAL_TYPES(...)       \
+  OPFERRY_DISPATCH_CASE(::opferry::kByte, __VA_ARGS__)  \
+  OPFERRY_DISPATCH_CASE(::opferry::kChar, __VA_ARGS__)  \
+  OPFERRY_DISPATCH_CASE(::opferry::kShort, __VA_ARGS__) \
+  OPFERRY_DISPATCH_CASE(::opferry::kInt, __VA_ARGS__)   \
+  OPFERRY_DISPATCH_CASE(::opferry::kLong, __VA_ARGS__)
 #define OPFERRY_DISPATCH_CASE_INTEGRAL_TYPES_AND(a, ...) \
   OPFERRY_DISPATCH_CASE_INTEGRAL_TYPES(__VA_ARGS__) OPFERRY_DISPATCH_CASE(a, __VA_ARGS__)
 

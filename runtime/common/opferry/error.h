@@ -73,6 +73,20 @@ template <typename Exception, typename... Args>
   throw Exception(sizeof...(Args) == 0 ? default_message : opferry::str(args...));
 }
 
+/// `Thrower() & Message() << a << b` throws once the whole message has been streamed.
+struct Message {
+  std::ostringstream text;
+
+  template <typename T>
+  Message& operator<<(const T& value) {
+    detail::print(text, value);
+    return *this;
+  }
+};
+struct Thrower {
+  [[noreturn]] void operator&(const Message& message) const { throw Error(message.text.str()); }
+};
+
 inline void warn(const char* file, int line, const std::string& message) {
   std::fprintf(stderr, "%s:%d: Warning: %s\n", file, line, message.c_str());
 }
@@ -99,6 +113,19 @@ inline void warn(const char* file, int line, const std::string& message) {
   OPFERRY_DETAIL_CHECK(TypeError, (condition), #condition, ##__VA_ARGS__)
 #define OPFERRY_CHECK_NOT_IMPLEMENTED(condition, ...) \
   OPFERRY_DETAIL_CHECK(NotImplementedError, (condition), #condition, ##__VA_ARGS__)
+
+// These take a further message by `<<`.
+#define OPFERRY_DETAIL_COMPARE(a, op, b)                                                          \
+  while (OPFERRY_UNLIKELY(!((a)op(b))))                                                           \
+  ::opferry::detail::Thrower() & ::opferry::detail::Message()                                     \
+                                     << "Check failed: " #a " " #op " " #b " (" << (a) << " vs. " \
+                                     << (b) << "). "
+#define OPFERRY_CHECK_EQ(a, b) OPFERRY_DETAIL_COMPARE(a, ==, b)
+#define OPFERRY_CHECK_NE(a, b) OPFERRY_DETAIL_COMPARE(a, !=, b)
+#define OPFERRY_CHECK_LT(a, b) OPFERRY_DETAIL_COMPARE(a, <, b)
+#define OPFERRY_CHECK_LE(a, b) OPFERRY_DETAIL_COMPARE(a, <=, b)
+#define OPFERRY_CHECK_GT(a, b) OPFERRY_DETAIL_COMPARE(a, >, b)
+#define OPFERRY_CHECK_GE(a, b) OPFERRY_DETAIL_COMPARE(a, >=, b)
 
 #define OPFERRY_THROW(Exception, message) throw ::opferry::Exception(message)
 #define OPFERRY_ERROR(...) ::opferry::detail::fail<::opferry::Error>("", ##__VA_ARGS__)

@@ -1,6 +1,7 @@
 // The 16-bit floating types. Rounding, and the type that each mix of operands gives, are c10's.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <limits>

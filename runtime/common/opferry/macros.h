@@ -1,6 +1,11 @@
 // Portability macros.
 #pragma once
 
+// Code written for c10/macros/Macros.h gets these without asking.
+#include <cassert>
+#include <cstddef>
+#include <cstdint>
+
 #if defined(__CUDACC__)
 #define OPFERRY_HOST_DEVICE __host__ __device__
 #define OPFERRY_DEVICE __device__

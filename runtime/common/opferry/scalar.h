@@ -96,7 +96,7 @@ class Scalar {
 
   friend std::ostream& operator<<(std::ostream& out, const Scalar& value) {
     if (value.isBoolean()) return out << (value.integer_ != 0 ? "true" : "false");
-    if (value.isComplex()) return out << std::complex<double>(value.number_);
+    if (value.isComplex()) return out << value.number_;
     if (value.isFloatingPoint()) return out << value.number_.real();
     if (value.type_ == kUInt64) return out << static_cast<uint64_t>(value.integer_);
     return out << value.integer_;

@@ -6,9 +6,9 @@
 #include <ostream>
 
 #include "opferry/array_ref.h"
+#include "opferry/deprecated.h"
 #include "opferry/error.h"
 #include "opferry/metadata.h"
-#include "opferry/deprecated.h"
 
 namespace opferry {
 

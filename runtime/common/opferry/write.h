@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "opferry/detail/host_loops.h"
+#include "opferry/detail/pinned.h"
 #include "opferry/device_guard.h"
 #include "opferry/empty.h"
 #include "opferry/metadata.h"
@@ -101,8 +102,10 @@ inline void copy_across_devices(const Tensor& to, const Tensor& from, bool non_b
 
   // CUDA is done with pageable memory when the call returns, but uses pinned memory later.
   const Tensor& host = destination.is_cuda() ? sent : received;
-  if (!non_blocking || between_gpus || target::is_pinned(host)) {
+  if (!non_blocking || between_gpus) {
     target::gpu::wait_for_current_stream(gpu.index());
+  } else if (target::is_pinned(host)) {
+    detail::keep_for_current_stream(target::allocation(host), gpu.index());
   }
   if (!direct) detail::copy_on_one_device(to, received);
 }

@@ -1,6 +1,6 @@
 // Copies, casts and fills of host memory.
 //
-// These are not left to the target, whose kernels may lack a dtype or round to 16 bits differently.
+// These are not left to the target, so that they give PyTorch's bits for every dtype on any target.
 #pragma once
 
 #include <algorithm>

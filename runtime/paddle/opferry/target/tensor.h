@@ -110,6 +110,11 @@ inline Storage storage(const Tensor& tensor) {
           static_cast<int64_t>(dense.meta().offset)};
 }
 
+/// What owns that memory; null if the tensor has none.
+inline const std::shared_ptr<phi::Allocation>& allocation(const Tensor& tensor) {
+  return detail::dense(tensor).Holder();
+}
+
 /// New storage, as a tensor to take views of. `bytes` may be 0.
 inline Tensor allocate(int64_t bytes, Device device, bool pinned) {
   // Only an operator draws on the pool of the current stream, or of a graph being captured.

@@ -1,0 +1,89 @@
+# Device and DeviceType as values. Guards and the current device are in the CUDA tables.
+version: 1
+rules:
+  - id: device.type
+    type: [at::Device, at::DeviceType, at::DeviceIndex]
+    to: opferry::$name
+    include: opferry/device.h
+    examples:
+      - "{ const torch::Device device = x.device(); const c10::DeviceType type = device.type(); return type; }"
+      - "{ const c10::DeviceIndex index = x.device().index(); return index; }"
+
+  - id: device.cpu
+    constant: [at::kCPU, at::DeviceType::CPU]
+    to: opferry::kCPU
+    include: opferry/device.h
+    examples:
+      - std::make_tuple(x.device().type() == torch::kCPU, x.device() == at::DeviceType::CPU)
+
+  - id: device.cuda
+    constant: [at::kCUDA, at::DeviceType::CUDA]
+    to: opferry::kCUDA
+    include: opferry/device.h
+    examples:
+      - "{ switch (x.device().type()) { case c10::DeviceType::CUDA: return 1; default: return 0; } }"
+      - at::Device(torch::kCUDA)
+
+  - id: device.other
+    constant:
+      - at::DeviceType::*
+      - at::kHIP
+      - at::kMeta
+      - at::kMPS
+      - at::kXLA
+      - at::kXPU
+      - at::kPrivateUse1
+    unsupported: the runtime knows only the CPU and CUDA devices
+    hint: "Remove the branch for this device, or put it under an #if."
+    examples:
+      - x.device().type() == at::kMeta
+
+  - id: device.construct
+    constructor: at::Device
+    keep: true
+    examples:
+      - std::make_tuple(at::Device(at::kCPU), at::Device(at::kCUDA, 3), at::Device(at::kCUDA, -1))
+      - std::make_tuple(at::Device("cpu"), at::Device("cuda"), at::Device("cuda:12"), at::Device("cpu:0"))
+      - 'at::Device(x.dim() == 2 ? "cuda:0" : "cuda:1")'
+      - at::Device("cuda:" + std::to_string(x.size(0)))
+      - at::Device("")
+      - at::Device("gpu:0")
+      - at::Device("cuda:")
+      - at::Device("cuda:-1")
+      - at::Device("cuda:01")
+      - at::Device("cuda:1 ")
+
+  - id: device.members
+    method:
+      - at::Device::type
+      - at::Device::index
+      - at::Device::has_index
+      - at::Device::set_index
+      - at::Device::str
+      - at::Device::is_cpu
+      - at::Device::is_cuda
+      - at::Device::is_meta
+      - at::Device::is_hip
+      - at::Device::is_mps
+      - at::Device::is_xla
+      - at::Device::is_xpu
+      - at::Device::is_privateuseone
+    operator:
+      - at::Device::operator==
+      - at::Device::operator!=
+      - at::Device::operator<<
+      - at::DeviceType::operator<<
+    keep: true
+    examples:
+      - '{ const at::Device d("cuda:2"); return std::make_tuple(d.type(), d.index(), d.has_index(), d.str(), d.is_cuda(), d.is_cpu()); }'
+      - std::make_tuple(x.device().index(), x.device().has_index(), x.device().is_meta(), x.device().str())
+      - "{ at::Device d(at::kCUDA); d.set_index(1); return d; }"
+      - std::make_tuple(x.device() == y.device(), at::Device("cuda") != at::Device("cuda:0"))
+      - '{ std::ostringstream out; out << at::Device("cuda:1") << at::kCUDA << x.device(); return out.str(); }'
+
+  - id: device.type_name
+    function: at::DeviceTypeName
+    to: opferry::DeviceTypeName($args)
+    include: opferry/device.h
+    examples:
+      - c10::DeviceTypeName(at::kCUDA) + c10::DeviceTypeName(at::kCPU, true)

@@ -1,0 +1,178 @@
+# Parts of PyTorch that are not converted, with what to do about each.
+version: 1
+rules:
+  - id: unsupported.registration
+    api:
+      - TORCH_LIBRARY*
+      - TORCH_FN
+      - TORCH_SELECTIVE_*
+      - STABLE_TORCH_LIBRARY*
+      - torch::Library*
+      - torch::RegisterOperators*
+      - torch::jit::RegisterOperators*
+      - torch::class_*
+      - torch::CustomClassHolder*
+      - at::DispatchKey*
+    unsupported: operators cannot be registered with PyTorch's dispatcher
+    hint: >-
+      Export the function with m.def in a PYBIND11_MODULE, and call it through that module in place
+      of torch.ops.
+    examples:
+      - compile: "#if 1\nTORCH_LIBRARY(unsupported_example, m) {}\n#endif"
+
+  - id: unsupported.dispatcher
+    api:
+      - at::Dispatcher*
+      - at::OperatorHandle*
+      - at::TypedOperatorHandle*
+      - at::IValue*
+      - at::List*
+      - at::Dict*
+      - at::impl::ExcludeDispatchKeyGuard*
+      - at::autocast::*
+      - torch::jit::*
+    unsupported: there is no dispatcher, TorchScript or boxed value
+    hint: Call the C++ function directly, with standard containers for its arguments.
+    examples:
+      - c10::IValue(1).toInt()
+
+  - id: unsupported.autograd
+    api:
+      - torch::autograd::*
+      - at::Tensor::requires_grad
+      - at::Tensor::requires_grad_
+      - at::Tensor::set_requires_grad
+      - at::Tensor::grad
+      - at::Tensor::mutable_grad
+      - at::Tensor::grad_fn
+      - at::Tensor::backward
+      - at::Tensor::is_leaf
+      - at::Tensor::retain_grad
+      - at::Tensor::register_hook
+      - at::Tensor::detach_
+    unsupported: converted C++ records no gradients
+    hint: >-
+      Export forward and backward as plain functions, and join them in a paddle.autograd.PyLayer in
+      Python.
+    examples:
+      - x.requires_grad()
+
+  - id: unsupported.grad_mode
+    api:
+      - at::NoGradGuard*
+      - at::AutoGradMode*
+      - at::GradMode*
+      - at::InferenceMode*
+      - at::AutoDispatchBelow*
+      - at::AutoNonVariableTypeMode*
+    unsupported: converted C++ has no gradient mode
+    hint: Remove it. Converted code always runs as if gradients were off.
+    examples:
+      - "{ torch::NoGradGuard guard; return 1; }"
+
+  - id: unsupported.modules
+    api:
+      - torch::nn::*
+      - torch::optim::*
+      - torch::data::*
+      - torch::serialize::*
+      - torch::save
+      - torch::load
+    unsupported: the C++ front end for models has no counterpart
+    hint: Build this part in Python with paddle.nn, and pass its tensors to the extension.
+    examples:
+      - sizeof(torch::nn::Linear)
+
+  - id: unsupported.distributed
+    api: c10d::*
+    unsupported: process groups are not converted
+    hint: Run the collective in Python with paddle.distributed, or pass an NCCL communicator in.
+
+  - id: unsupported.sparse
+    api:
+      - at::kSparse
+      - at::kSparseCsr
+      - at::kSparseCsc
+      - at::kSparseBsr
+      - at::kSparseBsc
+      - at::kMkldnn
+      - at::Layout::*
+      - at::sparse*
+      - at::_sparse*
+      - at::Tensor::to_sparse*
+      - at::Tensor::to_dense
+      - at::Tensor::coalesce
+      - at::Tensor::indices
+      - at::Tensor::values
+      - at::Tensor::_indices
+      - at::Tensor::_values
+      - at::Tensor::_nnz
+      - at::Tensor::crow_indices
+      - at::Tensor::col_indices
+    unsupported: only strided tensors are converted
+    hint: Pass the indices and the values as separate dense tensors.
+    examples:
+      - x.to_sparse()
+
+  - id: unsupported.symbolic
+    api: [at::Sym*, at::OptionalSymInt*, at::Tensor::sym_*]
+    unsupported: there are no symbolic sizes
+    hint: Use int64_t and IntArrayRef, and the calls without sym_ or _symint in their names.
+    examples:
+      - x.sym_size(0).expect_int()
+
+  - id: unsupported.named
+    api:
+      - at::Dimname*
+      - at::Tensor::names
+      - at::Tensor::has_names
+      - at::Tensor::rename
+      - at::Tensor::rename_
+      - at::Tensor::refine_names
+      - at::Tensor::align_to
+      - at::Tensor::align_as
+    unsupported: dimensions have no names
+    hint: Refer to the dimension by its index.
+    examples:
+      - x.has_names()
+
+  - id: unsupported.internals
+    api:
+      - at::TensorImpl*
+      - at::Storage*
+      - at::TensorBase
+      - at::Tensor::storage
+      - at::Tensor::has_storage
+      - at::Tensor::unsafeGetTensorImpl
+      - at::Tensor::use_count
+      - at::Tensor::expect_contiguous
+      - at::MaybeOwned*
+    unsupported: this reaches into how PyTorch holds a tensor
+    hint: >-
+      Use at::Tensor with data_ptr(), storage_offset(), nbytes(), is_alias_of() and contiguous().
+    examples:
+      - x.storage().nbytes()
+
+  - id: unsupported.iterator
+    api: [at::TensorIterator*, at::vec::*, at::native::*]
+    unsupported: this is part of PyTorch's own kernel machinery
+    hint: "Call the public at:: function, or loop over data_ptr() or an accessor."
+
+  - id: unsupported.small_vector
+    api: [at::SmallVector*, at::DimVector]
+    unsupported: the runtime has no small vector
+    hint: Use std::vector, which converts to ArrayRef in the same way.
+    examples:
+      - at::DimVector(2).size()
+
+  - id: unsupported.version
+    macro: TORCH_VERSION*
+    unsupported: there is no PyTorch version to test, and an undefined macro would read as 0
+    hint: Keep the branch for the newest PyTorch and remove the test.
+    examples:
+      - TORCH_VERSION_MAJOR
+
+  - id: unsupported.stable
+    api: torch::stable::*
+    unsupported: the stable ABI's tensor is not converted
+    hint: Use at::Tensor and its calls.
