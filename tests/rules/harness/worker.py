@@ -5,8 +5,12 @@ Each outcome is written as soon as it is known, so a crash is pinned on the call
 
 import importlib
 import pickle
+import signal
 import sys
 from pathlib import Path
+
+# Then the alarm ends the process, so a call that hangs counts as a crash.
+_SECONDS_FOR_A_CALL = 20
 
 
 def main(framework: str, folder: str, calls: str, outcomes: str) -> None:
@@ -15,6 +19,7 @@ def main(framework: str, folder: str, calls: str, outcomes: str) -> None:
     module = importlib.import_module("examples")
     with Path(outcomes).open("wb", buffering=0) as stream:
         for number, arguments in pickle.loads(Path(calls).read_bytes()):
+            signal.alarm(_SECONDS_FOR_A_CALL)
             inputs = module.Inputs(arguments)
             try:
                 outcome = {"result": module.run(number, inputs)}

@@ -63,7 +63,7 @@ inline pybind11::object describe(const Tensor& tensor) {
   const auto& storage = dense.Holder();
   return description(name_of(dense.dtype()), common::vectorize(dense.dims()),
                      common::vectorize(dense.strides()),
-                     static_cast<int64_t>(dense.offset() / phi::SizeOf(dense.dtype())),
+                     static_cast<int64_t>(dense.meta().offset / phi::SizeOf(dense.dtype())),
                      storage ? storage->ptr() : nullptr, storage ? storage->size() : 0);
 }
 
