@@ -1,0 +1,13 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace opferry {
+
+/// The tool cannot run. The message names the cause and is meant for the user.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace opferry

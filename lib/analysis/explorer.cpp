@@ -1,0 +1,229 @@
+#include "lib/analysis/explorer.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <mutex>
+
+#include "lib/analysis/probes.h"
+#include "lib/analysis/signs.h"
+#include "lib/report/codes.h"
+#include "lib/support/parallel.h"
+#include "opferry/convert.h"
+
+namespace opferry {
+namespace {
+
+/// Operators on tensors leave no sign in the tokens, so any code at all is worth a parse.
+bool is_worth_parsing(const SourceFile& file, const Branch& branch, const RuleTable& rules) {
+  for (const auto& [include, target] : llvm::zip(file.directives.includes, file.included)) {
+    if (target && branch.body.contains(include.name)) return true;
+  }
+  const auto is_code = [&](const Token& token) {
+    return !file.directives.in_directive(token.span.begin);
+  };
+  const auto defines_use = [&](const MacroDefinition& macro) {
+    return branch.body.contains(macro.directive) && may_use_torch(file, macro.body, rules);
+  };
+  return llvm::any_of(file.text.tokens(branch.body), is_code) ||
+         llvm::any_of(file.directives.macros, defines_use);
+}
+
+}  // namespace
+
+Explorer::Explorer(const Options& options, const Project& project, const RuleTable& rules,
+                   Ledger& ledger)
+    : options_(options), project_(project), rules_(rules), ledger_(ledger) {
+  std::vector<bool> mentions;
+  for (const SourceFile& file : project.sources()) {
+    mentions.push_back(mentions_torch(file, file.text.whole(), rules));
+  }
+  for (const SourceFile& file : project.sources()) {
+    is_rooted_.push_back(
+        llvm::any_of(project.reachable_from(file.id), [&](FileId id) { return mentions[id]; }));
+  }
+}
+
+bool Explorer::has_work() const { return llvm::is_contained(is_rooted_, true); }
+
+void Explorer::explore(Parser& parser) {
+  Round units;
+  for (const SourceFile& file : project_.sources()) {
+    if (is_rooted_[file.id] && !file.is_header()) units.insert({.file = file.id});
+  }
+  run_with_branches(parser, std::move(units));
+  for (Round headers = unparsed_headers(); !headers.empty(); headers = unparsed_headers()) {
+    run_with_branches(parser, std::move(headers));
+  }
+  probe_macros(parser);
+}
+
+void Explorer::run(Parser& parser, const Round& round,
+                   const std::function<void(const Configuration&, ParseResult&)>& absorb) {
+  std::vector<Configuration> fresh;
+  llvm::copy_if(round, std::back_inserter(fresh),
+                [&](const auto& c) { return tried_.insert(c).second; });
+
+  std::vector<std::optional<ParseResult>> results(fresh.size());
+  std::size_t absorbed = 0;
+  std::mutex mutex;
+  const auto report = [&](const Configuration& configuration) {
+    if (!options_.on_progress) return;
+    options_.on_progress({parses_done_, tried_.size(), project_[configuration.file].path.native()});
+  };
+  if (!fresh.empty()) report(fresh.front());
+  parallel_for(fresh.size(), options_.jobs, [&](std::size_t i) {
+    ParseResult result = parser.parse(fresh[i]);
+    const std::scoped_lock lock(mutex);
+    results[i] = std::move(result);
+    for (; absorbed < fresh.size() && results[absorbed]; ++absorbed) {
+      absorb(fresh[absorbed], *results[absorbed]);
+      results[absorbed].reset();
+    }
+    ++parses_done_;
+    report(fresh[i]);
+  });
+}
+
+void Explorer::run_with_branches(Parser& parser, Round round) {
+  for (; !round.empty(); round = untried_branches()) {
+    run(parser, round, std::bind_front(&Explorer::absorb, this));
+  }
+}
+
+void Explorer::absorb(const Configuration& configuration, ParseResult& result) {
+  for (ParseProblem& problem : result.problems) {
+    // A forced configuration may be for another platform. Its errors count only in code that no
+    // other parse has seen, and that may use PyTorch.
+    const SourceFile& file = project_[problem.position.file];
+    const Branch* branch = file.directives.branch_at(problem.position.offset);
+    if (configuration.forced.empty() ||
+        (compiled_in(problem.position) == nullptr &&
+         may_use_torch(file, branch != nullptr ? branch->body : file.text.whole(), rules_))) {
+      problems_.push_back(std::move(problem));
+    }
+  }
+  for (const Use& use : result.matches.uses) ledger_.add(use);
+  for (const ForeignToken token : result.matches.foreign_tokens) ledger_.add(token);
+  for (const FileId file : result.entered) entered_by_.try_emplace(file, configuration);
+  for (const Position branch : result.active_branches)
+    activated_by_.try_emplace(branch, configuration);
+  expanded_macros_.merge(result.expanded_macros);
+}
+
+Explorer::Round Explorer::unparsed_headers() const {
+  std::set<FileId> pending;
+  for (const SourceFile& file : project_.sources()) {
+    if (is_rooted_[file.id] && !entered_by_.contains(file.id) &&
+        !tried_.contains({.file = file.id})) {
+      pending.insert(file.id);
+    }
+  }
+  // A header is best seen through one that includes it, on which it may rely.
+  std::set<FileId> outermost = pending;
+  for (const FileId id : pending) {
+    if (!outermost.contains(id)) continue;
+    for (const FileId inner : llvm::drop_begin(project_.reachable_from(id))) outermost.erase(inner);
+  }
+  Round round;
+  for (const FileId id : outermost) round.insert({.file = id});
+  return round;
+}
+
+Explorer::Round Explorer::untried_branches() {
+  Round round;
+  for (const FileId id : llvm::make_first_range(entered_by_)) {
+    const SourceFile& file = project_[id];
+    for (const Branch& branch : file.directives.branches) {
+      const Position body = {id, branch.body.begin};
+      const Configuration* around = compiled_in({id, branch.directive.begin});
+      if (around == nullptr || activated_by_.contains(body) || is_never_taken(branch) ||
+          !tried_branches_.insert(body).second || !is_worth_parsing(file, branch, rules_)) {
+        continue;
+      }
+      Configuration configuration = *around;
+      const Conditions met = file.directives.requirements_at(branch.directive.begin);
+      for (const auto& [condition, wanted] : branch.requirements) {
+        if (!met.contains(condition)) configuration.forced[condition] = wanted;
+      }
+      round.insert(std::move(configuration));
+    }
+  }
+  return round;
+}
+
+void Explorer::probe_macros(Parser& parser) {
+  std::map<Configuration, std::string> probes;
+  std::multimap<FileId, Span> bodies;
+  for (const FileId id : llvm::make_first_range(entered_by_)) {
+    const SourceFile& file = project_[id];
+    for (const MacroDefinition& macro : file.directives.macros) {
+      const Position name = {id, macro.name.begin};
+      const Configuration* configuration = compiled_in(name);
+      if (configuration != nullptr && !expanded_macros_.contains(name) &&
+          may_use_torch(file, macro.body, rules_)) {
+        probes[*configuration] += probe_for(file, macro);
+        bodies.emplace(id, macro.body);
+      }
+    }
+  }
+  Round round;
+  for (const auto& [base, code] : probes) round.insert({base.file, base.forced, code});
+
+  run(parser, round, [&](const Configuration&, ParseResult& result) {
+    for (Use& use : result.matches.uses) {
+      const auto holds_use = [&](const auto& body) { return body.second.contains(use.name); };
+      if (llvm::none_of(llvm::make_range(bodies.equal_range(use.file)), holds_use)) continue;
+      use.certainty = std::min(use.certainty, Certainty::kAssumed);
+      ledger_.add(use);
+    }
+  });
+}
+
+const Configuration* Explorer::compiled_in(Position position) const {
+  if (const Branch* branch = project_[position.file].directives.branch_at(position.offset)) {
+    const auto found = activated_by_.find({position.file, branch->body.begin});
+    return found == activated_by_.end() ? nullptr : &found->second;
+  }
+  const auto found = entered_by_.find(position.file);
+  return found == entered_by_.end() ? nullptr : &found->second;
+}
+
+/// Besides `#if 0`, fallbacks such as `#ifndef TORCH_CHECK`: the runtime has its own of each.
+bool Explorer::is_never_taken(const Branch& branch) const {
+  return branch.is_dead() || llvm::any_of(branch.requirements, [&](const auto& requirement) {
+           llvm::StringRef tested = requirement.first;
+           return !requirement.second && tested.consume_front("defined ") &&
+                  rules_.names_macro(tested);
+         });
+}
+
+std::vector<ParseProblem> Explorer::problems() const {
+  std::vector<ParseProblem> all = problems_;
+  for (const Position body : tried_branches_) {
+    const SourceFile& file = project_[body.file];
+    const Branch* branch = file.directives.branch_at(body.offset);
+    if (branch != nullptr && compiled_in(body) == nullptr &&
+        is_worth_parsing(file, *branch, rules_) && may_use_torch(file, branch->body, rules_)) {
+      all.push_back({{body.file, branch->directive.begin},
+                     codes::kInactiveBranch,
+                     "no configuration was found in which this branch is compiled",
+                     "pass the macros that select it after '--'"});
+    }
+  }
+  // Clang is not asked to understand OpenMP, whose clauses hold expressions.
+  for (const FileId id : llvm::make_first_range(entered_by_)) {
+    const SourceFile& file = project_[id];
+    for (const Span pragma : file.directives.pragmas) {
+      if (!file.directives.is_dead(pragma.begin) && calls_tensor_method(file, pragma, rules_)) {
+        all.push_back({{id, pragma.begin},
+                       codes::kUnresolvedName,
+                       "this pragma seems to call a tensor's method",
+                       "compute the value in a statement before the pragma"});
+      }
+    }
+  }
+  return all;
+}
+
+}  // namespace opferry

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+#include <vector>
+
+#include "lib/parse/parser.h"
+#include "lib/rewrite/ledger.h"
+
+namespace opferry {
+
+/// Parses as much of the project as it takes to see all of its PyTorch code: each source file,
+/// then further configurations for the #if branches not yet seen, then the headers that nothing
+/// includes, and last the macros that nothing expands.
+///
+/// It works in rounds, each planned from the finished ones, so the outcome does not depend on
+/// the number of threads.
+class Explorer {
+ public:
+  Explorer(const Options& options, const Project& project, const RuleTable& rules, Ledger& ledger);
+
+  /// Whether any file has something to convert.
+  bool has_work() const;
+  void explore(Parser& parser);
+
+  /// Whether the file has PyTorch code, or is compiled together with one that does.
+  bool is_involved(FileId file) const { return is_rooted_[file] || entered_by_.contains(file); }
+  /// All that could not be analysed, inactive branches included.
+  std::vector<ParseProblem> problems() const;
+
+ private:
+  using Round = std::set<Configuration>;
+
+  void run(Parser& parser, const Round& round,
+           const std::function<void(const Configuration&, ParseResult&)>& absorb);
+  void run_with_branches(Parser& parser, Round round);
+  void absorb(const Configuration& configuration, ParseResult& result);
+  void probe_macros(Parser& parser);
+
+  Round unparsed_headers() const;
+  Round untried_branches();
+  /// A configuration in which the text at `position` is compiled, if one is known.
+  const Configuration* compiled_in(Position position) const;
+  bool is_never_taken(const Branch& branch) const;
+
+  const Options& options_;
+  const Project& project_;
+  const RuleTable& rules_;
+  Ledger& ledger_;
+  std::vector<bool> is_rooted_;  ///< Whether a file, or one that it includes, mentions PyTorch.
+
+  std::set<Configuration> tried_;
+  std::set<Position> tried_branches_;
+  std::map<FileId, Configuration> entered_by_;
+  std::map<Position, Configuration> activated_by_;
+  std::set<Position> expanded_macros_;
+  std::vector<ParseProblem> problems_;
+  std::size_t parses_done_ = 0;
+};
+
+}  // namespace opferry

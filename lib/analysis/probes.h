@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "lib/project/project.h"
+
+namespace opferry {
+
+/// Code that expands `macro`, for one that nothing else does and so has no syntax tree.
+///
+/// A parameter whose members the body uses is passed a tensor. The others get a dependent type,
+/// about which Clang assumes nothing.
+std::string probe_for(const SourceFile& file, const MacroDefinition& macro);
+
+}  // namespace opferry

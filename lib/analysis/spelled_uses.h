@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "lib/parse/parser.h"
+#include "lib/rewrite/ledger.h"
+
+namespace opferry {
+
+/// Adds to `ledger` the uses that their spelling alone identifies: includes, macros, and fully
+/// qualified types and constants that no parse has accounted for. Any other name in PyTorch's
+/// namespaces that is left over becomes a problem, so that none is passed over in silence.
+void add_spelled_uses(const SourceFile& file, const Project& project, const RuleTable& rules,
+                      Ledger& ledger, std::vector<ParseProblem>& problems);
+
+}  // namespace opferry

@@ -1,0 +1,149 @@
+#include "lib/parse/observers.h"
+
+#include <clang/Basic/DiagnosticLex.h>
+#include <clang/Basic/DiagnosticSema.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/MacroInfo.h>
+#include <clang/Lex/PPCallbacks.h>
+#include <fmt/format.h>
+
+#include "lib/report/codes.h"
+#include "matchers/api_name.h"
+
+namespace opferry {
+namespace {
+
+using clang::SourceLocation;
+
+ParseProblem describe(const clang::Diagnostic& diagnostic) {
+  llvm::SmallString<128> message;
+  diagnostic.FormatDiagnostic(message);
+  if (diagnostic.getID() == clang::diag::err_pp_file_not_found) {
+    return {.code = codes::kMissingHeader,
+            .message = message.str().str(),
+            .hint = "check out missing submodules, or name the folder after '--' with -I"};
+  }
+  return {.code = codes::kParseError,
+          .message = message.str().str(),
+          .hint = "pass the build's macros and include folders after '--', or a database with -p"};
+}
+
+class Coverage : public clang::PPCallbacks {
+ public:
+  Coverage(const clang::SourceManager& sources, Locator locate, const Project& project,
+           const MatchScope& scope, ParseResult& result)
+      : sources_(sources),
+        locate_(std::move(locate)),
+        project_(project),
+        scope_(scope),
+        result_(result) {}
+
+  void LexedFileChanged(clang::FileID file, LexedFileChangeReason reason,
+                        clang::SrcMgr::CharacteristicKind, clang::FileID, SourceLocation) override {
+    if (reason != LexedFileChangeReason::EnterFile) return;
+    if (const auto start = locate_(sources_, sources_.getLocForStartOfFile(file))) {
+      inclusions_[file].file = start->file;
+    }
+  }
+
+  void SourceRangeSkipped(clang::SourceRange range, SourceLocation) override {
+    const auto inclusion = inclusions_.find(sources_.getFileID(range.getBegin()));
+    if (inclusion == inclusions_.end()) return;
+    inclusion->second.skipped.push_back(
+        {sources_.getFileOffset(range.getBegin()), sources_.getFileOffset(range.getEnd())});
+  }
+
+  void MacroExpands(const clang::Token&, const clang::MacroDefinition& macro, clang::SourceRange,
+                    const clang::MacroArgs*) override {
+    if (const auto name = locate_(sources_, macro.getMacroInfo()->getDefinitionLoc())) {
+      result_.expanded_macros.insert(*name);
+    }
+  }
+
+  void InclusionDirective(SourceLocation hash, const clang::Token&, llvm::StringRef header, bool,
+                          clang::CharSourceRange, clang::OptionalFileEntryRef, llvm::StringRef,
+                          llvm::StringRef, const clang::Module*, bool,
+                          clang::SrcMgr::CharacteristicKind) override {
+    if (!is_torch_header(header) || locate_(sources_, hash)) return;
+    const llvm::StringRef includer = sources_.getFilename(hash);
+    if (includer.empty() || scope_.is_torch_file(includer)) return;
+    const fs::path path = fs::weakly_canonical(includer.str());
+    if (is_within(path, project_.root())) return;  // The user has excluded it.
+    for (SourceLocation at = hash; at.isValid();
+         at = sources_.getIncludeLoc(sources_.getFileID(at))) {
+      if (const auto position = locate_(sources_, at)) {
+        result_.problems.push_back(
+            {*position, codes::kOutsideProject,
+             fmt::format("'{}' uses PyTorch but is not among the inputs", path.filename().string()),
+             "convert a folder that holds it too"});
+        return;
+      }
+    }
+  }
+
+  void EndOfMainFile() override {
+    for (const auto& [id, inclusion] : inclusions_) {
+      result_.entered.insert(inclusion.file);
+      for (const Branch& branch : project_[inclusion.file].directives.branches) {
+        const auto hides = [&](Span skipped) { return skipped.contains(branch.body.begin); };
+        if (llvm::none_of(inclusion.skipped, hides)) {
+          result_.active_branches.insert({inclusion.file, branch.body.begin});
+        }
+      }
+    }
+  }
+
+ private:
+  struct Inclusion {
+    FileId file = 0;
+    std::vector<Span> skipped;
+  };
+
+  const clang::SourceManager& sources_;
+  Locator locate_;
+  const Project& project_;
+  const MatchScope& scope_;
+  ParseResult& result_;
+  std::map<clang::FileID, Inclusion> inclusions_;
+};
+
+}  // namespace
+
+void ProblemCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                                        const clang::Diagnostic& diagnostic) {
+  const bool is_error = level >= clang::DiagnosticsEngine::Error;
+  if (is_error) {
+    unplaced_ = describe(diagnostic);
+    names_clash_ |= llvm::is_contained<unsigned>(
+        {clang::diag::err_ambiguous_reference, clang::diag::err_redefinition,
+         clang::diag::err_redefinition_different_kind, clang::diag::err_using_decl_conflict_reverse,
+         clang::diag::err_redefinition_different_namespace_alias},
+        diagnostic.getID());
+  }
+  if (!unplaced_) return;
+  if (!diagnostic.hasSourceManager() || diagnostic.getLocation().isInvalid()) {
+    if (is_error && failure_.empty()) failure_ = unplaced_->message;
+    return;
+  }
+  const clang::SourceManager& sources = diagnostic.getSourceManager();
+  SourceLocation location = sources.getFileLoc(diagnostic.getLocation());
+  std::optional<Position> position = locate_(sources, location);
+  // A header that another library misses is reported where the project includes that library.
+  while (!position && location.isValid() &&
+         diagnostic.getID() == clang::diag::err_pp_file_not_found) {
+    location = sources.getIncludeLoc(sources.getFileID(location));
+    position = locate_(sources, location);
+  }
+  if (!position) return;
+  unplaced_->position = *position;
+  problems_.push_back(*std::exchange(unplaced_, std::nullopt));
+}
+
+std::unique_ptr<clang::PPCallbacks> make_coverage_callbacks(const clang::SourceManager& sources,
+                                                            Locator locate, const Project& project,
+                                                            const MatchScope& scope,
+                                                            ParseResult& result) {
+  return std::make_unique<Coverage>(sources, std::move(locate), project, scope, result);
+}
+
+}  // namespace opferry

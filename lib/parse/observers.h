@@ -1,0 +1,51 @@
+#pragma once
+
+// Watches Clang to learn which parts of the project a parse did and did not cover.
+
+#include <clang/Basic/Diagnostic.h>
+
+#include <functional>
+#include <memory>
+
+#include "lib/parse/parser.h"
+
+namespace clang {
+class PPCallbacks;
+}
+
+namespace opferry {
+
+/// The place in the project, if any, of a location in a file.
+using Locator =
+    std::function<std::optional<Position>(const clang::SourceManager&, clang::SourceLocation)>;
+
+/// Turns errors into problems at the places in the project that caused them.
+class ProblemCollector : public clang::DiagnosticConsumer {
+ public:
+  ProblemCollector(Locator locate, std::vector<ParseProblem>& problems)
+      : locate_(std::move(locate)), problems_(problems) {}
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic& diagnostic) override;
+
+  /// Whether an error may come from names that only the shared header made visible.
+  bool names_clash() const { return names_clash_; }
+  /// An error that has no place, such as an unreadable precompiled header.
+  const std::string& failure() const { return failure_; }
+
+ private:
+  Locator locate_;
+  std::vector<ParseProblem>& problems_;
+  /// The last error, if it is outside the project: its notes may yet lead back there.
+  std::optional<ParseProblem> unplaced_;
+  bool names_clash_ = false;
+  std::string failure_;
+};
+
+/// Callbacks that fill in the files entered, branches taken and macros expanded.
+std::unique_ptr<clang::PPCallbacks> make_coverage_callbacks(const clang::SourceManager& sources,
+                                                            Locator locate, const Project& project,
+                                                            const MatchScope& scope,
+                                                            ParseResult& result);
+
+}  // namespace opferry

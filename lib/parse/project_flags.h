@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "lib/support/files.h"
+
+namespace clang::tooling {
+class CompilationDatabase;
+}
+
+namespace opferry {
+
+struct Options;
+
+/// The flags with which the project is built, from a compile database and the command line.
+class ProjectFlags {
+ public:
+  /// Throws Error for a database that cannot be read.
+  explicit ProjectFlags(const Options& options);
+  ~ProjectFlags();
+
+  /// The flags that decide what `file` means: include folders, macros and forced includes. The
+  /// rest may be meant for another compiler, and could not be shared in a precompiled header.
+  std::vector<std::string> for_file(const fs::path& file) const;
+
+ private:
+  std::unique_ptr<clang::tooling::CompilationDatabase> database_;
+  std::vector<std::string> given_;
+};
+
+}  // namespace opferry

@@ -1,0 +1,224 @@
+#include "lib/project/project.h"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+#include <set>
+
+#include "matchers/api_name.h"
+#include "opferry/convert.h"
+#include "opferry/error.h"
+
+namespace opferry {
+namespace {
+
+bool has_extension(const fs::path& path, std::initializer_list<std::string_view> extensions) {
+  return llvm::is_contained(extensions, std::string_view(path.extension().native()));
+}
+
+bool is_unit_name(const fs::path& path) {
+  return has_extension(path, {".cpp", ".cc", ".cxx", ".c++", ".C", ".cu"});
+}
+
+bool is_source_name(const fs::path& path) {
+  return is_unit_name(path) ||
+         has_extension(path, {".h", ".hpp", ".hh", ".hxx", ".cuh", ".inl", ".ipp", ".tpp"});
+}
+
+/// The absolute path of an input. A link to a file stays that link; a link to a folder does not.
+fs::path resolve_input(const fs::path& input) {
+  std::error_code error;
+  const fs::path real = fs::canonical(input, error);
+  if (error) throw Error(fmt::format("cannot read '{}': {}", input.string(), error.message()));
+  if (fs::is_directory(real)) return real;
+  if (!is_file(real)) throw Error(fmt::format("'{}' is not a file or folder", input.string()));
+  return fs::canonical(fs::absolute(input).parent_path()) / input.filename();
+}
+
+fs::path common_folder(const std::vector<fs::path>& paths) {
+  fs::path folder = fs::is_directory(paths.front()) ? paths.front() : paths.front().parent_path();
+  for (const fs::path& path : paths) {
+    while (!is_within(path, folder)) folder = folder.parent_path();
+  }
+  return folder;
+}
+
+std::ptrdiff_t shared_depth(const fs::path& a, const fs::path& b) {
+  return std::distance(a.begin(), std::ranges::mismatch(a, b).in1);
+}
+
+}  // namespace
+
+SourceFile::SourceFile(FileId file_id, fs::path relative_path, fs::path absolute_path,
+                       std::string bytes)
+    : id(file_id),
+      path(std::move(relative_path)),
+      location(std::move(absolute_path)),
+      text(std::move(bytes)),
+      directives(scan_directives(text)) {}
+
+bool SourceFile::is_header() const { return !is_unit_name(path); }
+
+bool SourceFile::is_cuda() const {
+  if (has_extension(path, {".cu", ".cuh"})) return true;
+  return is_header() && llvm::any_of(text.tokens(), [&](const Token& token) {
+           return llvm::is_contained({"__global__", "__device__", "<<<"}, text[token]);
+         });
+}
+
+Project::Project(const Options& options) : options_(options) {
+  if (options.inputs.empty()) throw Error("no input was given");
+  std::vector<fs::path> inputs;
+  llvm::transform(options.inputs, std::back_inserter(inputs), resolve_input);
+  root_ = options.root.empty() ? common_folder(inputs) : resolve_input(options.root);
+  for (const fs::path& input : inputs) {
+    if (!is_within(input, root_)) {
+      throw Error(fmt::format("'{}' is outside the project '{}'", input.string(), root_.string()));
+    }
+    if (fs::is_directory(input)) {
+      add_folder(input);
+    } else {
+      files_.push_back(input.lexically_relative(root_));
+    }
+  }
+  std::ranges::sort(files_);
+  for (const fs::path& file : std::vector(files_)) {
+    by_file_name_.emplace(file.filename(), file);
+    if (is_source_name(file)) add_source(file);
+  }
+  // This finds further sources: headers beside the files given, and those with unusual names.
+  for (FileId id = 0; id < sources_.size(); ++id) resolve_includes(id);
+  std::ranges::sort(files_);
+  files_.erase(std::unique(files_.begin(), files_.end()), files_.end());
+}
+
+void Project::add_folder(const fs::path& folder) {
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    const fs::path& path = entry.path();
+    if (path.filename() == ".git") continue;
+    if (entry.is_symlink() || entry.is_regular_file()) {
+      files_.push_back(path.lexically_relative(root_));
+    } else if (entry.is_directory() && !llvm::is_contained(options_.hidden, path)) {
+      add_folder(path);
+    }
+  }
+  if (error) throw Error(fmt::format("cannot read '{}': {}", folder.string(), error.message()));
+}
+
+std::optional<FileId> Project::add_source(const fs::path& relative) {
+  if (is_excluded(relative) || !is_file(root_ / relative)) return std::nullopt;
+  const fs::path real = fs::canonical(root_ / relative);
+  files_.push_back(relative);
+  if (const auto known = by_real_path_.find(real); known != by_real_path_.end()) {
+    return known->second;
+  }
+  const fs::path path = is_within(real, root_) ? real.lexically_relative(root_) : relative;
+  if (is_excluded(path)) return std::nullopt;
+  files_.push_back(path);
+
+  const auto buffer = llvm::find_if(options_.buffers, [&](const auto& entry) {
+    return fs::weakly_canonical(entry.first) == real;
+  });
+  const auto id = static_cast<FileId>(sources_.size());
+  sources_.emplace_back(id, path, root_ / path,
+                        buffer == options_.buffers.end() ? read_file(real) : buffer->second);
+  by_real_path_.emplace(real, id);
+  return id;
+}
+
+std::optional<fs::path> Project::find_include_dir(const SourceFile& includer,
+                                                  const Include& include) const {
+  const fs::path own_folder = includer.location.parent_path();
+  if (!include.angled && is_file(own_folder / include.header)) return own_folder;
+  if (is_torch_header(include.header)) return std::nullopt;
+
+  std::optional<fs::path> nearest;
+  const std::string suffix = "/" + include.header;
+  for (const auto& [name, file] :
+       llvm::make_range(by_file_name_.equal_range(fs::path(include.header).filename()))) {
+    const std::string location = root_ / file;
+    if (!location.ends_with(suffix)) continue;
+    const fs::path folder = location.substr(0, location.size() - suffix.size());
+    if (!nearest || shared_depth(folder, own_folder) > shared_depth(*nearest, own_folder)) {
+      nearest = folder;
+    }
+  }
+  // Where only some files were given, the project's other files are not listed.
+  for (fs::path up = own_folder; !nearest && is_within(up, root_) && up.has_relative_path();
+       up = up.parent_path()) {
+    for (const fs::path& folder : {up, up / "include"}) {
+      if (!nearest && is_file(folder / include.header)) nearest = folder;
+    }
+  }
+  return nearest;
+}
+
+void Project::resolve_includes(FileId id) {
+  SourceFile& source = sources_[id];
+  for (const Include& include : source.directives.includes) {
+    std::optional<FileId> target;
+    if (const std::optional<fs::path> folder = find_include_dir(source, include)) {
+      const fs::path found = *folder / include.header;
+      const fs::path location = fs::canonical(found.parent_path()) / found.filename();
+      if (is_within(location, root_)) target = add_source(location.lexically_relative(root_));
+      source.include_dirs.push_back(*folder);
+    }
+    source.included.push_back(target);
+  }
+}
+
+std::optional<FileId> Project::find(const fs::path& path) const {
+  std::error_code ignored;
+  const auto found = by_real_path_.find(fs::canonical(path, ignored));
+  return found == by_real_path_.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool Project::is_excluded(const fs::path& relative) const {
+  const auto matches = [](std::string_view glob, const fs::path& path) {
+    if (glob.starts_with("./")) glob.remove_prefix(2);
+    if (glob.ends_with('/')) glob.remove_suffix(1);
+    return fnmatch(std::string(glob).c_str(), path.c_str(), 0) == 0;
+  };
+  for (fs::path path = relative; !path.empty(); path = path.parent_path()) {
+    if (path.filename() == kRuntimeFolder) return true;
+    for (const std::string& glob : options_.excludes) {
+      // `**/name` also stands for `name` at the root.
+      const std::string_view tail =
+          glob.starts_with("**/") ? std::string_view(glob).substr(3) : glob;
+      if (matches(glob, path) || matches(tail, path) || matches(glob, path.filename()) ||
+          (glob.starts_with('/') && matches(glob, root_ / path))) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+std::vector<FileId> Project::reachable_from(FileId file) const {
+  std::vector<FileId> order = {file};
+  std::set<FileId> seen = {file};
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    for (const std::optional<FileId> next : sources_[order[i]].included) {
+      if (next && seen.insert(*next).second) order.push_back(*next);
+    }
+  }
+  return order;
+}
+
+std::optional<fs::path> find_project_root(const fs::path& path) {
+  for (fs::path folder = resolve_input(path); folder.has_relative_path();
+       folder = folder.parent_path()) {
+    for (const std::string_view sign :
+         {kRuntimeFolder, std::string_view("setup.py"), std::string_view("pyproject.toml"),
+          std::string_view(".git")}) {
+      std::error_code ignored;
+      if (fs::exists(folder / sign, ignored)) return folder;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace opferry

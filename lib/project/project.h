@@ -1,0 +1,69 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lib/source/directives.h"
+#include "lib/support/files.h"
+
+namespace opferry {
+
+struct Options;
+
+/// A C++ or CUDA file that is to be converted.
+struct SourceFile {
+  SourceFile(FileId file_id, fs::path relative_path, fs::path absolute_path, std::string bytes);
+
+  bool is_header() const;
+  bool is_cuda() const;
+
+  FileId id;
+  fs::path path;  ///< From the project's root.
+  fs::path location;
+  SourceText text;
+  Directives directives;
+  /// For each of `directives.includes`, the file it names, if that is one of the project's.
+  std::vector<std::optional<FileId>> included;
+  /// Folders in which its includes were found, for want of the build's own -I flags.
+  std::vector<fs::path> include_dirs;
+};
+
+/// The files that a conversion covers. Each has one identity, however many links lead to it.
+class Project {
+ public:
+  /// Throws Error for an input that is missing or unreadable.
+  explicit Project(const Options& options);
+
+  const fs::path& root() const { return root_; }
+  /// Every file and link, excluded ones too, from the root.
+  const std::vector<fs::path>& files() const { return files_; }
+  const std::deque<SourceFile>& sources() const { return sources_; }
+  const SourceFile& operator[](FileId id) const { return sources_[id]; }
+
+  /// The source that `path` leads to.
+  std::optional<FileId> find(const fs::path& path) const;
+  /// Whether a file below the root is to be left as it is.
+  bool is_excluded(const fs::path& relative) const;
+  /// `file` and all the sources that it includes, at any depth and under any condition.
+  std::vector<FileId> reachable_from(FileId file) const;
+
+ private:
+  void add_folder(const fs::path& folder);
+  std::optional<FileId> add_source(const fs::path& relative);
+  void resolve_includes(FileId id);
+  std::optional<fs::path> find_include_dir(const SourceFile& includer,
+                                           const Include& include) const;
+
+  const Options& options_;
+  fs::path root_;
+  std::vector<fs::path> files_;
+  std::multimap<fs::path, fs::path> by_file_name_;
+  std::deque<SourceFile> sources_;
+  std::map<fs::path, FileId> by_real_path_;
+};
+
+}  // namespace opferry

@@ -1,0 +1,55 @@
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include "opferry/report.h"
+
+namespace opferry {
+namespace {
+
+constexpr int kReportSchema = 1;
+
+std::string as_utf8(std::string_view text) {
+  return llvm::json::isUTF8(text) ? std::string(text) : llvm::json::fixUTF8(text);
+}
+
+void write_finding(llvm::json::OStream& json, const Finding& finding) {
+  json.object([&] {
+    json.attribute("file", as_utf8(finding.file));
+    json.attribute("line", finding.line);
+    json.attribute("column", finding.column);
+    json.attribute("api", as_utf8(finding.api));
+    json.attribute("status", as_utf8(to_string(finding.status)));
+    json.attribute("code", finding.code);
+    json.attribute("message", as_utf8(finding.message));
+    json.attribute("hint", as_utf8(finding.hint));
+    json.attribute("rule", as_utf8(finding.rule));
+  });
+}
+
+}  // namespace
+
+std::string format_json(const Conversion& conversion) {
+  const Summary summary = summarize(conversion.findings);
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  llvm::json::OStream json(stream, 2);
+  json.object([&] {
+    json.attribute("schema", kReportSchema);
+    json.attributeObject("summary", [&] {
+      json.attribute("uses", summary.uses());
+      json.attribute("converted", summary.converted);
+      json.attribute("caveat", summary.caveat);
+      json.attribute("unsupported", summary.unsupported);
+      json.attribute("unanalysed", summary.unanalysed);
+    });
+    json.attributeArray("findings", [&] {
+      for (const Finding& finding : conversion.findings) write_finding(json, finding);
+    });
+    json.attributeArray("notes", [&] {
+      for (const std::string& note : conversion.notes) json.value(as_utf8(note));
+    });
+  });
+  return text + '\n';
+}
+
+}  // namespace opferry

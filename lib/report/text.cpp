@@ -1,0 +1,91 @@
+#include <fmt/color.h>
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/Locale.h>
+
+#include <map>
+
+#include "opferry/report.h"
+
+namespace opferry {
+namespace {
+
+/// Source text must not drive the terminal, nor make the output invalid UTF-8.
+std::string printable(std::string_view raw) {
+  std::string result;
+  for (const char c : llvm::json::isUTF8(raw) ? std::string(raw) : llvm::json::fixUTF8(raw)) {
+    if (c == '\t') {
+      result += "    ";
+    } else {
+      result += static_cast<unsigned char>(c) < ' ' || c == '\x7f' ? '?' : c;
+    }
+  }
+  return result;
+}
+
+struct Severity {
+  std::string_view label;
+  fmt::terminal_color colour;
+};
+
+Severity severity_of(Status status) {
+  if (status == Status::kConverted) return {"note", fmt::terminal_color::cyan};
+  if (status == Status::kCaveat) return {"warning", fmt::terminal_color::magenta};
+  return {"error", fmt::terminal_color::red};
+}
+
+std::string counted(unsigned count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace
+
+std::string format_finding(const Finding& finding, bool colour) {
+  const auto styled = [&](fmt::text_style style, const std::string& text) {
+    return colour ? fmt::format(style, "{}", text) : text;
+  };
+  const Severity severity = severity_of(finding.status);
+  const fmt::text_style accent = fmt::emphasis::bold | fmt::fg(severity.colour);
+  std::string text = fmt::format(
+      "{} {} {}{}: {} [{}]\n",
+      styled(fmt::emphasis::bold,
+             fmt::format("{}:{}:{}:", printable(finding.file), finding.line, finding.column)),
+      styled(accent, fmt::format("{}:", severity.label)), to_string(finding.status),
+      finding.api.empty() ? "" : fmt::format(" '{}'", printable(finding.api)),
+      printable(finding.message), finding.code);
+
+  if (!finding.excerpt.empty()) {
+    const std::string before =
+        printable(std::string_view(finding.excerpt).substr(0, finding.column - 1));
+    const int width = std::max(llvm::sys::locale::columnWidth(before), 0);
+    text += fmt::format("{:>5} | {}\n{:>5} | {:{}}{}\n", finding.line, printable(finding.excerpt),
+                        "", "", width, styled(accent, "^"));
+  }
+  if (!finding.hint.empty()) text += fmt::format("{:>5} = hint: {}\n", "", printable(finding.hint));
+  return text;
+}
+
+std::string format_summary(const Conversion& conversion) {
+  const Summary summary = summarize(conversion.findings);
+  std::string text = fmt::format("{} of PyTorch: {} converted, {} with a caveat, {} unsupported",
+                                 counted(summary.uses(), "use"), summary.converted, summary.caveat,
+                                 summary.unsupported);
+  if (summary.unanalysed > 0)
+    text += fmt::format("; {} unanalysed", counted(summary.unanalysed, "region"));
+  text += '\n';
+
+  std::map<std::string, unsigned> counts;
+  for (const Finding& finding : conversion.findings) {
+    if (finding.status == Status::kUnsupported) ++counts[finding.api];
+  }
+  std::vector<std::pair<std::string, unsigned>> ranked(counts.begin(), counts.end());
+  llvm::stable_sort(ranked, [](const auto& a, const auto& b) { return a.second > b.second; });
+  if (!ranked.empty()) text += "Unsupported APIs:\n";
+  for (const auto& [api, count] : ranked) text += fmt::format("{:>7}  {}\n", count, printable(api));
+  for (const std::string& note : conversion.notes)
+    text += fmt::format("note: {}\n", printable(note));
+  return text;
+}
+
+}  // namespace opferry

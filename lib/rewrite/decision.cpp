@@ -1,0 +1,131 @@
+#include "lib/rewrite/decision.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include "lib/report/codes.h"
+#include "lib/source/brackets.h"
+#include "matchers/api_name.h"
+
+namespace opferry {
+namespace {
+
+Rewrite removal(Span statement, const SourceFile& file) {
+  const bool in_macro = file.directives.in_directive(statement.begin);
+  return {.span = in_macro ? statement : file.text.with_own_line(statement)};
+}
+
+/// A macro's rule replaces its name, unless the rule speaks of its arguments.
+Use with_macro_arguments(Use use, const SourceFile& file) {
+  const std::optional<ArgumentList> list = read_arguments(file.text, use.name.end);
+  if (!list || !use.extent) return use;
+  use.extent->end = list->inside.end + 1;
+  use.argument_list = list->inside;
+  for (const Span argument : list->arguments) {
+    use.arguments.push_back({.span = argument, .facts = {"given"}, .is_postfix = false});
+  }
+  return use;
+}
+
+Obstacle no_rule(const Use& use, const std::vector<RuleTable::Candidate>& candidates) {
+  const std::string hint = "port it by hand, or add a rule with --rules";
+  if (!candidates.empty()) {
+    const std::string overload = Binding(*candidates.front().rule, use).overload();
+    return {codes::kNoOverload, fmt::format("no rule fits this overload: ({})", overload), hint};
+  }
+  const std::string types = fmt::format("{}", fmt::join(use.parameter_types, ", "));
+  switch (use.kind) {
+    case UseKind::kConstructor:
+      return {codes::kNoRule, fmt::format("no rule covers its construction from ({})", types),
+              hint};
+    case UseKind::kConversion:
+      return {codes::kNoRule, fmt::format("no rule covers its conversion to {}", types), hint};
+    default:
+      return {codes::kNoRule, "no rule covers it", hint};
+  }
+}
+
+void apply_template(Decision& decision, const Rule& rule, const Use& use, const SourceFile& file) {
+  // `using at::Tensor;` can name the new type, and then a bare `Tensor` is right as it is.
+  if (use.using_declaration || use.imported) {
+    const bool keeps_its_name = use.kind != UseKind::kFunction && rule.to->parts.size() == 1 &&
+                                llvm::count(rule.to->literal(), ':') == 2 &&
+                                unqualified(rule.to->literal()) == file.text[use.name];
+    if (use.imported && keeps_its_name) return;
+    if (use.using_declaration && !keeps_its_name) {
+      decision.rewrite = removal(*use.using_declaration, file);
+      return;
+    }
+  }
+  std::variant<Rewrite, Obstacle> expanded = expand(rule, use, file);
+  if (Obstacle* obstacle = std::get_if<Obstacle>(&expanded))
+    return decision.refuse(std::move(*obstacle));
+  decision.rewrite = std::get<Rewrite>(std::move(expanded));
+}
+
+void apply(Decision& decision, const Rule& rule, const Use& use, const SourceFile& file) {
+  decision.rule = &rule;
+  if (rule.status() == Status::kUnsupported) {
+    return decision.refuse({codes::kUnsupportedApi, rule.unsupported, rule.hint});
+  }
+  decision.includes = rule.includes;
+  decision.message = rule.to ? "rewritten" : "needs no edit";
+  if (rule.status() == Status::kCaveat) {
+    decision.status = Status::kCaveat;
+    decision.code = codes::kCaveat;
+    decision.message = rule.caveat;
+    decision.hint = rule.hint;
+  } else if (rule.to && use.certainty == Certainty::kAssumed && use.self) {
+    decision.status = Status::kCaveat;
+    decision.code = codes::kUnexpandedMacro;
+    decision.message = "nothing expands this macro, so its argument is taken for a tensor";
+  }
+  // What becomes of an #include depends on the others, and is planned with them.
+  if (rule.to && use.kind != UseKind::kHeader) apply_template(decision, rule, use, file);
+}
+
+}  // namespace
+
+void Decision::refuse(Obstacle obstacle) {
+  status = Status::kUnsupported;
+  code = obstacle.code;
+  message = std::move(obstacle.message);
+  hint = std::move(obstacle.hint);
+  rewrite.reset();
+  includes.clear();
+}
+
+std::optional<Decision> decide(const Use& use, const SourceFile& file, const RuleTable& rules) {
+  const bool is_list = use.kind == UseKind::kConstructor || use.kind == UseKind::kLaunch;
+  const bool has_own_text =
+      use.extent && (!is_list || (use.implicit && use.extent->contains(use.name)));
+  Decision decision = {.kind = use.kind,
+                       .certainty = use.certainty,
+                       .implicit = use.implicit,
+                       .file = use.file,
+                       .name = use.name,
+                       .qualified_name = use.qualified_name,
+                       .whole = has_own_text ? *use.extent : use.name,
+                       .api = use.names.front(),
+                       .code = codes::kConverted};
+  if (use.kind == UseKind::kImport) {
+    decision.message = "removed, since each name is now qualified";
+    if (use.extent) decision.rewrite = removal(*use.extent, file);
+    return decision;
+  }
+
+  const auto candidates = rules.candidates(use.kind, use.names, use.external);
+  for (const auto& [rule, api, is_exact] : candidates) {
+    std::optional<Use> call;
+    if (use.kind == UseKind::kMacro && rule->params) call = with_macro_arguments(use, file);
+    if (!Binding(*rule, call ? *call : use).fits()) continue;
+    decision.api = use.kind == UseKind::kLaunch ? "kernel launch" : api;
+    apply(decision, *rule, call ? *call : use, file);
+    return decision;
+  }
+  if (use.optional || use.certainty == Certainty::kUnresolved) return std::nullopt;
+  decision.refuse(no_rule(use, candidates));
+  return decision;
+}
+
+}  // namespace opferry

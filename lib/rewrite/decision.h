@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/project/project.h"
+#include "lib/rewrite/expansion.h"
+#include "lib/rules/rule_table.h"
+
+namespace opferry {
+
+/// What is to become of one use.
+struct Decision {
+  UseKind kind = UseKind::kFunction;
+  Certainty certainty = Certainty::kResolved;
+  bool implicit = false;
+  FileId file = 0;
+  Span name;
+  Span qualified_name;
+  Span whole;  ///< The use's full text where that is known, else its name.
+
+  std::string api;
+  const Rule* rule = nullptr;
+  Status status = Status::kConverted;
+  std::string code;
+  std::string message;
+  std::string hint;
+
+  std::optional<Rewrite> rewrite;
+  std::vector<std::string> includes;
+
+  void refuse(Obstacle obstacle);
+};
+
+/// Applies the first rule that fits. Returns nothing for what turns out to be no use of PyTorch.
+std::optional<Decision> decide(const Use& use, const SourceFile& file, const RuleTable& rules);
+
+}  // namespace opferry

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <variant>
+
+#include "lib/project/project.h"
+#include "lib/rewrite/render.h"
+#include "lib/rules/rule.h"
+
+namespace opferry {
+
+/// Why a rule that fits a use cannot be applied to it.
+struct Obstacle {
+  const char* code;
+  std::string message;
+  std::string hint;
+};
+
+/// Fills in the rule's template for one use, minding precedence, the order of evaluation, and the
+/// comments and line breaks in the text that it replaces.
+std::variant<Rewrite, Obstacle> expand(const Rule& rule, const Use& use, const SourceFile& file);
+
+}  // namespace opferry

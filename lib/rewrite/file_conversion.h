@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lib/parse/parser.h"
+#include "lib/rewrite/decision.h"
+
+namespace opferry {
+
+struct FileConversion {
+  std::string text;
+  std::vector<Finding> findings;
+};
+
+/// Carries out one file's decisions, and reports on what was in fact written.
+FileConversion convert_file(const Project& project, const SourceFile& file,
+                            std::vector<Decision> decisions, std::vector<Rewrite> include_edits,
+                            const std::vector<ParseProblem>& problems, bool report_implicit);
+
+}  // namespace opferry

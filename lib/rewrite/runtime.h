@@ -1,0 +1,37 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "lib/rules/target.h"
+#include "lib/support/bundle.h"
+
+namespace opferry {
+
+/// The files that converted code may need, by their paths in the output's runtime folder.
+class Runtime {
+ public:
+  Runtime(const Target& target, const fs::path& data_dir);
+
+  const FileMap& files() const { return files_; }
+
+  /// `header` and all that it is sure to include.
+  std::set<std::string> provided_by(const std::string& header) const {
+    return closure(header, false);
+  }
+  /// `header` and all that it may include.
+  std::set<std::string> needed_by(const std::string& header) const { return closure(header, true); }
+
+ private:
+  struct Edge {
+    std::string header;
+    bool conditional;
+  };
+
+  std::set<std::string> closure(const std::string& header, bool follow_conditional) const;
+
+  FileMap files_;
+  std::multimap<std::string, Edge> includes_;
+};
+
+}  // namespace opferry

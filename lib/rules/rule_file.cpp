@@ -1,0 +1,303 @@
+#include "lib/rules/rule_file.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <yaml-cpp/yaml.h>
+
+#include <array>
+#include <set>
+
+#include "opferry/error.h"
+
+namespace opferry {
+namespace {
+
+constexpr std::string_view kFormatVersion = "1";
+
+constexpr std::array<std::pair<std::string_view, std::optional<UseKind>>, 12> kSubjectKeys = {{
+    {"function", UseKind::kFunction},
+    {"method", UseKind::kMethod},
+    {"operator", UseKind::kOperator},
+    {"field", UseKind::kField},
+    {"constructor", UseKind::kConstructor},
+    {"conversion", UseKind::kConversion},
+    {"type", UseKind::kType},
+    {"constant", UseKind::kConstant},
+    {"macro", UseKind::kMacro},
+    {"header", UseKind::kHeader},
+    {"launch", UseKind::kLaunch},
+    {"api", std::nullopt},
+}};
+
+/// A key and its value, which knows where it stands and so how to complain.
+struct Entry {
+  const std::string* file_name;
+  YAML::Mark mark;
+  std::string key;
+  YAML::Node value;
+
+  [[noreturn]] void fail(const std::string& problem) const {
+    throw Error(fmt::format("{}:{}:{}: key '{}': {}", *file_name, std::max(mark.line, 0) + 1,
+                            std::max(mark.column, 0) + 1, key, problem));
+  }
+
+  std::string text() const {
+    if (!value.IsScalar()) fail("expected text; quote it if it holds ': ' or starts with a symbol");
+    return value.Scalar();
+  }
+
+  std::string nonempty_text() const {
+    std::string result = text();
+    if (result.empty()) fail("must not be empty");
+    return result;
+  }
+
+  bool flag() const {
+    bool result = false;
+    if (!YAML::convert<bool>::decode(value, result)) fail("expected true or false");
+    return result;
+  }
+
+  std::vector<Entry> items() const {
+    if (!value.IsSequence()) fail("expected a list");
+    std::vector<Entry> result;
+    for (const YAML::Node& item : value) result.push_back({file_name, item.Mark(), key, item});
+    return result;
+  }
+
+  std::vector<std::string> texts() const {
+    std::vector<std::string> result;
+    for (const Entry& item : items()) result.push_back(item.text());
+    return result;
+  }
+
+  /// One name or several.
+  std::vector<std::string> names() const {
+    std::vector<std::string> result = value.IsSequence() ? texts() : std::vector{text()};
+    if (result.empty() || llvm::is_contained(result, "")) fail("must not be empty");
+    return result;
+  }
+
+  std::vector<Entry> members() const {
+    if (!value.IsMap()) fail("expected keys with values");
+    std::vector<Entry> result;
+    std::set<std::string> seen;
+    for (const auto& member : value) {
+      result.push_back({file_name, member.first.Mark(), member.first.Scalar(), member.second});
+      if (!seen.insert(result.back().key).second) result.back().fail("is given twice");
+    }
+    return result;
+  }
+};
+
+class RuleReader {
+ public:
+  explicit RuleReader(const Entry& row) : row_(row), entries_(row.members()) {}
+
+  Rule read() {
+    for (const Entry& entry : entries_) read_entry(entry);
+    if (rule_.id.empty()) at("id").fail("is missing");
+    if (rule_.subjects.empty()) {
+      at("function").fail("is missing, and so are 'method', 'type' and the other kinds");
+    }
+    check_outcome();
+    check_labels();
+    if (rule_.to) check_template();
+    rule_.origin = fmt::format("{}:{}", *row_.file_name, row_.mark.line + 1);
+    rule_.yaml = YAML::Dump(row_.value);
+    return std::move(rule_);
+  }
+
+ private:
+  /// The entry for `key`; if there is none, one that points at the rule.
+  Entry at(const std::string& key) const {
+    const auto found = llvm::find_if(entries_, [&](const Entry& e) { return e.key == key; });
+    return found != entries_.end() ? *found : Entry{row_.file_name, row_.mark, key, {}};
+  }
+
+  void read_entry(const Entry& entry) {
+    const std::string& key = entry.key;
+    const auto* subject =
+        llvm::find_if(kSubjectKeys, [&](auto known) { return known.first == key; });
+    if (subject != kSubjectKeys.end()) {
+      for (std::string& name : entry.names()) {
+        if (key == "launch" && name != "kernel") entry.fail("expected 'kernel'");
+        rule_.subjects.push_back({subject->second, std::move(name)});
+      }
+    } else if (key == "id") {
+      rule_.id = entry.nonempty_text();
+    } else if (key == "external") {
+      rule_.external = entry.flag();
+    } else if (key == "params") {
+      rule_.params = entry.texts();
+    } else if (key == "overloads") {
+      rule_.overloads = entry.texts();
+      if (rule_.overloads.empty()) entry.fail("must not be empty");
+    } else if (key == "when" || key == "unless") {
+      for (const Entry& fact : entry.members()) {
+        (key == "when" ? rule_.when : rule_.unless)[fact.key] = fact.names();
+      }
+    } else if (key == "defaults") {
+      for (const Entry& value : entry.members()) rule_.defaults[value.key] = value.text();
+    } else if (key == "ignore") {
+      rule_.ignore = entry.texts();
+    } else if (key == "to") {
+      rule_.to = read_template(entry);
+    } else if (key == "keep") {
+      if (!entry.flag()) entry.fail("can only be true");
+      keeps_ = true;
+    } else if (key == "unsupported") {
+      rule_.unsupported = entry.nonempty_text();
+    } else if (key == "hint") {
+      rule_.hint = entry.nonempty_text();
+    } else if (key == "caveat") {
+      rule_.caveat = entry.nonempty_text();
+    } else if (key == "include") {
+      rule_.includes = entry.names();
+    } else if (key == "examples") {
+      for (const Entry& example : entry.items()) check_example(example);
+    } else {
+      entry.fail("is not a key of a rule");
+    }
+  }
+
+  static Template read_template(const Entry& entry) {
+    const std::string text = entry.text();
+    try {
+      return Template::parse(text);
+    } catch (const Error& error) {
+      entry.fail(error.what());
+    }
+  }
+
+  static void check_example(const Entry& example) {
+    if (example.value.IsScalar()) return;
+    const std::vector<Entry> members = example.members();
+    if (members.size() != 1 || (members[0].key != "gpu" && members[0].key != "compile")) {
+      example.fail("an example is text, or one 'gpu' or 'compile' key with text");
+    }
+    members[0].nonempty_text();
+  }
+
+  void check_outcome() const {
+    const bool refuses = !rule_.unsupported.empty();
+    if (llvm::count(std::array{rule_.to.has_value(), keeps_, refuses}, true) != 1) {
+      at("to").fail("a rule needs exactly one of 'to', 'keep' and 'unsupported'");
+    }
+    if (refuses && rule_.hint.empty()) at("hint").fail("is required with 'unsupported'");
+    if (refuses && !rule_.caveat.empty()) at("caveat").fail("cannot go with 'unsupported'");
+  }
+
+  bool is_parameter(const std::string& label) const {
+    return rule_.params && llvm::is_contained(*rule_.params, label);
+  }
+
+  void check_labels() const {
+    for (const std::string& label : rule_.params.value_or(std::vector<std::string>())) {
+      const bool is_name = !label.empty() && !llvm::isDigit(label.front()) &&
+                           llvm::all_of(label, [](char c) { return llvm::isAlnum(c) || c == '_'; });
+      if (!is_name || llvm::count(*rule_.params, label) > 1 ||
+          llvm::is_contained({"self", "args", "targs"}, label)) {
+        at("params").fail(fmt::format("'{}' is repeated, reserved or not a name", label));
+      }
+    }
+    const auto check = [&](const std::string& key, const auto& labels) {
+      for (const std::string& label : labels) {
+        if (label != "self" && !is_parameter(label)) {
+          at(key).fail(fmt::format("'{}' is not one of 'params'", label));
+        }
+      }
+    };
+    check("when", llvm::make_first_range(rule_.when));
+    check("unless", llvm::make_first_range(rule_.unless));
+    check("defaults", llvm::make_first_range(rule_.defaults));
+    check("ignore", rule_.ignore);
+  }
+
+  /// Each argument must be evaluated once: neither repeated, nor dropped unawares.
+  void check_template() const {
+    const Entry to = at("to");
+    std::multiset<std::string> used;
+    for (const auto& [name, is_placeholder] : rule_.to->parts) {
+      if (!is_placeholder) continue;
+      if (!is_parameter(name) && !llvm::is_contained({"self", "args", "targs", "name"}, name)) {
+        to.fail(fmt::format("'${}' is not one of 'params'", name));
+      }
+      used.insert(name);
+    }
+    const auto expect_once = [&](const std::string& label, std::size_t count) {
+      if (count > 1) to.fail(fmt::format("would evaluate '{}' more than once", label));
+      const auto when = rule_.when.find(label);
+      const bool is_omitted =
+          when != rule_.when.end() && when->second == std::vector<std::string>{"omitted"};
+      if (count == 0 && !is_omitted && !llvm::is_contained(rule_.ignore, label)) {
+        to.fail(fmt::format("drops '{}'; use ${} or list it under 'ignore'", label, label));
+      }
+    };
+    if (llvm::any_of(
+            std::array{UseKind::kMethod, UseKind::kOperator, UseKind::kField, UseKind::kConversion},
+            [&](UseKind kind) { return rule_.has_subject(kind); })) {
+      expect_once("self", used.count("self"));
+    }
+    if (used.count("args") > 1) to.fail("would evaluate 'args' more than once");
+    for (const std::string& label : rule_.params.value_or(std::vector<std::string>())) {
+      expect_once(label, used.count(label) + used.count("args"));
+    }
+  }
+
+  const Entry& row_;
+  std::vector<Entry> entries_;
+  Rule rule_;
+  bool keeps_ = false;
+};
+
+std::vector<Entry> rows_of(const Entry& document) {
+  if (document.value.IsSequence()) return document.items();
+  if (!document.value.IsMap()) document.fail("expected 'version' and a list of 'rules'");
+  const std::vector<Entry> members = document.members();
+  const auto find = [&](const std::string& key) {
+    const auto found = llvm::find_if(members, [&](const Entry& e) { return e.key == key; });
+    if (found == members.end())
+      Entry{document.file_name, document.mark, key, {}}.fail("is missing");
+    return *found;
+  };
+  for (const Entry& member : members) {
+    if (member.key != "version" && member.key != "rules")
+      member.fail("is not a key of a rule file");
+  }
+  if (const Entry version = find("version"); version.text() != kFormatVersion) {
+    version.fail(
+        fmt::format("this release reads version {}, not {}", kFormatVersion, version.text()));
+  }
+  return find("rules").items();
+}
+
+}  // namespace
+
+std::vector<Rule> parse_rule_file(const std::string& file_name, const std::string& text) {
+  std::vector<YAML::Node> documents;
+  try {
+    documents = YAML::LoadAll(text);
+  } catch (const YAML::Exception& error) {
+    throw Error(fmt::format("{}:{}:{}: not valid YAML: {}", file_name, error.mark.line + 1,
+                            error.mark.column + 1, error.msg));
+  }
+  std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
+  if (documents.empty()) documents.emplace_back();
+
+  std::vector<Rule> rules;
+  std::set<std::string> ids;
+  for (const YAML::Node& document : documents) {
+    for (const Entry& row : rows_of({&file_name, document.Mark(), "rules", document})) {
+      rules.push_back(RuleReader(row).read());
+      if (!ids.insert(rules.back().id).second) {
+        Entry{&file_name, row.mark, "id", {}}.fail(
+            fmt::format("'{}' is used twice", rules.back().id));
+      }
+    }
+  }
+  return rules;
+}
+
+}  // namespace opferry

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lib/rules/rule.h"
+
+namespace opferry {
+
+/// Reads a rule table. Throws Error with `file_name`, the line and the key of the first mistake.
+std::vector<Rule> parse_rule_file(const std::string& file_name, const std::string& text);
+
+}  // namespace opferry

@@ -1,0 +1,81 @@
+#include "lib/rules/rule_table.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <set>
+
+#include "lib/rules/rule_file.h"
+#include "lib/support/bundle.h"
+#include "matchers/api_name.h"
+#include "opferry/error.h"
+
+namespace opferry {
+
+RuleTable RuleTable::load(const Target& target, const RuleOptions& options) {
+  std::vector<Rule> rules;
+  std::set<std::string> overridden;
+  for (const fs::path& file : llvm::reverse(options.files)) {
+    for (Rule& rule : parse_rule_file(file, read_file(file))) {
+      if (overridden.insert(rule.id).second) rules.push_back(std::move(rule));
+    }
+  }
+  std::set<std::string> built_in;
+  for (const std::string& folder : llvm::reverse(target.rule_folders)) {
+    for (const auto& [name, text] : bundled_files(options.data_dir, "rules/" + folder)) {
+      if (!name.ends_with(".yaml")) continue;
+      for (Rule& rule : parse_rule_file(fmt::format("rules/{}/{}", folder, name), text)) {
+        if (!built_in.insert(rule.id).second) {
+          throw Error(fmt::format("{}: key 'id': '{}' is used twice", rule.origin, rule.id));
+        }
+        if (!overridden.contains(rule.id)) rules.push_back(std::move(rule));
+      }
+    }
+  }
+  return RuleTable(std::move(rules));
+}
+
+RuleTable::RuleTable(std::vector<Rule> rules) : rules_(std::move(rules)) {
+  for (const auto& [i, rule] : llvm::enumerate(rules_)) {
+    for (const auto& [j, subject] : llvm::enumerate(rule.subjects)) {
+      std::string key = api_key(subject.name);
+      if (key.ends_with('*') && !key.ends_with("operator*")) {
+        key.pop_back();
+        prefixes_.emplace_back(std::move(key), Row{i, j});
+      } else {
+        if (subject.kind == UseKind::kMacro && (rule.to || !rule.unsupported.empty()))
+          macros_.insert(key);
+        exact_.emplace(std::move(key), Row{i, j});
+      }
+    }
+  }
+  llvm::stable_sort(prefixes_,
+                    [](const auto& a, const auto& b) { return a.first.size() > b.first.size(); });
+}
+
+std::vector<RuleTable::Candidate> RuleTable::candidates(UseKind kind,
+                                                        const std::vector<std::string>& names,
+                                                        bool external) const {
+  std::vector<Candidate> found;
+  const auto consider = [&](Row row, const std::string* api) {
+    const Rule& rule = rules_[row.rule];
+    const Rule::Subject& subject = rule.subjects[row.subject];
+    if (rule.external == external && subject.kind.value_or(kind) == kind) {
+      found.push_back({&rule, api != nullptr ? *api : subject.name, api == nullptr});
+    }
+  };
+  for (const std::string& name : names) {
+    for (const auto& [key, row] : llvm::make_range(exact_.equal_range(api_key(name)))) {
+      consider(row, nullptr);
+    }
+  }
+  for (const std::string& name : names) {
+    const std::string key = api_key(name);
+    for (const auto& [prefix, row] : prefixes_) {
+      if (key.starts_with(prefix)) consider(row, &name);
+    }
+  }
+  return found;
+}
+
+}  // namespace opferry

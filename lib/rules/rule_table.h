@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "lib/rules/rule.h"
+#include "lib/rules/target.h"
+
+namespace opferry {
+
+/// The rules in force, in the order they are tried.
+class RuleTable {
+ public:
+  /// The target's tables and the user's. Throws Error.
+  static RuleTable load(const Target& target, const RuleOptions& options);
+
+  explicit RuleTable(std::vector<Rule> rules);
+
+  struct Candidate {
+    const Rule* rule;
+    std::string api;  ///< The name that it matched, as the report should give it.
+    bool is_exact;
+  };
+
+  /// The rules that name any of `names`, whatever their conditions: exact names, then prefixes.
+  std::vector<Candidate> candidates(UseKind kind, const std::vector<std::string>& names,
+                                    bool external = false) const;
+
+  /// Whether a rule rewrites or refuses a macro of exactly this name.
+  bool names_macro(std::string_view name) const { return macros_.contains(name); }
+
+  const std::vector<Rule>& rules() const { return rules_; }
+
+ private:
+  struct Row {
+    std::size_t rule;
+    std::size_t subject;
+  };
+
+  std::vector<Rule> rules_;
+  std::multimap<std::string, Row> exact_;
+  std::vector<std::pair<std::string, Row>> prefixes_;  ///< The longest first.
+  std::set<std::string, std::less<>> macros_;
+};
+
+}  // namespace opferry

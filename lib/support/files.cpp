@@ -1,0 +1,53 @@
+#include "lib/support/files.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "opferry/error.h"
+
+namespace opferry {
+
+std::string read_file(const fs::path& path) {
+  const auto buffer = llvm::MemoryBuffer::getFile(path.string());
+  if (!buffer) {
+    throw Error(fmt::format("cannot read '{}': {}", path.string(), buffer.getError().message()));
+  }
+  return (*buffer)->getBuffer().str();
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  std::error_code ignored;  // Opening the file fails as well.
+  fs::create_directories(path.parent_path(), ignored);
+  std::ofstream stream(path, std::ios::binary);
+  if (!(stream << bytes).flush()) throw Error(fmt::format("cannot write '{}'", path.string()));
+}
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
+bool is_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+TemporaryFolder::TemporaryFolder() {
+  llvm::SmallString<128> created;
+  if (const auto error = llvm::sys::fs::createUniqueDirectory("opferry", created)) {
+    throw Error(fmt::format("cannot create a temporary folder: {}", error.message()));
+  }
+  path_ = created.str().str();
+  fs::permissions(path_, fs::perms::owner_all);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace opferry

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace opferry {
+
+namespace fs = std::filesystem;
+
+/// Throws Error if the file cannot be read.
+std::string read_file(const fs::path& path);
+
+/// Creates the folders above `path` too. Throws Error.
+void write_file(const fs::path& path, std::string_view bytes);
+
+/// Whether `path` is `folder` or lies below it, judged by spelling alone.
+bool is_within(const fs::path& path, const fs::path& folder);
+
+/// Like fs::is_regular_file, but an unreadable folder on the way only means "no".
+bool is_file(const fs::path& path);
+
+/// A private folder that is removed with its contents.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
+}  // namespace opferry

@@ -1,0 +1,40 @@
+#include "lib/support/python.h"
+
+#include <llvm/Support/Program.h>
+
+#include <algorithm>
+#include <array>
+
+namespace opferry {
+
+std::vector<fs::path> python_interpreters() {
+  std::vector<fs::path> found;
+  for (const char* name : {"python3", "python"}) {
+    if (const auto path = llvm::sys::findProgramByName(name)) {
+      found.emplace_back(*path);
+      break;
+    }
+  }
+  const fs::path recorded = OPFERRY_BUILD_PYTHON;
+  if (is_file(recorded) && std::ranges::count(found, recorded) == 0) found.push_back(recorded);
+  return found;
+}
+
+ScriptResult run_python(const fs::path& interpreter, const std::string& script,
+                        const std::vector<std::string>& arguments) {
+  const TemporaryFolder folder;
+  const std::string output = folder.path() / "stdout";
+  const std::string errors = folder.path() / "stderr";
+  const std::string program = "import sys\nsys.path[:] = filter(None, sys.path)\n" + script;
+  std::vector<llvm::StringRef> command = {interpreter.native(), "-B", "-c", program};
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  const std::array<std::optional<llvm::StringRef>, 3> redirects = {"", output, errors};
+
+  std::string failure;
+  const int status = llvm::sys::ExecuteAndWait(interpreter.native(), command, std::nullopt,
+                                               redirects, 0, 0, &failure);
+  if (status < 0) return {.succeeded = false, .output = {}, .errors = failure};
+  return {.succeeded = status == 0, .output = read_file(output), .errors = read_file(errors)};
+}
+
+}  // namespace opferry

@@ -1,0 +1,144 @@
+#include "matchers/collector.h"
+
+#include <clang/AST/DeclCXX.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Preprocessor.h>
+
+namespace opferry {
+
+using clang::SourceLocation;
+
+std::optional<Span> Draft::locate_name(clang::SourceRange tokens) {
+  const std::optional<Span> span = spelling.span(tokens);
+  if (span) use.qualified_name = *span;
+  return span;
+}
+
+Collector::Collector(const clang::Preprocessor& preprocessor, const MatchScope& scope,
+                     Matches& matches)
+    : preprocessor_(preprocessor), scope_(scope), matches_(matches) {}
+
+const clang::SourceManager& Collector::sources() const { return preprocessor_.getSourceManager(); }
+
+const clang::LangOptions& Collector::language() const { return preprocessor_.getLangOpts(); }
+
+Collector::FileOrigin Collector::origin(SourceLocation file_location) {
+  const clang::FileID file = sources().getFileID(file_location);
+  if (file.isInvalid()) return {};
+  const auto [entry, is_new] = origins_.try_emplace(file);
+  if (!is_new) return entry->second;
+  if (const auto reference = sources().getFileEntryRefForID(file)) {
+    if (scope_.is_torch_file(reference->getName())) {
+      entry->second.owner = Owner::kTorch;
+    } else if (const auto id = scope_.project_file(reference->getName())) {
+      entry->second = {Owner::kProject, *id};
+    }
+  }
+  return entry->second;
+}
+
+Owner Collector::owner(SourceLocation location) {
+  return origin(sources().getExpansionLoc(location)).owner;
+}
+
+Owner Collector::owner(const clang::Decl& declaration) {
+  const clang::Decl* pattern = &declaration;
+  // An explicit instantiation or specialization in the project does not make the template its own.
+  if (const auto* instance = llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(pattern)) {
+    pattern = instance->getSpecializedTemplate();
+  }
+  for (const clang::Decl* redeclaration : pattern->redecls()) {
+    if (owner(redeclaration->getLocation()) == Owner::kTorch) return Owner::kTorch;
+  }
+  return owner(pattern->getCanonicalDecl()->getLocation());
+}
+
+std::optional<Draft> Collector::draft(UseKind kind, SourceLocation anchor) {
+  if (anchor.isInvalid()) return std::nullopt;
+  Spelling spelling(sources(), language(), anchor);
+  const FileOrigin file = origin(spelling.written_at());
+  if (file.owner != Owner::kProject) return std::nullopt;
+  Use use;
+  use.kind = kind;
+  use.file = file.id;
+  use.name = use.qualified_name = spelling.anchor();
+  return Draft{std::move(use), std::move(spelling)};
+}
+
+std::optional<Draft> Collector::draft(UseKind kind, SourceLocation anchor,
+                                      const clang::NamedDecl& found) {
+  std::optional<Draft> result = draft(kind, anchor);
+  if (!result) return std::nullopt;
+  Use& use = result->use;
+
+  const auto* shadow = llvm::dyn_cast<clang::UsingShadowDecl>(&found);
+  const clang::NamedDecl& target = *found.getUnderlyingDecl();
+  const Owner target_owner = owner(target);
+  if (shadow != nullptr && owner(shadow->getLocation()) == Owner::kTorch) {
+    use.names.push_back(qualified_name(*shadow));  // c10::optional is std::optional.
+  }
+  use.imported = shadow != nullptr && owner(shadow->getLocation()) == Owner::kProject;
+  if (target_owner == Owner::kTorch) use.names.push_back(qualified_name(target));
+  if (use.names.empty() && target_owner == Owner::kOther) {
+    std::string name = qualified_name(target);
+    if (wants_external(kind, name)) {
+      use.external = use.optional = true;
+      use.names.push_back(std::move(name));
+    }
+  }
+  if (!use.names.empty()) return result;
+  matches_.foreign_tokens.insert({use.file, use.name.begin});
+  return std::nullopt;
+}
+
+void Collector::add_foreign(SourceLocation token) {
+  if (const auto site = draft(UseKind::kOperator, token)) {
+    matches_.foreign_tokens.insert({site->use.file, site->use.name.begin});
+  }
+}
+
+bool Collector::is_spelled(SourceLocation location, llvm::StringRef text) const {
+  llvm::SmallString<32> buffer;
+  return location.isValid() &&
+         preprocessor_.getSpelling(sources().getSpellingLoc(location), buffer) == text;
+}
+
+std::vector<std::string> Collector::member_names(clang::QualType type, const std::string& member) {
+  std::vector<std::string> names;
+  const clang::NamedDecl* declaration = class_of(type);
+  if (declaration == nullptr) return names;
+  if (owner(*declaration) == Owner::kTorch) {
+    names.push_back(qualified_name(*declaration) + "::" + member);
+  }
+  const auto* record = llvm::dyn_cast<clang::CXXRecordDecl>(declaration);
+  if (record == nullptr || !record->hasDefinition() || record->isDependentContext()) return names;
+  for (const clang::CXXBaseSpecifier& base : record->bases()) {
+    llvm::append_range(names, member_names(base.getType(), member));
+  }
+  return names;
+}
+
+std::string qualified_name(const clang::NamedDecl& declaration) {
+  std::string name = declaration.getNameAsString();
+  for (const clang::DeclContext* context = declaration.getDeclContext(); context != nullptr;
+       context = context->getParent()) {
+    const auto* named = llvm::dyn_cast<clang::NamedDecl>(context);
+    if (named == nullptr || named->getIdentifier() == nullptr || context->isInlineNamespace() ||
+        context->isTransparentContext()) {
+      continue;
+    }
+    name.insert(0, named->getNameAsString() + "::");
+  }
+  return name;
+}
+
+const clang::NamedDecl* class_of(clang::QualType type) {
+  if (type.isNull()) return nullptr;
+  const clang::QualType bare = type.getNonReferenceType().getCanonicalType();
+  if (const clang::TagDecl* tag = bare->getAsTagDecl()) return tag;
+  const auto* dependent = bare->getAs<clang::TemplateSpecializationType>();
+  return dependent == nullptr ? nullptr : dependent->getTemplateName().getAsTemplateDecl();
+}
+
+}  // namespace opferry

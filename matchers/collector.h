@@ -1,0 +1,87 @@
+#pragma once
+
+#include <clang/AST/Type.h>
+#include <clang/Basic/SourceLocation.h>
+#include <llvm/ADT/DenseMap.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "matchers/matchers.h"
+#include "matchers/spelling.h"
+
+namespace clang {
+class Decl;
+class NamedDecl;
+}  // namespace clang
+
+namespace opferry {
+
+enum class Owner : std::uint8_t { kProject, kTorch, kOther };
+
+/// A use in the making, with the means to locate its parts.
+struct Draft {
+  Use use;
+  Spelling spelling;
+
+  /// Sets the qualified name, and returns it if it can be edited.
+  std::optional<Span> locate_name(clang::SourceRange tokens);
+};
+
+/// The state that all matchers of one translation unit share.
+class Collector {
+ public:
+  Collector(const clang::Preprocessor& preprocessor, const MatchScope& scope, Matches& matches);
+
+  const clang::SourceManager& sources() const;
+  const clang::LangOptions& language() const;
+
+  Owner owner(clang::SourceLocation location);
+  /// PyTorch's if PyTorch declares it at all, even where the project declares it again.
+  Owner owner(const clang::Decl& declaration);
+
+  /// Starts a use, if `anchor` is written in one of the project's files.
+  std::optional<Draft> draft(UseKind kind, clang::SourceLocation anchor);
+
+  /// Starts a use of `found`, the declaration that lookup found at `anchor`, if rules may apply
+  /// to it. Otherwise notes the token as foreign.
+  std::optional<Draft> draft(UseKind kind, clang::SourceLocation anchor,
+                             const clang::NamedDecl& found);
+
+  void add(Draft draft) { matches_.uses.push_back(std::move(draft.use)); }
+
+  /// Notes that `token` means something other than PyTorch's here.
+  void add_foreign(clang::SourceLocation token);
+
+  bool wants_external(UseKind kind, const std::string& name) const {
+    return scope_.wants_external(kind, name);
+  }
+
+  /// Whether the token at `location` reads `text`. Clang gives nodes that nobody wrote the
+  /// location of some token nearby.
+  bool is_spelled(clang::SourceLocation location, llvm::StringRef text) const;
+
+  /// `Class::member` for the class or enum `type` and each of its bases that PyTorch declares.
+  std::vector<std::string> member_names(clang::QualType type, const std::string& member);
+
+ private:
+  struct FileOrigin {
+    Owner owner = Owner::kOther;
+    FileId id = 0;
+  };
+  FileOrigin origin(clang::SourceLocation file_location);
+
+  const clang::Preprocessor& preprocessor_;
+  const MatchScope& scope_;
+  Matches& matches_;
+  llvm::DenseMap<clang::FileID, FileOrigin> origins_;
+};
+
+/// The name with its namespaces and classes, less template arguments and inline namespaces.
+std::string qualified_name(const clang::NamedDecl& declaration);
+
+/// The class, class template or enum that `type` names, through references and aliases.
+const clang::NamedDecl* class_of(clang::QualType type);
+
+}  // namespace opferry

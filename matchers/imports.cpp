@@ -1,0 +1,91 @@
+// Declarations that make PyTorch's names visible: `using`, `using namespace` and namespace aliases.
+
+#include <clang/Lex/Lexer.h>
+
+#include "matchers/finder.h"
+
+namespace opferry {
+namespace {
+
+using namespace clang::ast_matchers;
+
+/// The declaration's text, with the semicolon that Clang leaves out.
+std::optional<Span> statement_span(const Collector& collector, const Draft& draft,
+                                   const clang::Decl& declaration) {
+  std::optional<Span> span = draft.spelling.span(declaration.getSourceRange());
+  const clang::SourceManager& sources = collector.sources();
+  const auto next = clang::Lexer::findNextToken(sources.getSpellingLoc(declaration.getEndLoc()),
+                                                sources, collector.language());
+  if (span && next && next->is(clang::tok::semi)) {
+    span->end = sources.getFileOffset(next->getEndLoc());
+  }
+  return span;
+}
+
+void collect_namespace(Collector& collector, const clang::Decl& declaration,
+                       const clang::NamespaceDecl* imported) {
+  if (imported == nullptr || declaration.isImplicit() ||
+      collector.owner(imported->getCanonicalDecl()->getLocation()) == Owner::kOther ||
+      collector.owner(*imported) != Owner::kTorch) {
+    return;
+  }
+  // What the project adds to the namespace must stay visible.
+  for (const clang::NamespaceDecl* part : imported->redecls()) {
+    if (collector.owner(part->getLocation()) == Owner::kProject) return;
+  }
+  std::optional<Draft> draft = collector.draft(UseKind::kImport, declaration.getEndLoc());
+  if (!draft) return;
+  draft->use.names = {qualified_name(*imported)};
+  draft->locate_name(declaration.getSourceRange());
+  draft->use.extent = statement_span(collector, *draft, declaration);
+  collector.add(std::move(*draft));
+}
+
+void on_directive(Collector& collector, const clang::UsingDirectiveDecl& directive) {
+  collect_namespace(collector, directive, directive.getNominatedNamespace());
+}
+
+void on_alias(Collector& collector, const clang::NamespaceAliasDecl& alias) {
+  collect_namespace(collector, alias, alias.getNamespace());
+}
+
+void on_using(Collector& collector, const clang::UsingDecl& declaration) {
+  if (declaration.shadow_size() == 0 || declaration.getDeclContext()->isRecord()) return;
+  const clang::NamedDecl& target = *(*declaration.shadow_begin())->getTargetDecl();
+  const clang::NestedNameSpecifier qualifier = declaration.getQualifier();
+  const bool from_namespace = qualifier.getKind() == clang::NestedNameSpecifier::Kind::Namespace;
+  const clang::NamedDecl* scope =
+      from_namespace ? qualifier.getAsNamespaceAndPrefix().Namespace->getNamespace() : nullptr;
+
+  std::vector<std::string> names;
+  if (scope != nullptr && collector.owner(*scope->getCanonicalDecl()) == Owner::kTorch &&
+      collector.owner(scope->getCanonicalDecl()->getLocation()) == Owner::kTorch &&
+      collector.owner(target) != Owner::kProject) {
+    names.push_back(qualified_name(*scope) + "::" + declaration.getNameAsString());
+    if (collector.owner(target) == Owner::kTorch) names.push_back(qualified_name(target));
+  }
+  if (names.empty()) return;
+
+  UseKind kind = UseKind::kType;
+  if (llvm::isa<clang::VarDecl, clang::EnumConstantDecl>(target)) kind = UseKind::kConstant;
+  if (target.getAsFunction() != nullptr) kind = UseKind::kImport;
+  std::optional<Draft> draft = collector.draft(kind, declaration.getLocation());
+  if (!draft) return;
+  Use& use = draft->use;
+  use.names = std::move(names);
+  use.extent =
+      draft->locate_name({declaration.getQualifierLoc().getBeginLoc(), declaration.getLocation()});
+  use.using_declaration = statement_span(collector, *draft, declaration);
+  if (kind == UseKind::kImport) use.extent = use.using_declaration;
+  collector.add(std::move(*draft));
+}
+
+}  // namespace
+
+void match_imports(Finder& finder) {
+  finder.on(usingDirectiveDecl(), on_directive);
+  finder.on(namespaceAliasDecl(), on_alias);
+  finder.on(usingDecl(), on_using);
+}
+
+}  // namespace opferry

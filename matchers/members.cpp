@@ -1,0 +1,132 @@
+// Member calls and data members.
+
+#include "matchers/finder.h"
+#include "matchers/operands.h"
+
+namespace opferry {
+namespace {
+
+using namespace clang::ast_matchers;
+
+/// Starts a use of `access`, which is any of Clang's three kinds of member expression.
+template <class Access>
+std::optional<Draft> draft_member(Collector& collector, UseKind kind, const Access& access) {
+  const std::string member = access.getMemberNameInfo().getAsString();
+  const bool is_operator = !access.getMemberNameInfo().getName().isIdentifier();
+  if (!collector.is_spelled(access.getMemberLoc(), is_operator ? "operator" : member)) {
+    return std::nullopt;
+  }
+  std::optional<Draft> draft = collector.draft(kind, access.getMemberLoc());
+  if (!draft || access.isImplicitAccess()) return draft;
+
+  const clang::Expr* receiver = access.getBase()->IgnoreImplicit();
+  clang::QualType type = receiver->getType();
+  if (access.isArrow() && type->isPointerType()) type = type->getPointeeType();
+  draft->use.names = collector.member_names(type, member);
+
+  // The receiver of `optional->size(0)` is `optional`, not the call of its operator->.
+  const auto* arrow = llvm::dyn_cast<clang::CXXOperatorCallExpr>(receiver);
+  if (arrow != nullptr && arrow->getOperator() == clang::OO_Arrow) receiver = arrow->getArg(0);
+  draft->use.self = describe_operand(collector, draft->spelling, *receiver);
+  draft->use.through_arrow = access.isArrow();
+  return draft;
+}
+
+template <class Access>
+void collect_call(Collector& collector, Draft draft, const clang::CallExpr& call,
+                  const Access& access, const clang::FunctionDecl* overload) {
+  describe_arguments(collector, draft, arguments_of(call), overload);
+  if (!access.isImplicitAccess() && draft.spelling.is_beside(access.getOperatorLoc())) {
+    locate_call(collector, draft, call, {access.getLAngleLoc(), access.getRAngleLoc()});
+    if (order_matters(collector, *access.getBase(), arguments_of(call))) {
+      draft.use.sequence = Sequence::kSelfFirst;
+    }
+  }
+  collector.add(std::move(draft));
+}
+
+/// Starts a use of a resolved member, if it is PyTorch's.
+std::optional<Draft> draft_resolved(Collector& collector, UseKind kind,
+                                    const clang::MemberExpr& access) {
+  if (collector.owner(*access.getMemberDecl()) != Owner::kTorch) {
+    collector.add_foreign(access.getMemberLoc());
+    return std::nullopt;
+  }
+  std::optional<Draft> draft = draft_member(collector, kind, access);
+  if (draft && draft->use.names.empty()) {
+    draft->use.names = {qualified_name(*access.getMemberDecl())};
+  }
+  return draft;
+}
+
+void on_resolved_call(Collector& collector, const clang::CallExpr& call,
+                      const clang::MemberExpr& access) {
+  const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(access.getMemberDecl());
+  if (method == nullptr || llvm::isa<clang::CXXConversionDecl, clang::CXXDestructorDecl>(method)) {
+    return;
+  }
+  if (auto draft = draft_resolved(collector, UseKind::kMethod, access)) {
+    collect_call(collector, std::move(*draft), call, access, method);
+  }
+}
+
+/// `x.data_ptr<T>()`: the class is known, the overload is not.
+void on_overloaded_call(Collector& collector, const clang::CallExpr& call,
+                        const clang::UnresolvedMemberExpr& access) {
+  std::optional<Draft> draft = draft_member(collector, UseKind::kMethod, access);
+  if (!draft || draft->use.names.empty()) return;
+  draft->use.certainty = Certainty::kDependent;
+  const std::vector<const clang::NamedDecl*> candidates(access.decls_begin(), access.decls_end());
+  for (const clang::NamedDecl* candidate : viable_overloads(candidates, call.getNumArgs())) {
+    const clang::FunctionDecl* method = candidate->getUnderlyingDecl()->getAsFunction();
+    if (method->isDeleted() || collector.owner(*method) != Owner::kTorch) continue;
+    collect_call(collector, *draft, call, access, method);
+  }
+}
+
+/// `t.size(0)`, where the type of `t` depends on a template's parameter.
+void on_dependent_call(Collector& collector, const clang::CallExpr& call,
+                       const clang::CXXDependentScopeMemberExpr& access) {
+  if (access.isImplicitAccess()) return;
+  std::optional<Draft> draft = draft_member(collector, UseKind::kMethod, access);
+  if (!draft) return;
+  Use& use = draft->use;
+  use.certainty = Certainty::kDependent;
+  if (use.names.empty()) {
+    if (class_of(access.getBaseType()) != nullptr) return;  // Some other class template.
+    use.certainty = Certainty::kUnresolved;
+    use.names = {"at::Tensor::" + access.getMember().getAsString()};
+  }
+  use.overload_known = false;
+  collect_call(collector, std::move(*draft), call, access, nullptr);
+}
+
+void on_call(Collector& collector, const clang::CallExpr& call) {
+  if (call.containsErrors()) return;
+  const clang::Expr* callee = call.getCallee()->IgnoreParenImpCasts();
+  if (const auto* resolved = llvm::dyn_cast<clang::MemberExpr>(callee)) {
+    on_resolved_call(collector, call, *resolved);
+  } else if (const auto* overloaded = llvm::dyn_cast<clang::UnresolvedMemberExpr>(callee)) {
+    on_overloaded_call(collector, call, *overloaded);
+  } else if (const auto* dependent = llvm::dyn_cast<clang::CXXDependentScopeMemberExpr>(callee)) {
+    on_dependent_call(collector, call, *dependent);
+  }
+}
+
+void on_field(Collector& collector, const clang::MemberExpr& access) {
+  std::optional<Draft> draft = draft_resolved(collector, UseKind::kField, access);
+  if (!draft) return;
+  if (draft->spelling.is_beside(access.getOperatorLoc())) {
+    draft->use.extent = draft->spelling.span(access.getSourceRange());
+  }
+  collector.add(std::move(*draft));
+}
+
+}  // namespace
+
+void match_members(Finder& finder) {
+  finder.on(callExpr(unless(cxxOperatorCallExpr())), on_call);
+  finder.on(memberExpr(member(anyOf(fieldDecl(), varDecl()))), on_field);
+}
+
+}  // namespace opferry

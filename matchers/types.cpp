@@ -1,0 +1,64 @@
+// Written names of classes, enums, aliases and templates.
+
+#include "matchers/finder.h"
+
+namespace opferry {
+namespace {
+
+using namespace clang::ast_matchers;
+
+bool follows_scope_operator(const Collector& collector, const Draft& draft) {
+  const auto [file, offset] = collector.sources().getDecomposedLoc(draft.spelling.written_at());
+  return collector.sources().getBufferData(file).take_front(offset).rtrim().ends_with("::");
+}
+
+void collect_type(Collector& collector, const clang::NamedDecl* found,
+                  clang::NestedNameSpecifierLoc qualifier, clang::SourceLocation name) {
+  if (found == nullptr || found->getIdentifier() == nullptr ||
+      !collector.is_spelled(name, found->getName())) {
+    return;
+  }
+  std::optional<Draft> draft = collector.draft(UseKind::kType, name, *found);
+  if (!draft) return;
+  // Clang's own copies of a written type have no locations for its qualifier.
+  const clang::SourceLocation begin = qualifier ? qualifier.getBeginLoc() : name;
+  if (begin == name && (qualifier || follows_scope_operator(collector, *draft))) return;
+  draft->use.extent = draft->locate_name({begin, name});
+  collector.add(std::move(*draft));
+}
+
+const clang::NamedDecl* found_template(clang::TemplateName name) {
+  if (const clang::UsingShadowDecl* shadow = name.getAsUsingShadowDecl()) return shadow;
+  return name.getAsTemplateDecl();
+}
+
+void on_type(Collector& collector, const clang::TypeLoc& type) {
+  if (const auto tag = type.getAs<clang::TagTypeLoc>()) {
+    collect_type(collector, tag.getDecl(), tag.getQualifierLoc(), tag.getNameLoc());
+  } else if (const auto alias = type.getAs<clang::TypedefTypeLoc>()) {
+    collect_type(collector, alias.getDecl(), alias.getQualifierLoc(), alias.getNameLoc());
+  } else if (const auto imported = type.getAs<clang::UsingTypeLoc>()) {
+    collect_type(collector, imported.getDecl(), imported.getQualifierLoc(), imported.getNameLoc());
+  } else if (const auto instance = type.getAs<clang::TemplateSpecializationTypeLoc>()) {
+    collect_type(collector, found_template(instance.getTypePtr()->getTemplateName()),
+                 instance.getQualifierLoc(), instance.getTemplateNameLoc());
+  } else if (const auto deduced = type.getAs<clang::DeducedTemplateSpecializationTypeLoc>()) {
+    collect_type(collector, found_template(deduced.getTypePtr()->getTemplateName()),
+                 deduced.getQualifierLoc(), deduced.getTemplateNameLoc());
+  }
+}
+
+void on_template_argument(Collector& collector, const clang::TemplateArgumentLoc& argument) {
+  if (argument.getArgument().getKind() != clang::TemplateArgument::Template) return;
+  collect_type(collector, found_template(argument.getArgument().getAsTemplate()),
+               argument.getTemplateQualifierLoc(), argument.getTemplateNameLoc());
+}
+
+}  // namespace
+
+void match_types(Finder& finder) {
+  finder.on(typeLoc(), on_type);
+  finder.on(templateArgumentLoc(), on_template_argument);
+}
+
+}  // namespace opferry

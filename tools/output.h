@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <vector>
+
+#include "opferry/convert.h"
+
+namespace opferry::cli {
+
+/// The absolute path of the output folder. Throws Error if it is, or plainly holds, the input.
+std::filesystem::path check_output_folder(const std::filesystem::path& output,
+                                          const std::vector<std::filesystem::path>& inputs);
+
+/// These return how many files changed on disk. They throw Error, having changed none.
+std::size_t write_mirror(const Conversion& conversion, const std::filesystem::path& output);
+std::size_t write_in_place(const Conversion& conversion);
+
+/// Replaces `path` atomically, or writes to it if it is a pipe or a device.
+void write_report(const std::filesystem::path& path, std::string_view text);
+
+}  // namespace opferry::cli
