@@ -41,10 +41,21 @@ void define_layout_calls(py::module_& m) {
   m.def("transpose_", opferry::transpose_);
 }
 
+// Only GPU tensors reach these in use, but the Paddle calls in them take CPU tensors too.
+void define_seam_calls(py::module_& m) {
+  m.def("seam_copy", opferry::target::copy);
+  m.def("seam_transfer", opferry::target::transfer);
+  m.def("seam_fill", [](const Tensor& x, const opferry::Scalar& value) {
+    opferry::target::fill(x, opferry::detail::encode(value, opferry::dtype(x)).data());
+  });
+  m.def("cast", [](const Tensor& x, opferry::DataType dtype) { return opferry::to(x, dtype); });
+}
+
 }  // namespace
 
 PYBIND11_MODULE(PADDLE_EXTENSION_NAME, m) {
   define_layout_calls(m);
+  define_seam_calls(m);
 
   m.def("same_tensor", same<std::optional<Tensor>>);
   m.def("same_dtype", same<opferry::DataType>);

@@ -2,6 +2,7 @@
 
 import math
 import random
+import sys
 
 import pytest
 
@@ -113,3 +114,26 @@ def test_copy_between_two_layouts(runtime):
         source = random_layout(rng, [rng.choices([size, 1, 2], [8, 3, 1])[0] for size in kept])
         call = ("copy_", [layout, source])
         assert outcome(runtime, *call) == outcome(Original(), *call), call
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "bfloat16", "uint32", "float64", "complex128"])
+def test_the_gpu_path_writes_what_the_host_loops_write(runtime, dtype):
+    def after(call, layouts, *arguments):
+        element = getattr(sys.modules["paddle"], dtype)
+        storages = [runtime.cast(runtime.arange(STORAGE), element) for _ in layouts]
+        call(
+            *(runtime.as_strided(s, *at) for s, at in zip(storages, layouts, strict=True)),
+            *arguments,
+        )
+        return [runtime.describe(storage) for storage in storages]
+
+    rng = random.Random(dtype)
+    for _ in range(TRIALS // 10):
+        to = random_layout(rng)
+        if 0 in to[0] or 0 in to[1]:
+            continue
+        both = [to, random_layout(rng, to[0])]
+        assert after(runtime.seam_copy, both) == after(runtime.copy_, both), both
+        assert after(runtime.seam_fill, [to], 3.5) == after(runtime.fill_, [to], 3.5), to
+    runs = [([5], [1], 3), ([5], [1], 20)]
+    assert after(runtime.seam_transfer, runs) == after(runtime.copy_, runs)

@@ -96,7 +96,7 @@ inline void warn(const char* file, int line, const std::string& message) {
 
 // A bare `if`, as PyTorch's checks are: code often omits the semicolon.
 #define OPFERRY_DETAIL_CHECK(Exception, condition, text, ...)                                     \
-  if (OPFERRY_UNLIKELY(!condition)) { /* NOLINT(bugprone-macro-parentheses) */                    \
+  if (!OPFERRY_LIKELY(condition)) {                                                               \
     ::opferry::detail::fail<::opferry::Exception>("Expected " text " to be true, but got false.", \
                                                   ##__VA_ARGS__);                                 \
   }
@@ -115,11 +115,13 @@ inline void warn(const char* file, int line, const std::string& message) {
   OPFERRY_DETAIL_CHECK(NotImplementedError, (condition), #condition, ##__VA_ARGS__)
 
 // These take a further message by `<<`.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define OPFERRY_DETAIL_COMPARE(a, op, b)                                                          \
-  while (OPFERRY_UNLIKELY(!((a)op(b))))                                                           \
+  while (!OPFERRY_LIKELY((a)op(b)))                                                               \
   ::opferry::detail::Thrower() & ::opferry::detail::Message()                                     \
                                      << "Check failed: " #a " " #op " " #b " (" << (a) << " vs. " \
                                      << (b) << "). "
+// NOLINTEND(bugprone-macro-parentheses)
 #define OPFERRY_CHECK_EQ(a, b) OPFERRY_DETAIL_COMPARE(a, ==, b)
 #define OPFERRY_CHECK_NE(a, b) OPFERRY_DETAIL_COMPARE(a, !=, b)
 #define OPFERRY_CHECK_LT(a, b) OPFERRY_DETAIL_COMPARE(a, <, b)
@@ -132,7 +134,7 @@ inline void warn(const char* file, int line, const std::string& message) {
 
 /// A check whose message also names the condition and its place. Active in release builds too.
 #define OPFERRY_ASSERT(condition, ...)                                                    \
-  if (OPFERRY_UNLIKELY(!(condition))) {                                                   \
+  if (!OPFERRY_LIKELY(condition)) {                                                       \
     OPFERRY_ERROR(#condition " failed at " __FILE__ ":" OPFERRY_STRINGIZE(__LINE__) ". ", \
                   ##__VA_ARGS__);                                                         \
   }

@@ -27,7 +27,7 @@ inline DataType default_dtype_for(DataType type) {
 template <typename Writer>
 Tensor made_on_host(IntArrayRef sizes, DataType staging, const TensorOptions& options,
                     const Writer& write) {
-  const Tensor host = opferry::empty(sizes, staging);
+  Tensor host = opferry::empty(sizes, staging);
   write(opferry::data(host));
   if (staging == options.dtype() && options.device().is_cpu() && !options.pinned_memory()) {
     return host;

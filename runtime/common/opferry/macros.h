@@ -7,6 +7,8 @@
 #include <cstdint>
 
 #if defined(__CUDACC__)
+#include <cuda.h>  // Without its CUDA_VERSION, headers take their branches for ancient toolkits.
+
 #define OPFERRY_HOST_DEVICE __host__ __device__
 #define OPFERRY_DEVICE __device__
 #define OPFERRY_HOST __host__

@@ -21,7 +21,7 @@ namespace detail {
 
 inline const Tensor& require_defined(const Tensor& tensor) {
   OPFERRY_CHECK(target::defined(tensor), "Expected a tensor, but got an undefined one");
-  return tensor;
+  return tensor;  // NOLINT(bugprone-return-const-ref-from-parameter): used within the statement
 }
 
 inline size_t rank_of(MemoryFormat format) { return format == MemoryFormat::ChannelsLast ? 4 : 5; }

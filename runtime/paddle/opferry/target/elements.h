@@ -12,18 +12,28 @@
 
 namespace opferry::detail {
 
-/// Paddle's in-place calls may repoint the tensor they are given, so they get one of their own.
-inline Tensor scratch_view(const Tensor& tensor, DataType dtype) {
-  return target::view(tensor, dtype, target::sizes(tensor), target::strides(tensor),
-                      target::storage(tensor).offset);
+/// Calls `visitor(Word())` with a type as wide as `dtype` for which every Paddle kernel exists.
+template <typename Visitor>
+void visit_word(DataType dtype, const Visitor& visitor) {
+  switch (phi::SizeOf(dtype)) {
+    case 1:
+      return visitor(int8_t());
+    case 2:
+      return visitor(int16_t());
+    case 4:
+      return visitor(int32_t());
+    case 8:
+      return visitor(int64_t());
+    default:
+      return visitor(phi::complex128());
+  }
 }
 
+/// A view of its own also keeps Paddle's in-place calls from repointing the caller's tensor.
 template <typename Word>
-void fill_words(const Tensor& tensor, const void* element) {
-  Word word;
-  std::memcpy(static_cast<void*>(&word), element, sizeof(Word));
-  Tensor words = detail::scratch_view(tensor, phi::CppTypeToDataType<Word>::Type());
-  paddle::experimental::fill_(words, word);
+Tensor as_words(const Tensor& tensor) {
+  return target::view(tensor, phi::CppTypeToDataType<Word>::Type(), target::sizes(tensor),
+                      target::strides(tensor), target::storage(tensor).offset);
 }
 
 }  // namespace opferry::detail
@@ -32,24 +42,19 @@ namespace opferry::target {
 
 /// Sets each element of a GPU tensor, whatever its strides, to the bytes at `element` on the host.
 inline void fill(const Tensor& tensor, const void* element) {
-  switch (phi::SizeOf(target::dtype(tensor))) {
-    case 1:
-      return detail::fill_words<int8_t>(tensor, element);
-    case 2:
-      return detail::fill_words<int16_t>(tensor, element);
-    case 4:
-      return detail::fill_words<int32_t>(tensor, element);
-    case 8:
-      return detail::fill_words<int64_t>(tensor, element);
-    default:
-      return detail::fill_words<phi::complex128>(tensor, element);
-  }
+  detail::visit_word(target::dtype(tensor), [&](auto word) {
+    std::memcpy(static_cast<void*>(&word), element, sizeof(word));
+    Tensor written = detail::as_words<decltype(word)>(tensor);
+    paddle::experimental::fill_(written, word);
+  });
 }
 
 /// Copies between tensors of one dtype and size on one GPU, whatever their strides.
 inline void copy(const Tensor& destination, const Tensor& source) {
-  Tensor written = detail::scratch_view(destination, target::dtype(destination));
-  paddle::experimental::assign_out_(detail::scratch_view(source, target::dtype(source)), written);
+  detail::visit_word(target::dtype(source), [&](auto word) {
+    Tensor written = detail::as_words<decltype(word)>(destination);
+    paddle::experimental::assign_out_(detail::as_words<decltype(word)>(source), written);
+  });
 }
 
 /// A contiguous tensor's values in a new contiguous tensor of another dtype on the same device.
@@ -60,8 +65,11 @@ inline Tensor cast(const Tensor& source, DataType dtype) {
 
 /// Copies between 1-d, contiguous tensors of one dtype and size on different devices.
 inline void transfer(const Tensor& destination, const Tensor& source) {
-  Tensor written = detail::scratch_view(destination, target::dtype(destination));
-  written.copy_(source, destination.place(), /*blocking=*/false);
+  detail::visit_word(target::dtype(source), [&](auto word) {
+    Tensor written = detail::as_words<decltype(word)>(destination);
+    written.copy_(detail::as_words<decltype(word)>(source), destination.place(),
+                  /*blocking=*/false);
+  });
 }
 
 }  // namespace opferry::target
