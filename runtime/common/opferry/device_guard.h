@@ -51,7 +51,8 @@ inline bool cuda_is_available() { return target::gpu::device_count() > 0; }
 
 inline DeviceIndex current_device() { return detail::gpu_index(-1); }
 
-inline void set_device(DeviceIndex index) {
+// Always makes the call to CUDA, as if `force` were set.
+inline void set_device(DeviceIndex index, bool /*force*/ = false) {
   if (index < 0) detail::fail_for_gpu_index(index);
   target::gpu::set_device(detail::gpu_index(index));
 }

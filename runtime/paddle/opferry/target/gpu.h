@@ -129,6 +129,9 @@ using SavedStream = phi::CUDAStream*;
 
 #ifdef PADDLE_WITH_CUDA
 
+// Says that the build has a CUDA toolkit, and that the calls below work.
+#define OPFERRY_TARGET_HAS_STREAMS
+
 inline CUstream_st* current_stream(int device) {
   return paddle::GetCurrentCUDAStream(phi::GPUPlace(device))->raw_stream();
 }
