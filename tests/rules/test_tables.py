@@ -10,7 +10,7 @@ import jsonschema
 import pytest
 
 from rules.harness.tables import RULES_DIR, Rule, load_rules, read_table, table_paths
-from support import run_opferry, runtime_roots
+from support import paddle_framework, run, run_opferry, runtime_roots
 
 RULES = load_rules()
 each_table = pytest.mark.parametrize(
@@ -38,15 +38,12 @@ def test_no_rule_replaces_another() -> None:
 
 @functools.cache
 def words_reached_from(header: str) -> frozenset[str]:
-    texts: dict[str, str] = {}
-    pending = [header]
-    while pending:
-        name = pending.pop()
-        paths = [root / name for root in runtime_roots() if (root / name).exists()]
-        if paths and name not in texts:
-            texts[name] = re.sub(r"//.*", "", paths[0].read_text())
-            pending += re.findall(r'#include "(opferry/[^"]+)"', texts[name])
-    return frozenset(re.findall(r"\w+", " ".join(texts.values())))
+    """The words of the runtime's own headers, with macros expanded."""
+    roots = [f"-I{root}" for root in runtime_roots()]
+    command = ["g++", "-std=c++17", "-E", *roots, *paddle_framework().compile_flags]
+    output = run([*command, "-include", header, "-x", "c++", "-"]).stdout
+    pieces = re.findall(r'^# \d+ "[^"]*/opferry/.*\n((?:(?!# ).*\n)*)', output, re.MULTILINE)
+    return frozenset(re.findall(r"\w+", " ".join(pieces)))
 
 
 def as_list(value: str | list[str]) -> list[str]:
@@ -59,7 +56,8 @@ def undeclared_names(rule: Rule) -> set[str]:
     if re.search(r"opferry::(\w+::)*\$name\b", template):
         for key in ("function", "method", "type", "constant"):
             names |= {name.rpartition("::")[2] for name in as_list(rule.fields.get(key, []))}
-    headers = ["opferry/extension.h", *as_list(rule.fields.get("include", []))]
+    includes = [name for name in as_list(rule.fields.get("include", [])) if "opferry/" in name]
+    headers = ["opferry/extension.h", *includes]
     return {name for name in names if "*" not in name}.difference(*map(words_reached_from, headers))
 
 

@@ -1,0 +1,303 @@
+# Reductions, scans and sorting.
+version: 1
+rules:
+  - id: maths.sum
+    function: at::sum
+    method: at::Tensor::sum
+    overloads: ["optional<ScalarType>", "OptionalIntArrayRef, bool, optional<ScalarType>"]
+    to: opferry::$name($self, $args)
+    include: opferry/ops.h
+    examples:
+      - x.sum()
+      - at::sum(x, 1)
+      - x.sum(0, true)
+      - x.sum({0})
+      - cube.sum({0, -1})
+      - permuted.sum({1}, true, at::kDouble)
+      - x.sum(at::kInt)
+      - x.sum(std::vector<int64_t>{1})
+      - x.sum(at::IntArrayRef())
+      - x.sum(std::nullopt, true)
+      - xu.sum()
+      - xc.sum(1)
+      - xs.sum(0)
+      - xi.sum()
+      - mask.sum()
+      - xh.sum(1)
+      - xb.sum()
+      - nans.sum(1)
+      - hollow.sum(0)
+      - hollow.sum(1)
+      - f0.sum(0)
+      - x.sum(2)
+      - x.sum({1, -1})
+      - at::full({200000, 2}, 1001.0).sum(0)
+
+  - id: maths.mean
+    function: at::mean
+    method: at::Tensor::mean
+    overloads: ["optional<ScalarType>", "OptionalIntArrayRef, bool, optional<ScalarType>"]
+    to: opferry::$name($self, $args)
+    include: opferry/ops.h
+    examples:
+      - x.mean()
+      - at::mean(cube, {0, 2}, true)
+      - xh.mean(1)
+      - xi.mean(at::kDouble)
+      - xi.mean()
+      - hollow.mean(0)
+
+  - id: maths.prod
+    function: at::prod
+    method: at::Tensor::prod
+    overloads: ["optional<ScalarType>", "int64_t, bool, optional<ScalarType>"]
+    to: opferry::$name($self, $args)
+    include: opferry/ops.h
+    examples:
+      - x.prod()
+      - at::prod(xc, 1, true)
+      - xi.prod(at::kDouble)
+      - hollow.prod(0)
+      - mask.prod()
+
+  - id: maths.max
+    function: [at::max, at::min]
+    method: [at::Tensor::max, at::Tensor::min]
+    overloads: ["", "Tensor", "int64_t, bool"]
+    to: opferry::$name($self, $args)
+    include: opferry/ops.h
+    examples:
+      - x.max()
+      - at::min(xc)
+      - nans.max()
+      - mask.max()
+      - hollow.max()
+      - ties.max(1)
+      - at::min(ties, 0, true)
+      - nans.max(1)
+      - nans.min(-2)
+      - std::get<1>(xh.max(0))
+      - f0.max(0)
+      - hollow.max(1)
+      - hollow.min(0)
+      - at::max(x, y)
+      - nans.min(v)
+      - xl.max().item<int64_t>()
+
+  - id: maths.amax
+    function: [at::amax, at::amin]
+    method: [at::Tensor::amax, at::Tensor::amin]
+    to: opferry::$name($self, $args)
+    include: opferry/ops.h
+    examples:
+      - cube.amax({0, 2})
+      - at::amin(nans, 1, true)
+      - xu.amax()
+      - hollow.amax(0)
+
+  - id: maths.argmax
+    function: [at::argmax, at::argmin]
+    method: [at::Tensor::argmax, at::Tensor::argmin]
+    to: opferry::$name($self, $args)
+    include: opferry/ops.h
+    examples:
+      - ties.argmax()
+      - at::argmin(ties, 1)
+      - nans.argmax(1, true)
+      - nans.argmin()
+      - xt.argmax()
+      - x.argmax(std::nullopt, true)
+      - mask.argmax()
+      - hollow.argmax()
+
+  - id: maths.all
+    function: [at::all, at::any]
+    method: [at::Tensor::all, at::Tensor::any]
+    overloads: ["", "int64_t, bool"]
+    to: opferry::$name($self, $args)
+    include: opferry/ops.h
+    examples:
+      - mask.all()
+      - at::any(mask, 0)
+      - ties.all(1, true)
+      - xu.any()
+      - hollow.all()
+      - hollow.any(0)
+      - (pos > 0).all().item<bool>()
+
+  - id: maths.count_nonzero
+    function: at::count_nonzero
+    method: at::Tensor::count_nonzero
+    to: opferry::$name($self, $args)
+    include: opferry/ops.h
+    examples:
+      - ties.count_nonzero()
+      - at::count_nonzero(nans, 1)
+      - mask.count_nonzero({0, 1})
+
+  - id: maths.cumsum
+    function: [at::cumsum, at::cumprod]
+    method: [at::Tensor::cumsum, at::Tensor::cumprod]
+    overloads: ["int64_t, optional<ScalarType>"]
+    to: opferry::$name($self, $args)
+    include: opferry/ops.h
+    examples:
+      - x.cumsum(1)
+      - at::cumsum(xi, 0)
+      - mask.cumsum(-1)
+      - xt.cumsum(0, at::kDouble)
+      - xu.cumsum(1, at::kByte)
+      - xh.cumsum(1)
+      - f0.cumsum(0)
+      - hollow.cumsum(0)
+      - x.cumsum(2)
+      - x.cumprod(1)
+      - at::cumprod(xc, 0)
+
+  - id: maths.cumsum_
+    method: at::Tensor::cumsum_
+    overloads: ["int64_t, optional<ScalarType>"]
+    params: [dim, dtype]
+    when: {dtype: omitted}
+    to: opferry::$name($self, $args)
+    include: opferry/ops.h
+    examples:
+      - strided.cumsum_(1)
+      - xi.cumsum_(0)
+
+  - id: maths.var
+    function: at::var
+    method: at::Tensor::var
+    overloads: ["bool", "OptionalIntArrayRef, bool, bool"]
+    to: opferry::$name($self, $args)
+    include: opferry/ops.h
+    examples:
+      - x.var(false)
+      - at::var(cube, {0, 2}, true, true)
+      - xh.var(1, false)
+      - xi.var(true)
+
+  - id: maths.std
+    function: at::std
+    method: at::Tensor::std
+    overloads: ["bool", "OptionalIntArrayRef, bool, bool"]
+    to: opferry::stddev($self, $args)
+    include: opferry/ops.h
+    examples:
+      - x.std(true)
+      - at::std(xd, 0, false)
+
+  - id: maths.var_of_all
+    function: at::var
+    method: at::Tensor::var
+    params: [dim, correction, keepdim]
+    when: {dim: omitted}
+    to: opferry::$name($self, $args)
+    include: opferry/ops.h
+    examples:
+      - x.var()
+      - at::var(xd)
+
+  - id: maths.std_of_all
+    function: at::std
+    method: at::Tensor::std
+    params: [dim, correction, keepdim]
+    when: {dim: omitted}
+    to: opferry::stddev($self, $args)
+    include: opferry/ops.h
+    examples:
+      - x.std()
+
+  - id: maths.norm
+    function: at::norm
+    method: at::Tensor::norm
+    overloads: ["Scalar", "optional<Scalar>, IntArrayRef, bool"]
+    to: opferry::$name($self, $args)
+    include: opferry/ops.h
+    examples:
+      - x.norm()
+      - at::norm(x, 1)
+      - x.norm(2, 1)
+      - cube.norm(3, {0, 1}, true)
+      - x.norm(INFINITY)
+      - x.norm(-INFINITY, 0)
+      - ties.norm(0)
+      - xh.norm()
+      - xi.norm()
+
+  - id: maths.logsumexp
+    function: at::logsumexp
+    method: at::Tensor::logsumexp
+    overloads: ["IntArrayRef, bool"]
+    to: opferry::$name($self, $args)
+    include: opferry/ops.h
+    examples:
+      - x.logsumexp(1)
+      - at::logsumexp(cube * 100, {0, 2}, true)
+      - nans.logsumexp(0)
+      - xi.logsumexp(0)
+      - hollow.logsumexp(0)
+
+  - id: maths.softmax
+    function: [at::softmax, at::log_softmax]
+    method: [at::Tensor::softmax, at::Tensor::log_softmax]
+    overloads: ["int64_t, optional<ScalarType>"]
+    to: opferry::$name($self, $args)
+    include: opferry/ops.h
+    examples:
+      - x.softmax(1)
+      - at::softmax(xt, 0)
+      - xh.softmax(-1, at::kFloat)
+      - x.masked_fill(mask, -INFINITY).softmax(1) == 0
+      - at::log_softmax(x * 100, 1)
+      - xb.log_softmax(0)
+      - xi.softmax(0)
+      - hollow.softmax(1)
+
+  - id: maths.sort
+    function: [at::sort, at::argsort]
+    method: [at::Tensor::sort, at::Tensor::argsort]
+    overloads: ["int64_t, bool"]
+    to: opferry::$name($self, $args)
+    include: opferry/ops.h
+    examples:
+      - x.sort()
+      - at::sort(ties, 0, true)
+      - nans.sort(1)
+      - nans.sort(1, true)
+      - xt.sort(1)
+      - xc.sort()
+      - mask.sort()
+      - f0.sort()
+      - hollow.sort()
+      - x.sort(2)
+      - ties.argsort()
+      - at::argsort(xh, 0, true)
+
+  # The sort is always stable.
+  - id: maths.stable_sort
+    function: [at::sort, at::argsort]
+    method: [at::Tensor::sort, at::Tensor::argsort]
+    overloads: ["optional<bool>, int64_t, bool", "bool, int64_t, bool"]
+    params: [stable, dim, descending]
+    defaults: {dim: "-1"}
+    ignore: [stable]
+    to: opferry::$name($self, $dim, $descending)
+    include: opferry/ops.h
+    examples:
+      - ties.sort(std::optional<bool>(true), 1, true)
+      - at::argsort(ties, true, 0, false)
+
+  - id: maths.topk
+    function: at::topk
+    method: at::Tensor::topk
+    to: opferry::$name($self, $args)
+    include: opferry/ops.h
+    examples:
+      - x.topk(2)
+      - at::topk(xt, 2, 0, false)
+      - std::get<0>(nans.topk(3))
+      - xb.topk(1)
+      - std::get<0>(xc.topk(4))
+      - x.topk(0)
+      - x.topk(5)

@@ -1,0 +1,14 @@
+// Tensor maths and indexing: Paddle's kernels, made to give PyTorch's results.
+#pragma once
+
+#include "opferry/ops/arithmetic.h"
+#include "opferry/ops/comparison.h"
+#include "opferry/ops/gather.h"
+#include "opferry/ops/indexing.h"
+#include "opferry/ops/joining.h"
+#include "opferry/ops/matmul.h"
+#include "opferry/ops/reductions.h"
+#include "opferry/ops/sorting.h"
+#include "opferry/ops/statistics.h"
+#include "opferry/ops/unary.h"
+#include "opferry/tensor.h"

@@ -1,0 +1,152 @@
+// Elementwise comparisons, logic and bits, and the choice between values.
+#pragma once
+
+#include <optional>
+
+#include "opferry/ops/kernel.h"
+
+namespace opferry {
+namespace detail {
+
+template <typename Compute>
+Tensor bitwise(const Operand& a, const Operand& b, const char* operation, const Compute& compute) {
+  const DataType dtype = detail::common_dtype({a, b});
+  detail::require_dtype(opferry::isIntegralType(dtype, true), dtype, operation);
+  return detail::binary(a, b, dtype, dtype, compute);
+}
+
+/// Paddle's `maximum` and `minimum` pass NaN on, as PyTorch's do.
+template <typename Compute>
+Tensor extreme(const Tensor& a, const Operand& b, DataType dtype, const Compute& compute) {
+  const Device device = detail::common_device({a, b});
+  const DataType ordered = dtype == kBool ? kInt : dtype;
+  return detail::elementwise(dtype, compute, Operand(a).cast(ordered, device),
+                             b.exactly(ordered, device));
+}
+
+}  // namespace detail
+
+#define OPFERRY_DETAIL_COMPARISON(name, paddle_name)                               \
+  inline Tensor name(const detail::Operand& self, const detail::Operand& other) {  \
+    return detail::binary(self, other, detail::common_dtype({self, other}), kBool, \
+                          OPFERRY_DETAIL_KERNEL(paddle_name));                     \
+  }
+
+OPFERRY_DETAIL_COMPARISON(eq, equal)
+OPFERRY_DETAIL_COMPARISON(ne, not_equal)
+OPFERRY_DETAIL_COMPARISON(lt, less_than)
+OPFERRY_DETAIL_COMPARISON(le, less_equal)
+OPFERRY_DETAIL_COMPARISON(gt, greater_than)
+OPFERRY_DETAIL_COMPARISON(ge, greater_equal)
+#undef OPFERRY_DETAIL_COMPARISON
+
+#define OPFERRY_DETAIL_LOGIC(operation)                                                          \
+  inline Tensor logical_##operation(const Tensor& self, const Tensor& other) {                   \
+    return detail::binary(self, other, detail::common_dtype({self, other}), kBool,               \
+                          OPFERRY_DETAIL_KERNEL(logical_##operation));                           \
+  }                                                                                              \
+  inline Tensor bitwise_##operation(const detail::Operand& self, const detail::Operand& other) { \
+    return detail::bitwise(self, other, "bitwise_" #operation,                                   \
+                           OPFERRY_DETAIL_KERNEL(bitwise_##operation));                          \
+  }                                                                                              \
+  OPFERRY_DETAIL_BINARY_IN_PLACE(bitwise_##operation)
+
+OPFERRY_DETAIL_LOGIC(and)
+OPFERRY_DETAIL_LOGIC(or)
+OPFERRY_DETAIL_LOGIC(xor)
+#undef OPFERRY_DETAIL_LOGIC
+
+inline Tensor logical_not(const Tensor& self) {
+  return detail::elementwise(kBool, OPFERRY_DETAIL_KERNEL(logical_not), self);
+}
+
+inline Tensor bitwise_not(const Tensor& self) {
+  const DataType dtype = opferry::dtype(detail::require_defined(self));
+  detail::require_dtype(opferry::isIntegralType(dtype, true), dtype, "bitwise_not");
+  return detail::elementwise(dtype, OPFERRY_DETAIL_KERNEL(bitwise_not), self);
+}
+OPFERRY_DETAIL_UNARY_IN_PLACE(bitwise_not)
+
+inline Tensor maximum(const Tensor& self, const Tensor& other) {
+  const DataType dtype = detail::common_dtype({self, other});
+  return detail::extreme(self, other, dtype, OPFERRY_DETAIL_KERNEL(maximum));
+}
+inline Tensor minimum(const Tensor& self, const Tensor& other) {
+  const DataType dtype = detail::common_dtype({self, other});
+  return detail::extreme(self, other, dtype, OPFERRY_DETAIL_KERNEL(minimum));
+}
+inline Tensor max(const Tensor& self, const Tensor& other) { return opferry::maximum(self, other); }
+inline Tensor min(const Tensor& self, const Tensor& other) { return opferry::minimum(self, other); }
+
+namespace detail {
+
+/// A limit of `clamp`: a number, a tensor, or none.
+class Bound : public std::optional<Operand> {
+ public:
+  Bound() = default;
+  Bound(std::nullopt_t) {}
+  template <typename T, typename = std::enable_if_t<std::is_constructible_v<Operand, T>>>
+  Bound(const T& value) {
+    if constexpr (std::is_same_v<T, Tensor>) {
+      if (!opferry::defined(value)) return;
+    }
+    emplace(value);
+  }
+  template <typename T>
+  Bound(const std::optional<T>& value) : Bound(value ? Bound(*value) : Bound()) {}
+};
+
+}  // namespace detail
+
+/// Where `min` is above `max`, the result is `max`.
+inline Tensor clamp(const Tensor& self, const detail::Bound& min = {},
+                    const detail::Bound& max = {}) {
+  OPFERRY_CHECK(min || max, "clamp() needs at least one of min and max");
+  const DataType dtype = detail::common_dtype({self, min.value_or(self), max.value_or(self)});
+  Tensor result = self;
+  if (min) result = detail::extreme(result, *min, dtype, OPFERRY_DETAIL_KERNEL(maximum));
+  if (max) result = detail::extreme(result, *max, dtype, OPFERRY_DETAIL_KERNEL(minimum));
+  return result;
+}
+inline Tensor clamp_min(const Tensor& self, const detail::Operand& min) {
+  return opferry::clamp(self, min);
+}
+inline Tensor clamp_max(const Tensor& self, const detail::Operand& max) {
+  return opferry::clamp(self, std::nullopt, max);
+}
+inline Tensor& clamp_(const Tensor& self, const detail::Bound& min = {},
+                      const detail::Bound& max = {}) {
+  return detail::update(self, opferry::clamp(self, min, max),
+                        {min.value_or(self), max.value_or(self)});
+}
+OPFERRY_DETAIL_BINARY_IN_PLACE(clamp_min)
+OPFERRY_DETAIL_BINARY_IN_PLACE(clamp_max)
+
+inline Tensor where(const Tensor& condition, const detail::Operand& yes,
+                    const detail::Operand& no) {
+  OPFERRY_CHECK(opferry::dtype(condition) == kBool || opferry::dtype(condition) == kByte,
+                "where() expects a bool condition, but got ",
+                opferry::toString(opferry::dtype(condition)));
+  const DataType dtype = detail::common_dtype({yes, no});
+  const Device device = detail::common_device({condition, yes, no});
+  return detail::elementwise(dtype, detail::choose, detail::Operand(condition).cast(kBool, device),
+                             yes.exactly(dtype, device), no.exactly(dtype, device));
+}
+
+namespace detail {
+
+inline Tensor with_masked(const Tensor& self, const Tensor& mask, const Operand& value) {
+  OPFERRY_CHECK(opferry::dtype(mask) == kBool, "masked_fill() expects a bool mask, but got ",
+                opferry::toString(opferry::dtype(mask)));
+  OPFERRY_CHECK(!value.has_dimensions(), "masked_fill() expects a 0-d value");
+  const Operand number = value.is_number() ? value : opferry::item(value.tensor());
+  return opferry::where(mask, number.exactly(opferry::dtype(self), opferry::device(self)), self);
+}
+
+}  // namespace detail
+
+inline Tensor masked_fill(const Tensor& self, const Tensor& mask, const detail::Operand& value) {
+  return opferry::contiguous(detail::with_masked(self, mask, value));
+}
+
+}  // namespace opferry

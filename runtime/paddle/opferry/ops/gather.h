@@ -1,0 +1,204 @@
+// Indexing along one dimension with a tensor. Here an index may not be negative.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "opferry/ops/selection.h"
+
+namespace opferry {
+namespace detail {
+
+/// These operations take a 0-d tensor for a vector of one element.
+inline Tensor at_least_1d(const Tensor& tensor) {
+  return opferry::dim(tensor) == 0 ? opferry::unsqueeze(tensor, 0) : opferry::alias(tensor);
+}
+
+inline void require_index(const Tensor& self, const Tensor& index, const char* operation) {
+  OPFERRY_CHECK(detail::is_index_dtype(opferry::dtype(index)), operation,
+                "() expects an int64 or int32 index, but got ",
+                opferry::toString(opferry::dtype(index)));
+  detail::require_same_device(self, index);
+}
+
+/// Selects `sizes` elements of `base`, whose position along `dim` is `index`.
+inline Selection indexed_along(const Tensor& base, int64_t dim, IntArrayRef sizes,
+                               const Tensor& index) {
+  Dims strides = opferry::strides(base).vec();
+  const int64_t step = std::exchange(strides[dim], 0);
+  return {base, sizes, strides, opferry::mul(index, step)};
+}
+
+/// The elements of `gather` and `scatter`: one for each of `index`.
+inline Selection element_selection(const Tensor& self, int64_t dim, const Tensor& index,
+                                   const char* operation) {
+  const Tensor base = detail::at_least_1d(self);
+  const Tensor positions = detail::at_least_1d(index);
+  const IntArrayRef sizes = opferry::sizes(positions);
+  dim = detail::wrap_dim(dim, opferry::dim(base));
+  if (opferry::numel(index) == 0) return {base, sizes, sizes, positions};
+  detail::require_index(self, index, operation);
+  bool fits = opferry::dim(base) == opferry::dim(positions);
+  for (int64_t d = 0; fits && d < opferry::dim(base); ++d) {
+    fits = d == dim || sizes[d] <= opferry::size(base, d);
+  }
+  OPFERRY_CHECK(fits, operation, "() cannot apply an index of sizes ", sizes,
+                " to a tensor of sizes ", opferry::sizes(self));
+  return detail::indexed_along(
+      base, dim, sizes, detail::checked_index<Error>(positions, 0, opferry::size(base, dim)));
+}
+
+/// The whole slices of `index_add` and its kin: one for each of `index`.
+template <typename Exception>
+Selection slice_selection(const Tensor& self, int64_t dim, const Tensor& index, bool from_end) {
+  const Tensor base = detail::at_least_1d(self);
+  dim = detail::wrap_dim(dim, opferry::dim(base));
+  Dims sizes = opferry::sizes(base).vec();
+  const int64_t size = std::exchange(sizes[dim], opferry::numel(index));
+  const Tensor positions = detail::checked_index<Exception>(index, from_end ? -size : 0, size);
+  return detail::indexed_along(
+      base, dim, sizes, opferry::reshape(positions, detail::along(dim, sizes.size(), sizes[dim])));
+}
+
+inline void require_vector_index(const Tensor& self, const Tensor& index, const char* operation) {
+  OPFERRY_CHECK_INDEX(opferry::dim(index) <= 1, operation, "() expects a vector for an index");
+  detail::require_index(self, index, operation);
+}
+
+inline void require_source(const Tensor& self, const Tensor& source, const char* operation) {
+  detail::require_same_dtype(self, source, operation);
+  detail::require_same_device(self, source);
+  detail::require_no_repeats(self);
+  detail::require_no_overlap(self, source);
+}
+
+/// The corner of `source` that has the sizes of `index`.
+inline Tensor scatter_source(const Tensor& self, const Tensor& index, const Tensor& source) {
+  detail::require_source(self, source, "scatter");
+  if (opferry::numel(index) == 0) return opferry::empty_like(index, opferry::dtype(self));
+  const Tensor values = detail::at_least_1d(source);
+  const Dims sizes = opferry::sizes(detail::at_least_1d(index)).vec();
+  const IntArrayRef available = opferry::sizes(values);
+  OPFERRY_CHECK(std::equal(sizes.begin(), sizes.end(), available.begin(), available.end(),
+                           std::less_equal<>()),
+                "scatter() cannot take ", IntArrayRef(sizes), " values from ", available);
+  return opferry::as_strided(values, sizes, opferry::strides(values));
+}
+
+inline Tensor whole_slices(const Selection& selection, const Tensor& source,
+                           const char* operation) {
+  Tensor values = detail::at_least_1d(source);
+  OPFERRY_CHECK(opferry::sizes(values) == selection.sizes(), operation,
+                "() expects a source of sizes ", selection.sizes(), ", but got ",
+                opferry::sizes(source));
+  return values;
+}
+
+}  // namespace detail
+
+inline Tensor index_select(const Tensor& self, int64_t dim, const Tensor& index) {
+  const Tensor base = detail::at_least_1d(self);
+  dim = detail::wrap_dim(dim, opferry::dim(base));
+  detail::require_vector_index(self, index, "index_select");
+  detail::Dims sizes = opferry::sizes(base).vec();
+  const int64_t size = std::exchange(sizes[dim], opferry::numel(index));
+  const Tensor positions = dim == 0 && size > 0 ? detail::checked_index<IndexError>(index, 0, size)
+                                                : detail::checked_index<Error>(index, 0, size);
+  if (opferry::dim(self) == 0) {
+    OPFERRY_CHECK(sizes[0] == 1, "A 0-d tensor takes exactly one index");
+    return opferry::clone(self);
+  }
+  if (detail::has_no_elements(sizes)) return opferry::empty(sizes, opferry::options(self));
+  const DeviceGuard guard(opferry::device(self));
+  const Tensor words =
+      detail::kernel::gather(detail::as_words(detail::kernel_input(self, opferry::dtype(self))),
+                             detail::kernel_input(detail::at_least_1d(positions), kLong), dim);
+  return opferry::view(words, opferry::dtype(self));
+}
+
+inline Tensor gather(const Tensor& self, int64_t dim, const Tensor& index,
+                     bool /*sparse_grad*/ = false) {
+  return opferry::view_as(detail::element_selection(self, dim, index, "gather").read(), index);
+}
+
+inline Tensor& scatter_(const Tensor& self, int64_t dim, const Tensor& index,
+                        const detail::Operand& source) {
+  const detail::Selection selection = detail::element_selection(self, dim, index, "scatter");
+  detail::require_no_repeats(self);
+  selection.write(source.is_number() ? detail::constant(source.number(), self)
+                                     : detail::scatter_source(self, index, source.tensor()));
+  return detail::as_result(self);
+}
+
+inline Tensor& scatter_add_(const Tensor& self, int64_t dim, const Tensor& index,
+                            const Tensor& source) {
+  const detail::Selection selection = detail::element_selection(self, dim, index, "scatter_add");
+  selection.accumulate(detail::scatter_source(self, index, source));
+  return detail::as_result(self);
+}
+
+inline Tensor& index_add_(const Tensor& self, int64_t dim, const Tensor& index,
+                          const Tensor& source, const Scalar& alpha = 1) {
+  detail::require_vector_index(self, index, "index_add");
+  detail::require_source(self, source, "index_add");
+  const auto selection = opferry::dim(self) > 1
+                             ? detail::slice_selection<Error>(self, dim, index, false)
+                             : detail::slice_selection<IndexError>(self, dim, index, false);
+  const Tensor values = detail::whole_slices(selection, source, "index_add");
+  selection.accumulate(alpha.toDouble() == 1 ? values
+                                             : opferry::mul(values, detail::constant(alpha, self)));
+  return detail::as_result(self);
+}
+
+inline Tensor& index_copy_(const Tensor& self, int64_t dim, const Tensor& index,
+                           const Tensor& source) {
+  detail::require_vector_index(self, index, "index_copy");
+  detail::require_source(self, source, "index_copy");
+  const auto selection = detail::slice_selection<IndexError>(self, dim, index, false);
+  selection.write(detail::whole_slices(selection, source, "index_copy"));
+  return detail::as_result(self);
+}
+
+/// Alone among these, it counts a negative index from the end.
+inline Tensor& index_fill_(const Tensor& self, int64_t dim, const Tensor& index,
+                           const detail::Operand& value) {
+  detail::require_vector_index(self, index, "index_fill");
+  OPFERRY_CHECK(!value.has_dimensions(), "index_fill() expects a 0-d value");
+  const Scalar number = value.is_number() ? value.number() : opferry::item(value.tensor());
+  detail::slice_selection<IndexError>(self, dim, index, true).write(detail::constant(number, self));
+  return detail::as_result(self);
+}
+
+inline Tensor scatter(const Tensor& self, int64_t dim, const Tensor& index,
+                      const detail::Operand& source) {
+  return opferry::scatter_(opferry::clone(self, MemoryFormat::Contiguous), dim, index, source);
+}
+inline Tensor scatter_add(const Tensor& self, int64_t dim, const Tensor& index,
+                          const Tensor& source) {
+  return opferry::scatter_add_(opferry::clone(self, MemoryFormat::Contiguous), dim, index, source);
+}
+inline Tensor index_add(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source,
+                        const Scalar& alpha = 1) {
+  return opferry::index_add_(opferry::clone(self, MemoryFormat::Contiguous), dim, index, source,
+                             alpha);
+}
+
+/// One row for each element that is not zero. As in PyTorch, the result is column-major.
+inline Tensor nonzero(const Tensor& self) {
+  const int64_t rank = opferry::dim(self);
+  const int64_t count = opferry::item<int64_t>(opferry::count_nonzero(self));
+  Tensor result = opferry::t(opferry::empty({rank, count}, opferry::options(self).dtype(kLong)));
+  if (rank == 0 || count == 0) return result;
+  const DeviceGuard guard(opferry::device(self));
+  return opferry::copy_(result, detail::kernel::nonzero(detail::kernel_input(self, kBool)));
+}
+
+/// For each dimension, the indices of the elements that are not zero.
+inline std::vector<Tensor> where(const Tensor& condition) {
+  return opferry::unbind(opferry::nonzero(detail::at_least_1d(condition)), 1);
+}
+
+}  // namespace opferry

@@ -1,0 +1,254 @@
+// Python's `x[...]` and `x[...] = value`: integers, slices, None, an ellipsis, indices and masks.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "opferry/ops/gather.h"
+#include "opferry/ops/selection.h"
+
+namespace opferry {
+namespace indexing {
+
+struct EllipsisIndexType {};
+
+inline constexpr std::nullopt_t None = std::nullopt;
+inline constexpr EllipsisIndexType Ellipsis{};
+
+class Slice {
+ public:
+  Slice(std::optional<int64_t> start = None, std::optional<int64_t> stop = None,
+        std::optional<int64_t> step = None)
+      : start_(start), stop_(stop), step_(step.value_or(1)) {
+    OPFERRY_CHECK_VALUE(step_ != 0, "The step of a slice cannot be zero");
+  }
+
+  Tensor of(const Tensor& tensor, int64_t dim) const {
+    OPFERRY_CHECK_VALUE(step_ > 0, "The step of a slice must be greater than zero");
+    return opferry::slice(tensor, dim, start_, stop_, step_);
+  }
+
+ private:
+  std::optional<int64_t> start_;
+  std::optional<int64_t> stop_;
+  int64_t step_;
+};
+
+/// One of the entries between the brackets.
+class TensorIndex {
+ public:
+  TensorIndex(std::nullopt_t none) : value_(none) {}
+  TensorIndex(EllipsisIndexType ellipsis) : value_(ellipsis) {}
+  TensorIndex(const char* text) : value_(Ellipsis) {
+    OPFERRY_CHECK_VALUE(std::string_view(text) == "...", "Expected \"...\" as an index, but got \"",
+                        text, "\"");
+  }
+  TensorIndex(int64_t integer) : value_(integer) {}
+  TensorIndex(int integer) : value_(int64_t{integer}) {}
+  template <typename T, typename = std::enable_if_t<std::is_same_v<T, bool>>>
+  TensorIndex(T boolean) : value_(boolean) {}
+  TensorIndex(Slice slice) : value_(slice) {}
+  TensorIndex(Tensor tensor) : value_(std::move(tensor)) {}
+
+  /// Null if the entry is of another kind.
+  template <typename T>
+  const T* as() const {
+    return std::get_if<T>(&value_);
+  }
+
+ private:
+  std::variant<std::nullopt_t, EllipsisIndexType, int64_t, bool, Slice, Tensor> value_;
+};
+
+}  // namespace indexing
+
+namespace detail {
+
+inline bool is_mask(const Tensor& index) {
+  return opferry::dtype(index) == kBool || opferry::dtype(index) == kByte;
+}
+
+/// Applies to a view the entries that need no copy, and gathers the rest by dimension.
+class Subscript {
+ public:
+  Subscript(const Tensor& self, ArrayRef<indexing::TensorIndex> entries)
+      : view_(opferry::alias(self)), unnamed_(opferry::dim(self)) {
+    for (const indexing::TensorIndex& entry : entries) unnamed_ -= dimensions_named(entry);
+    OPFERRY_CHECK_INDEX(unnamed_ >= 0, "Too many indices for a tensor of ", opferry::dim(self),
+                        " dimensions");
+    for (const indexing::TensorIndex& entry : entries) apply(entry);
+  }
+
+  const Tensor& view() const { return view_; }
+  bool is_view() const { return indices_.empty(); }
+
+  /// The indices' dimensions replace the indexed ones if those are adjacent, and else come first.
+  Selection selection() const {
+    const Dims block = index_sizes();
+    Dims sizes = opferry::sizes(view_).vec();
+    Dims strides = opferry::strides(view_).vec();
+    Tensor chosen = opferry::zeros(block, opferry::options(view_).dtype(kLong));
+    for (auto entry = indices_.rbegin(); entry != indices_.rend(); ++entry) {
+      const auto& [dim, index] = *entry;
+      if (!detail::has_no_elements(block)) {
+        const Tensor positions = detail::checked_index<IndexError>(index, -sizes[dim], sizes[dim]);
+        chosen = opferry::add(chosen, opferry::to(positions, opferry::device(view_)), strides[dim]);
+      }
+      sizes.erase(sizes.begin() + dim);
+      strides.erase(strides.begin() + dim);
+    }
+    const int64_t first = indices_.front().first;
+    const bool adjacent =
+        indices_.back().first - first + 1 == static_cast<int64_t>(indices_.size());
+    const int64_t place = adjacent ? first : 0;
+    Dims chosen_sizes = block;
+    chosen_sizes.resize(block.size() + sizes.size() - place, 1);
+    sizes.insert(sizes.begin() + place, block.begin(), block.end());
+    strides.insert(strides.begin() + place, block.size(), 0);
+    return {view_, sizes, strides, opferry::reshape(chosen, chosen_sizes)};
+  }
+
+ private:
+  static int64_t dimensions_named(const indexing::TensorIndex& entry) {
+    if (const auto* tensor = entry.as<Tensor>())
+      return is_mask(*tensor) ? opferry::dim(*tensor) : 1;
+    return entry.as<int64_t>() || entry.as<indexing::Slice>() ? 1 : 0;
+  }
+
+  void apply(const indexing::TensorIndex& entry) {
+    if (const auto* integer = entry.as<int64_t>()) {
+      view_ = opferry::select(view_, next_, *integer);
+    } else if (const auto* slice = entry.as<indexing::Slice>()) {
+      view_ = slice->of(view_, next_++);
+    } else if (const auto* boolean = entry.as<bool>()) {
+      view_ = opferry::unsqueeze(view_, next_);
+      indices_.emplace_back(next_++, opferry::zeros({*boolean ? 1 : 0}, kLong));
+    } else if (const auto* tensor = entry.as<Tensor>()) {
+      apply_tensor(*tensor);
+    } else if (entry.as<indexing::EllipsisIndexType>()) {
+      next_ += std::exchange(unnamed_, 0);
+    } else {
+      view_ = opferry::unsqueeze(view_, next_++);
+    }
+  }
+
+  void apply_tensor(const Tensor& index) {
+    if (opferry::dim(index) == 0 && opferry::isIntegralType(opferry::dtype(index), true)) {
+      if (is_mask(index)) return apply(opferry::item<bool>(index));
+      return apply(opferry::item<int64_t>(index));
+    }
+    OPFERRY_CHECK_INDEX(is_mask(index) || is_index_dtype(opferry::dtype(index)),
+                        "An index must be int64, int32, uint8 or bool, but got ",
+                        opferry::toString(opferry::dtype(index)));
+    if (!opferry::is_cpu(index)) detail::require_same_device(view_, index);
+    if (!is_mask(index)) {
+      indices_.emplace_back(next_++, index);
+      return;
+    }
+    OPFERRY_CHECK_INDEX(
+        opferry::sizes(index) == opferry::sizes(view_).slice(next_, opferry::dim(index)),
+        "A mask of sizes ", opferry::sizes(index), " does not fit a tensor of sizes ",
+        opferry::sizes(view_), " at dimension ", next_);
+    for (const Tensor& positions : opferry::where(index)) indices_.emplace_back(next_++, positions);
+  }
+
+  Dims index_sizes() const {
+    Dims sizes;
+    for (const auto& entry : indices_) {
+      sizes = detail::broadcast_sizes<IndexError>(sizes, opferry::sizes(entry.second));
+    }
+    return sizes;
+  }
+
+  Tensor view_;
+  std::vector<std::pair<int64_t, Tensor>> indices_;
+  int64_t unnamed_;   ///< how many dimensions an ellipsis stands for
+  int64_t next_ = 0;  ///< the dimension of the view that the next entry applies to
+};
+
+/// Python lets an assigned value have spare dimensions of size 1 in front.
+inline Tensor without_leading_ones(Tensor value) {
+  while (opferry::dim(value) > 0 && opferry::size(value, 0) == 1)
+    value = opferry::squeeze(value, 0);
+  return value;
+}
+
+inline Tensor values_to_put(const Tensor& self, const Tensor& values) {
+  detail::require_same_dtype(self, values, "index_put_");
+  if (opferry::dim(values) > 0) detail::require_same_device(self, values);
+  detail::require_no_overlap(self, values);
+  return opferry::to(values, opferry::device(self));
+}
+
+}  // namespace detail
+
+/// A view, unless an entry is a bool or a tensor with dimensions.
+inline Tensor index(const Tensor& self, ArrayRef<indexing::TensorIndex> indices) {
+  OPFERRY_CHECK(!indices.empty(), "index() needs at least one index");
+  const detail::Subscript subscript(self, indices);
+  return subscript.is_view() ? subscript.view() : subscript.selection().read();
+}
+
+inline Tensor& index_put_(const Tensor& self, ArrayRef<indexing::TensorIndex> indices,
+                          const detail::Operand& value) {
+  OPFERRY_CHECK(!indices.empty(), "index_put_() needs at least one index");
+  const detail::Subscript subscript(self, indices);
+  const Tensor values = value.is_number() ? detail::constant(value.number(), self)
+                                          : detail::without_leading_ones(value.tensor());
+  if (subscript.is_view()) {
+    opferry::copy_(subscript.view(), values);
+  } else {
+    subscript.selection().write(detail::values_to_put(subscript.view(), values));
+  }
+  return detail::as_result(self);
+}
+
+/// One index for each of the first dimensions. A missing one takes all of its dimension.
+inline Tensor& index_put_(const Tensor& self, ArrayRef<std::optional<Tensor>> indices,
+                          const Tensor& values, bool accumulate) {
+  std::vector<indexing::TensorIndex> entries;
+  for (const std::optional<Tensor>& index : indices) {
+    if (!index || !opferry::defined(*index)) {
+      entries.emplace_back(indexing::Slice());
+    } else {
+      entries.emplace_back(*index);
+    }
+  }
+  const detail::Subscript subscript(self, entries);
+  const Tensor source = detail::values_to_put(self, values);
+  if (subscript.is_view()) {
+    accumulate ? opferry::add_(subscript.view(), source) : opferry::copy_(subscript.view(), source);
+  } else if (accumulate) {
+    subscript.selection().accumulate(source);
+  } else {
+    subscript.selection().write(source);
+  }
+  return detail::as_result(self);
+}
+
+inline Tensor& masked_fill_(const Tensor& self, const Tensor& mask, const detail::Operand& value) {
+  const Tensor filled = detail::with_masked(self, mask, value);
+  if (opferry::is_same_size(self, detail::without_repeats(self))) {
+    return detail::update(self, filled, {mask});
+  }
+  // PyTorch still allows this on an expanded tensor, where only the masked elements may be written.
+  const Tensor whole_mask = opferry::expand_as(mask, self);
+  return opferry::index_put_(self, {whole_mask}, opferry::index(filled, {whole_mask}));
+}
+
+inline Tensor masked_select(const Tensor& self, const Tensor& mask) {
+  OPFERRY_CHECK(opferry::dtype(mask) == kBool, "masked_select() expects a bool mask, but got ",
+                opferry::toString(opferry::dtype(mask)));
+  detail::require_same_device(self, mask);
+  const detail::Dims sizes = detail::broadcast_sizes(opferry::sizes(self), opferry::sizes(mask));
+  return opferry::index(opferry::expand(self, sizes), {opferry::expand(mask, sizes)});
+}
+
+}  // namespace opferry

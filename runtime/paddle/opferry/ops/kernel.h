@@ -1,0 +1,198 @@
+// The way to and from Paddle's kernels. They are only ever given contiguous tensors that have
+// elements, are on the current device and have a dtype that every kernel serves.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "opferry/device_guard.h"
+#include "opferry/ops/operand.h"
+#include "opferry/tensor.h"
+#include "paddle/phi/api/include/api.h"
+
+namespace opferry::detail {
+
+namespace kernel = ::paddle::experimental;
+
+/// The dtype to compute in. Results are rounded, or wrapped, to the narrow one once.
+inline DataType kernel_dtype(DataType dtype) {
+  switch (dtype) {
+    case kHalf:
+    case kBFloat16:
+      return kFloat;
+    case kByte:
+    case kChar:
+    case kShort:
+      return kInt;
+    case kBool:
+    case kInt:
+    case kLong:
+    case kFloat:
+    case kDouble:
+      return dtype;
+    default:
+      throw NotImplementedError(
+          opferry::str("Tensor maths is not implemented for ", opferry::toString(dtype)));
+  }
+}
+
+/// For kernels that count, order or multiply, which do not serve bool.
+inline DataType numeric_dtype(DataType dtype) {
+  return dtype == kBool ? kInt : detail::kernel_dtype(dtype);
+}
+
+/// Contiguous by Paddle's stricter test, under a handle that a kernel is free to change, and not
+/// in pinned memory, which Paddle takes for a device of its own.
+inline Tensor kernel_input(const Tensor& tensor, DataType dtype) {
+  const bool usable = opferry::dtype(tensor) == dtype && opferry::is_contiguous(tensor) &&
+                      !opferry::is_pinned(tensor);
+  const Tensor packed =
+      usable ? tensor
+             : opferry::copy_(opferry::new_empty(tensor, opferry::sizes(tensor), dtype), tensor);
+  const IntArrayRef sizes = opferry::sizes(packed);
+  return opferry::as_strided(packed, sizes, detail::contiguous_strides(sizes));
+}
+
+/// A 0-d tensor to combine with `like` in a kernel.
+inline Tensor constant(const Scalar& value, const Tensor& like) {
+  return opferry::full({}, value, opferry::options(like));
+}
+
+template <typename Exception = Error>
+Dims broadcast_sizes(IntArrayRef a, IntArrayRef b) {
+  Dims sizes = (a.size() >= b.size() ? a : b).vec();
+  for (size_t back = 1; back <= std::min(a.size(), b.size()); ++back) {
+    const int64_t left = a[a.size() - back];
+    const int64_t right = b[b.size() - back];
+    if (left != right && left != 1 && right != 1) {
+      throw Exception(opferry::str("The sizes ", a, " and ", b, " cannot be broadcast together"));
+    }
+    sizes[sizes.size() - back] = left == 1 ? right : left;
+  }
+  return sizes;
+}
+
+/// For the kernels that do not broadcast.
+inline Tensor stretched(const Tensor& tensor, IntArrayRef sizes) {
+  return detail::kernel_input(opferry::expand(tensor, sizes), opferry::dtype(tensor));
+}
+
+inline Tensor choose(const Tensor& condition, const Tensor& yes, const Tensor& no) {
+  const Dims sizes = detail::broadcast_sizes(
+      opferry::sizes(condition), detail::broadcast_sizes(opferry::sizes(yes), opferry::sizes(no)));
+  return kernel::where(detail::stretched(condition, sizes), detail::stretched(yes, sizes),
+                       detail::stretched(no, sizes));
+}
+
+/// The order in memory of an elementwise result, fastest dimension first. Of two dimensions, the
+/// first input that moves along both decides.
+inline Dims result_order(IntArrayRef sizes, TensorList inputs) {
+  std::vector<Dims> strides;
+  for (const Tensor& input : inputs) {
+    Dims& own = strides.emplace_back(opferry::strides(opferry::expand(input, sizes)).vec());
+    std::fill(own.begin(), own.end() - opferry::dim(input), 0);
+  }
+  const auto compare = [&](int64_t a, int64_t b) {
+    for (const Dims& own : strides) {
+      if (own[a] == 0 || own[b] == 0) continue;
+      if (own[a] != own[b]) return own[a] < own[b] ? -1 : 1;
+      if (sizes[a] > sizes[b]) return 1;
+    }
+    return 0;
+  };
+  Dims order = detail::row_major_order(sizes.size());
+  for (size_t next = 1; next < order.size(); ++next) {
+    for (size_t moving = next, other = next; other-- > 0;) {
+      const int verdict = compare(order[other], order[moving]);
+      if (verdict < 0) break;
+      if (verdict > 0) std::swap(order[other], order[std::exchange(moving, other)]);
+    }
+  }
+  return order;
+}
+
+/// Calls `compute` with the inputs widened and their dimensions in the order of the result's
+/// memory, so a permuted input is not copied and the result has PyTorch's strides.
+template <typename Compute, typename... Rest>
+Tensor elementwise(DataType dtype, const Compute& compute, const Tensor& first,
+                   const Rest&... rest) {
+  Dims sizes = opferry::sizes(detail::require_defined(first)).vec();
+  ((sizes = detail::broadcast_sizes(sizes, opferry::sizes(rest))), ...);
+  if (detail::has_no_elements(sizes)) {
+    return opferry::empty(sizes, opferry::options(first).dtype(dtype));
+  }
+  const Dims order = detail::result_order(sizes, {first, rest...});
+  const auto prepare = [&](const Tensor& input) {
+    Dims own(sizes.size() - opferry::sizes(input).size(), 1);
+    own.insert(own.end(), opferry::sizes(input).begin(), opferry::sizes(input).end());
+    const Dims slowest_first(order.rbegin(), order.rend());
+    return detail::kernel_input(opferry::permute(opferry::expand(input, own), slowest_first),
+                                detail::kernel_dtype(opferry::dtype(input)));
+  };
+  const DeviceGuard guard(opferry::device(first));
+  const Tensor result = opferry::to(compute(prepare(first), prepare(rest)...), dtype);
+  return opferry::as_strided(result, sizes, detail::packed_strides(sizes, order));
+}
+
+/// An elementwise operation on two operands, both first converted to `dtype`.
+template <typename Compute>
+Tensor binary(const Operand& a, const Operand& b, DataType dtype, DataType result,
+              const Compute& compute) {
+  const Device device = detail::common_device({a, b});
+  return detail::elementwise(result, compute, a.cast(dtype, device), b.cast(dtype, device));
+}
+
+/// As PyTorch does, this answers no unless both tensors are dense.
+inline bool provably_overlap(const Tensor& a, const Tensor& b) {
+  return opferry::is_non_overlapping_and_dense(a) && opferry::is_non_overlapping_and_dense(b) &&
+         detail::extents_intersect(a, b);
+}
+
+inline void require_no_overlap(const Tensor& written, const Tensor& read) {
+  OPFERRY_CHECK(!detail::provably_overlap(written, read),
+                "An input overlaps the tensor that is written; clone it first");
+}
+
+/// Ends an in-place operation that read `inputs`, and refuses what PyTorch refuses.
+inline Tensor& update(const Tensor& self, const Tensor& result, ArrayRef<Operand> inputs = {}) {
+  OPFERRY_CHECK(opferry::canCast(opferry::dtype(result), opferry::dtype(self)), "The result type ",
+                opferry::toString(opferry::dtype(result)), " cannot be cast to the output type ",
+                opferry::toString(opferry::dtype(self)));
+  OPFERRY_CHECK(opferry::is_same_size(self, result), "The output of shape ", opferry::sizes(self),
+                " does not match the broadcast shape ", opferry::sizes(result));
+  detail::require_same_device(self, result);
+  for (const Operand& input : inputs) {
+    if (input.is_number()) continue;
+    const bool same_elements = detail::extent(self) == detail::extent(input.tensor()) &&
+                               opferry::strides(self) == opferry::strides(input.tensor());
+    if (!same_elements) detail::require_no_overlap(self, input.tensor());
+  }
+  return opferry::copy_(self, result);
+}
+
+/// Ends an `_out` operation. An `out` of another shape is resized, to the layout of the result.
+inline Tensor& deliver(const Tensor& out, const Tensor& result, ArrayRef<Operand> inputs = {}) {
+  const auto is_out = [&](const Operand& input) { return opferry::is_same(input.tensor(), out); };
+  if (!opferry::is_same_size(out, result) && std::none_of(inputs.begin(), inputs.end(), is_out)) {
+    opferry::resize_(out, opferry::sizes(result));
+    opferry::as_strided_(out, opferry::sizes(result), opferry::strides(result));
+  }
+  return detail::update(out, result, inputs);
+}
+
+}  // namespace opferry::detail
+
+/// A Paddle kernel as a callable: its defaulted parameters keep it from being passed by name.
+#define OPFERRY_DETAIL_KERNEL(name) \
+  [](const auto&... inputs) { return ::paddle::experimental::name(inputs...); }
+
+#define OPFERRY_DETAIL_UNARY_IN_PLACE(name) \
+  inline Tensor& name##_(const Tensor& self) { return detail::update(self, opferry::name(self)); }
+
+#define OPFERRY_DETAIL_BINARY_IN_PLACE(name)                                 \
+  inline Tensor& name##_(const Tensor& self, const detail::Operand& other) { \
+    return detail::update(self, opferry::name(self, other), {other});        \
+  }

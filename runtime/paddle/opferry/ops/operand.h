@@ -1,0 +1,119 @@
+// An argument that is a tensor or a number, and the dtype and device that several agree on.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <type_traits>
+
+#include "opferry/tensor.h"
+
+namespace opferry {
+namespace detail {
+
+class Operand {
+ public:
+  template <typename T, std::enable_if_t<std::is_convertible_v<const T&, Tensor>, int> = 0>
+  Operand(const T& tensor) : tensor_(detail::require_defined(tensor)) {}
+  template <typename T, std::enable_if_t<std::is_convertible_v<const T&, Scalar>, int> = 0>
+  Operand(const T& number) : number_(number) {}
+
+  bool is_number() const { return !target::defined(tensor_); }
+  const Tensor& tensor() const { return tensor_; }
+  const Scalar& number() const { return number_; }
+
+  bool has_dimensions() const { return !is_number() && opferry::dim(tensor_) > 0; }
+
+  /// A number counts as having the default dtype of its kind.
+  DataType dtype() const {
+    if (!is_number()) return target::dtype(tensor_);
+    if (number_.isComplex()) return kComplexFloat;
+    return number_.isFloatingPoint() ? kFloat : number_.type();
+  }
+
+  /// A value that is out of the range of `dtype` wraps or overflows, as in a cast.
+  Tensor cast(DataType dtype, Device device) const {
+    const Tensor value = is_number() ? opferry::full({}, number_, number_.type()) : tensor_;
+    Tensor converted = opferry::to(value, dtype);
+    if (opferry::device(converted) == device) return converted;
+    // Filling passes the value to a kernel, where a copy would wait for the stream.
+    return opferry::full({}, opferry::item(converted), TensorOptions(device).dtype(dtype));
+  }
+
+  /// Like `cast`, but throws for a number that is out of range.
+  Tensor exactly(DataType dtype, Device device) const {
+    if (!is_number()) return cast(dtype, device);
+    return opferry::full({}, number_, TensorOptions(device).dtype(dtype));
+  }
+
+ private:
+  Tensor tensor_;
+  Scalar number_;
+};
+
+/// Bool, integer, floating and complex, in that order.
+inline int kind_of(DataType dtype) {
+  if (opferry::isComplexType(dtype)) return 3;
+  if (opferry::isFloatingType(dtype)) return 2;
+  return dtype == kBool ? 0 : 1;
+}
+
+/// Tensors with dimensions decide. 0-d tensors, and after them numbers, only raise the kind.
+inline DataType common_dtype(ArrayRef<Operand> operands) {
+  std::array<std::optional<DataType>, 3> by_rank;
+  for (const Operand& operand : operands) {
+    auto& slot = by_rank[operand.has_dimensions() ? 2 : operand.is_number() ? 0 : 1];
+    slot = opferry::promoteTypes(slot.value_or(operand.dtype()), operand.dtype());
+  }
+  DataType result = kBool;
+  for (const std::optional<DataType>& dtype : by_rank) {
+    if (!dtype) continue;
+    if (opferry::isComplexType(result) && opferry::isFloatingType(*dtype)) {
+      result = *dtype == kDouble ? kComplexDouble : kComplexFloat;
+    } else if (detail::kind_of(*dtype) >= detail::kind_of(result)) {
+      result = *dtype;
+    }
+  }
+  return result;
+}
+
+/// The result of dividing integers, or of taking their root, is float.
+inline DataType floating(DataType dtype) { return detail::kind_of(dtype) < 2 ? kFloat : dtype; }
+
+/// Paddle would move a stray tensor in silence. Only a 0-d CPU tensor may join those of a GPU.
+inline Device common_device(ArrayRef<Operand> operands) {
+  std::optional<Device> common;
+  for (const Operand& operand : operands) {
+    if (!operand.has_dimensions() && !opferry::is_cuda(operand.tensor())) continue;
+    const Device device = opferry::device(operand.tensor());
+    OPFERRY_CHECK(device == common.value_or(device),
+                  "Expected all tensors to be on the same device, but found ", *common, " and ",
+                  device);
+    common = device;
+  }
+  return common.value_or(kCPU);
+}
+
+inline void require_same_device(const Tensor& a, const Tensor& b) {
+  OPFERRY_CHECK(opferry::device(a) == opferry::device(b),
+                "Expected all tensors to be on the same device, but found ", opferry::device(a),
+                " and ", opferry::device(b));
+}
+
+inline void require_same_dtype(const Tensor& a, const Tensor& b, const char* operation) {
+  OPFERRY_CHECK(opferry::dtype(a) == opferry::dtype(b), operation,
+                "() expects tensors of one dtype, but got ", opferry::toString(opferry::dtype(a)),
+                " and ", opferry::toString(opferry::dtype(b)));
+}
+
+inline void require_dtype(bool supported, DataType dtype, const char* operation) {
+  OPFERRY_CHECK_NOT_IMPLEMENTED(supported, operation, "() is not implemented for ",
+                                opferry::toString(dtype));
+}
+
+}  // namespace detail
+
+inline DataType result_type(const detail::Operand& a, const detail::Operand& b) {
+  return detail::common_dtype({a, b});
+}
+
+}  // namespace opferry

@@ -1,0 +1,244 @@
+// Sums, products and extremes along dimensions. An empty list of dimensions means all of them.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <limits>
+#include <optional>
+#include <tuple>
+#include <type_traits>
+#include <vector>
+
+#include "opferry/ops/comparison.h"
+#include "opferry/ops/kernel.h"
+
+namespace opferry {
+namespace detail {
+
+/// A dimension, a list of them, or none.
+struct ReducedDims {
+  ReducedDims() = default;
+  ReducedDims(std::nullopt_t) {}
+  ReducedDims(int64_t dim) : list{dim} {}
+  ReducedDims(std::initializer_list<int64_t> dims) : list(dims) {}
+  template <typename List, typename = decltype(IntArrayRef(std::declval<const List&>()).vec()),
+            typename = std::enable_if_t<!std::is_convertible_v<List, int64_t>>>
+  ReducedDims(const List& dims) : list(IntArrayRef(dims).vec()) {}
+  template <typename T, typename = std::enable_if_t<std::is_convertible_v<T, IntArrayRef>>>
+  ReducedDims(const std::optional<T>& dims) : list(dims ? IntArrayRef(*dims).vec() : Dims()) {}
+
+  Dims list;
+};
+
+/// Presents a tensor to a kernel as [outer, reduced, inner], whatever its rank and dimensions.
+class Reduction {
+ public:
+  Reduction(const Tensor& self, const ReducedDims& dims, bool keepdim)
+      : self_(detail::require_defined(self)) {
+    const int64_t rank = opferry::dim(self);
+    std::vector<bool> reduced(rank + 1, dims.list.empty());
+    for (const int64_t given : dims.list) {
+      const int64_t dim = detail::wrap_dim(given, rank);
+      OPFERRY_CHECK(!reduced[dim], "The dimension ", dim, " is listed more than once");
+      reduced[dim] = true;
+    }
+    // The reduced dimensions gather at the first of them, so adjacent ones need no copy.
+    Dims after;
+    for (int64_t dim = 0, seen = 0; dim < rank; ++dim) {
+      const int64_t size = opferry::size(self, dim);
+      seen += reduced[dim] ? 1 : 0;
+      const int part = reduced[dim] ? 1 : seen > 0 ? 2 : 0;
+      parts_[part] *= size;
+      (part == 2 ? after : order_).push_back(dim);
+      if (!reduced[dim] || keepdim) sizes_.push_back(reduced[dim] ? 1 : size);
+    }
+    order_.insert(order_.end(), after.begin(), after.end());
+  }
+
+  /// How many elements go into each of the result.
+  int64_t length() const { return parts_[1]; }
+
+  /// `compute` reduces axis 1 of its argument. `identity` is the result of reducing nothing.
+  template <typename Compute>
+  Tensor run(DataType wide, DataType dtype, const Scalar& identity, const Compute& compute) const {
+    if (detail::has_no_elements(parts_)) {
+      return opferry::full(sizes_, identity, opferry::options(self_).dtype(dtype));
+    }
+    const DeviceGuard guard(opferry::device(self_));
+    const Tensor input = detail::kernel_input(opferry::permute(self_, order_), wide);
+    const Tensor result = compute(detail::kernel_input(opferry::view(input, parts_), wide));
+    return opferry::view(opferry::to(result, dtype), sizes_);
+  }
+
+ private:
+  Tensor self_;
+  Dims order_;
+  Dims parts_ = {1, 1, 1};
+  Dims sizes_;
+};
+
+inline DataType total_dtype(const Tensor& self, std::optional<DataType> dtype) {
+  const DataType own = opferry::dtype(self);
+  return dtype.value_or(opferry::isIntegralType(own, true) ? kLong : own);
+}
+
+/// Paddle's CPU kernels add one element after another, and a float stops growing at 2^24.
+inline DataType accumulator(const Tensor& self, DataType dtype) {
+  if (!opferry::isFloatingType(detail::kernel_dtype(dtype))) return kLong;
+  return opferry::is_cpu(self) ? kDouble : detail::kernel_dtype(dtype);
+}
+
+inline Tensor sum_axis(const Tensor& x) { return kernel::sum(x, {1}, opferry::dtype(x), true); }
+
+enum class Extreme : uint8_t { kMax, kMin };
+
+/// NaN wins. Not every kernel of Paddle's passes it on, so that is seen to here.
+inline Tensor extreme_axis(const Tensor& x, Extreme which) {
+  Tensor value = which == Extreme::kMax ? kernel::max(x, {1}, true) : kernel::min(x, {1}, true);
+  if (!opferry::is_floating_point(x)) return value;
+  const Tensor nan = detail::constant(std::numeric_limits<double>::quiet_NaN(), x);
+  return detail::choose(kernel::any(kernel::isnan(x), {1}, true), nan, value);
+}
+
+/// The first position of the extreme. Paddle's `argmax` alone would pass over NaN.
+inline Tensor position_of_extreme(const Tensor& x, Extreme which) {
+  const Tensor is_extreme = kernel::equal(x, detail::extreme_axis(x, which));
+  const Tensor found = kernel::logical_or(is_extreme, kernel::isnan(x));
+  return kernel::argmax(opferry::to(found, kInt), 1, true);
+}
+
+inline Tensor extreme_values(const Tensor& self, const ReducedDims& dims, bool keepdim,
+                             Extreme which) {
+  const Reduction reduction(self, dims, keepdim);
+  OPFERRY_CHECK(reduction.length() > 0 || !dims.list.empty(), "An empty tensor has no extreme");
+  OPFERRY_CHECK_INDEX(reduction.length() > 0, "A dimension of size 0 has no extreme");
+  const DataType dtype = opferry::dtype(self);
+  return reduction.run(detail::numeric_dtype(dtype), dtype, 0,
+                       [&](const Tensor& x) { return detail::extreme_axis(x, which); });
+}
+
+inline Tensor extreme_positions(const Tensor& self, std::optional<int64_t> dim, bool keepdim,
+                                Extreme which) {
+  const Reduction reduction(self, dim, keepdim);
+  OPFERRY_CHECK_INDEX(reduction.length() > 0, "A dimension of size 0 has no extreme");
+  return reduction.run(detail::numeric_dtype(opferry::dtype(self)), kLong, 0,
+                       [&](const Tensor& x) { return detail::position_of_extreme(x, which); });
+}
+
+template <typename Compute>
+Tensor truth(const Tensor& self, const ReducedDims& dims, bool keepdim, bool identity,
+             const Compute& compute) {
+  const DataType dtype = opferry::dtype(self) == kByte ? kByte : kBool;
+  return Reduction(self, dims, keepdim).run(kBool, dtype, identity, [&](const Tensor& x) {
+    return compute(x, Dims{1}, true);
+  });
+}
+
+template <typename Compute>
+Tensor scan(const Tensor& self, int64_t dim, DataType dtype, const Compute& compute) {
+  dim = detail::wrap_dim(dim, opferry::dim(detail::require_defined(self)));
+  const Tensor input = opferry::to(self, dtype);
+  if (opferry::numel(self) <= 1) return opferry::clone(input, MemoryFormat::Contiguous);
+  detail::require_dtype(dtype != kBool, dtype, "cumsum");
+  const DeviceGuard guard(opferry::device(self));
+  const Tensor wide = detail::kernel_input(input, detail::accumulator(self, dtype));
+  return opferry::to(compute(wide, static_cast<int>(dim)), dtype);
+}
+
+}  // namespace detail
+
+/// Integers and bools add up to int64.
+inline Tensor sum(const Tensor& self, const detail::ReducedDims& dims, bool keepdim = false,
+                  std::optional<DataType> dtype = std::nullopt) {
+  const DataType total = detail::total_dtype(self, dtype);
+  return detail::Reduction(opferry::to(self, total), dims, keepdim)
+      .run(detail::accumulator(self, total), total, 0, detail::sum_axis);
+}
+inline Tensor sum(const Tensor& self, std::optional<DataType> dtype = std::nullopt) {
+  return opferry::sum(self, detail::ReducedDims(), false, dtype);
+}
+
+inline Tensor mean(const Tensor& self, const detail::ReducedDims& dims, bool keepdim = false,
+                   std::optional<DataType> dtype = std::nullopt) {
+  const DataType result = dtype.value_or(opferry::dtype(self));
+  OPFERRY_CHECK(detail::kind_of(result) >= 2, "mean() needs a floating-point dtype, but got ",
+                opferry::toString(result));
+  const detail::Reduction reduction(self, dims, keepdim);
+  const auto average = [&](const Tensor& x) {
+    return detail::kernel::divide(detail::sum_axis(x), detail::constant(reduction.length(), x));
+  };
+  const double of_nothing = std::numeric_limits<double>::quiet_NaN();
+  return reduction.run(detail::accumulator(self, result), result, of_nothing, average);
+}
+inline Tensor mean(const Tensor& self, std::optional<DataType> dtype = std::nullopt) {
+  return opferry::mean(self, detail::ReducedDims(), false, dtype);
+}
+
+inline Tensor prod(const Tensor& self, int64_t dim, bool keepdim = false,
+                   std::optional<DataType> dtype = std::nullopt) {
+  const DataType total = detail::total_dtype(self, dtype);
+  const auto multiply = [](const Tensor& x) { return detail::kernel::prod(x, {1}, true, false); };
+  const DataType wide = opferry::isIntegralType(total, true) ? kLong : detail::kernel_dtype(total);
+  return detail::Reduction(opferry::to(self, total), dim, keepdim).run(wide, total, 1, multiply);
+}
+inline Tensor prod(const Tensor& self, std::optional<DataType> dtype = std::nullopt) {
+  return opferry::prod(opferry::reshape(self, {opferry::numel(self)}), 0, false, dtype);
+}
+
+inline Tensor amax(const Tensor& self, IntArrayRef dims = {}, bool keepdim = false) {
+  return detail::extreme_values(self, dims, keepdim, detail::Extreme::kMax);
+}
+inline Tensor amin(const Tensor& self, IntArrayRef dims = {}, bool keepdim = false) {
+  return detail::extreme_values(self, dims, keepdim, detail::Extreme::kMin);
+}
+inline Tensor max(const Tensor& self) { return opferry::amax(self); }
+inline Tensor min(const Tensor& self) { return opferry::amin(self); }
+
+/// The values, and the first index at which each is found.
+inline std::tuple<Tensor, Tensor> max(const Tensor& self, int64_t dim, bool keepdim = false) {
+  return {opferry::amax(self, dim, keepdim),
+          detail::extreme_positions(self, dim, keepdim, detail::Extreme::kMax)};
+}
+inline std::tuple<Tensor, Tensor> min(const Tensor& self, int64_t dim, bool keepdim = false) {
+  return {opferry::amin(self, dim, keepdim),
+          detail::extreme_positions(self, dim, keepdim, detail::Extreme::kMin)};
+}
+
+inline Tensor argmax(const Tensor& self, std::optional<int64_t> dim = std::nullopt,
+                     bool keepdim = false) {
+  OPFERRY_CHECK(opferry::dtype(self) != kBool, "argmax() does not take a bool tensor");
+  return detail::extreme_positions(self, dim, keepdim, detail::Extreme::kMax);
+}
+inline Tensor argmin(const Tensor& self, std::optional<int64_t> dim = std::nullopt,
+                     bool keepdim = false) {
+  OPFERRY_CHECK(opferry::dtype(self) != kBool, "argmin() does not take a bool tensor");
+  return detail::extreme_positions(self, dim, keepdim, detail::Extreme::kMin);
+}
+
+/// Bool, or uint8 for a uint8 tensor.
+inline Tensor all(const Tensor& self, std::optional<int64_t> dim = std::nullopt,
+                  bool keepdim = false) {
+  return detail::truth(self, dim, keepdim, true, OPFERRY_DETAIL_KERNEL(all));
+}
+inline Tensor any(const Tensor& self, std::optional<int64_t> dim = std::nullopt,
+                  bool keepdim = false) {
+  return detail::truth(self, dim, keepdim, false, OPFERRY_DETAIL_KERNEL(any));
+}
+
+inline Tensor count_nonzero(const Tensor& self, const detail::ReducedDims& dims = {}) {
+  return opferry::sum(opferry::to(self, kBool), dims);
+}
+
+inline Tensor cumsum(const Tensor& self, int64_t dim,
+                     std::optional<DataType> dtype = std::nullopt) {
+  return detail::scan(self, dim, detail::total_dtype(self, dtype), OPFERRY_DETAIL_KERNEL(cumsum));
+}
+inline Tensor cumprod(const Tensor& self, int64_t dim,
+                      std::optional<DataType> dtype = std::nullopt) {
+  return detail::scan(self, dim, detail::total_dtype(self, dtype), OPFERRY_DETAIL_KERNEL(cumprod));
+}
+inline Tensor& cumsum_(const Tensor& self, int64_t dim) {
+  return detail::update(self, opferry::cumsum(self, dim, opferry::dtype(self)));
+}
+
+}  // namespace opferry

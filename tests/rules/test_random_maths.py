@@ -1,0 +1,215 @@
+"""Maths on seeded random shapes, dtypes and strides: converted, it gives what PyTorch gives."""
+
+import math
+import os
+import random
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pytest
+
+from rules.harness.building import WORK, locked
+from rules.harness.compare import differences
+from rules.harness.sources import names_in
+from rules.harness.tensors import Tensor, elements, encode, storage_length
+from rules.harness.trial import Trial
+
+CASES = int(os.environ.get("OPFERRY_TEST_CASES", "150"))
+SEED = os.environ.get("OPFERRY_TEST_SEED", "0")
+
+FLOATS = ("float16", "bfloat16", "float32", "float64")
+DTYPES = ("bool", "uint8", "int8", "int16", "int32", "int64", *FLOATS)
+SCOPE = dict.fromkeys("abc", "tensor") | dict.fromkeys(("n", "dim"), "integer")
+SCOPE |= {"dims": "integers", "flag": "flag"}
+
+Arguments = dict[str, Any]
+
+
+class Draw(random.Random):
+    dtypes: Sequence[str] = DTYPES
+
+    def shape(self, least_rank: int = 0) -> list[int]:
+        rank = self.randint(least_rank, 4)
+        return self.choices([0, 1, 2, 3, 4], weights=[1, 6, 8, 8, 4], k=rank)
+
+    def broadcastable_to(self, shape: Sequence[int]) -> list[int]:
+        kept = shape[self.choice([0, 0, self.randint(0, len(shape))]) :]
+        return [1 if self.random() < 0.2 else size for size in kept]
+
+    def dim_of(self, shape: Sequence[int]) -> int:
+        rank = max(len(shape), 1)
+        return self.randrange(-rank, rank)
+
+    def strides(self, shape: Sequence[int]) -> list[int]:
+        order = list(reversed(range(len(shape))))
+        if self.random() < 0.5:
+            self.shuffle(order)
+        strides, step = [0] * len(shape), 1
+        for dim in order:
+            step *= 2 if self.random() < 0.15 else 1
+            strides[dim] = 0 if self.random() < 0.03 else step
+            step *= max(shape[dim], 1)
+        return strides
+
+    def values(self, dtype: str, count: int) -> list[float]:
+        if dtype == "bool":
+            return self.choices([0, 1], k=count)
+        if dtype not in FLOATS:
+            return self.choices(range(200) if dtype == "uint8" else range(-20, 21), k=count)
+        # Eighths, so that a sum is the same in any order.
+        pool = [self.randint(-60, 60) / 8 for _ in range(12)]
+        if self.random() < 0.25:
+            pool += [math.nan, math.inf, -math.inf, 0.0]
+        return self.choices(pool, k=count)
+
+    def tensor(self, shape: Sequence[int], dtype: str = "", among: Sequence[int] = ()) -> Tensor:
+        dtype = dtype or self.choice(self.dtypes)
+        strides, offset = self.strides(shape), self.choice([0, 0, 3])
+        count = storage_length(shape, strides, offset)
+        values = self.choices(among, k=count) if among else self.values(dtype, count)
+        storage = encode(np.array(values), dtype)
+        return Tensor(
+            dtype=dtype, shape=tuple(shape), strides=tuple(strides), offset=offset, storage=storage
+        )
+
+
+def elementwise(draw: Draw) -> Arguments:
+    shape = draw.shape()
+    tensors = {name: draw.tensor(draw.broadcastable_to(shape)) for name in "ab"}
+    return tensors | {
+        "c": draw.tensor(draw.broadcastable_to(shape), "bool"),
+        "n": draw.randint(-3, 5),
+    }
+
+
+def in_place(draw: Draw) -> Arguments:
+    arguments = elementwise(draw)
+    shape = np.broadcast_shapes(*(arguments[name]["shape"] for name in "abc"))
+    return arguments | {"a": draw.tensor(shape)}
+
+
+def reduction(draw: Draw) -> Arguments:
+    shape = draw.shape()
+    dims = draw.sample(range(len(shape)), draw.randint(min(len(shape), 1), len(shape)))
+    flag = draw.random() < 0.5
+    return {"a": draw.tensor(shape), "dims": dims, "dim": draw.dim_of(shape), "flag": flag}
+
+
+def product(draw: Draw) -> Arguments:
+    *batch, rows, inner, columns = [*draw.shape(2), draw.randint(1, 3)]
+    left = draw.choice([[inner], *[[*draw.broadcastable_to(batch), rows, inner]] * 3])
+    right = draw.choice([[inner], *[[*draw.broadcastable_to(batch), inner, columns]] * 3])
+    dtype = draw.choice(draw.dtypes)
+    return {"a": draw.tensor(left, dtype), "b": draw.tensor(right, dtype)}
+
+
+def joined(draw: Draw) -> Arguments:
+    shape = draw.shape(1)
+    dim, other = draw.dim_of(shape), list(shape)
+    other[dim] = draw.randint(0, 3)
+    return {"a": draw.tensor(shape), "b": draw.tensor(other), "dim": dim}
+
+
+def by_element(draw: Draw) -> Arguments:
+    shape = [max(size, 1) for size in draw.shape(1)]
+    dim, dtype = draw.dim_of(shape), draw.choice(draw.dtypes)
+    index = draw.tensor([draw.randint(1, size) for size in shape], "int64", range(shape[dim]))
+    return {"a": draw.tensor(shape, dtype), "b": index, "c": draw.tensor(shape, dtype), "dim": dim}
+
+
+def subscripted(draw: Draw) -> Arguments:
+    shape = [draw.randint(2, 4) for _ in range(draw.randint(3, 4))]
+    block = draw.shape()[:2]
+    indices = {n: draw.tensor(draw.broadcastable_to(block), "int64", range(-2, 2)) for n in "bc"}
+    return indices | {"a": draw.tensor(shape), "n": draw.randint(-2, 1)}
+
+
+def masked(draw: Draw) -> Arguments:
+    shape = draw.shape(2)
+    mask = draw.tensor(shape[1 : draw.randint(2, len(shape))], "bool")
+    return {"a": draw.tensor(shape), "c": mask, "n": draw.randint(0, 9)}
+
+
+_ALL = "at::indexing::Slice()"
+_BINARY = "add sub mul div floor_divide remainder fmod pow atan2 maximum eq lt bitwise_xor"
+_UNARY = "abs neg sign relu round sqrt exp log tanh sigmoid isnan logical_not bitwise_not"
+
+FAMILIES: dict[Callable[[Draw], Arguments], list[str]] = {
+    elementwise: [
+        *(f"at::{name}(a, b)" for name in _BINARY.split()),
+        *(f"at::{name}(a)" for name in _UNARY.split()),
+        *(f"at::{name}(a, n)" for name in ("add", "div", "remainder", "pow", "ge", "clamp_min")),
+        *(f"at::{name}(a, 0.3)" for name in ("sub", "mul", "div", "lt", "clamp_max")),
+        'at::div(a, b, "trunc")',
+        "at::add(a, b, n)",
+        "at::logical_and(a, b)",
+        "at::where(c, a, b)",
+        "at::masked_fill(a, c, n)",
+        "at::masked_select(a, c)",
+        "at::result_type(a, b)",
+    ],
+    in_place: ["a.add_(b)", "a.mul_(b)", "a.div_(n)", "a.masked_fill_(c, n)", "a.clamp_(0, n)"],
+    reduction: [
+        *(f"at::{name}(a)" for name in ("sum", "max", "argmin", "any", "nonzero")),
+        *(f"at::{name}(a, dims, flag)" for name in ("sum", "mean", "amax")),
+        *(f"at::{name}(a, dim, flag)" for name in ("prod", "max", "min", "argmax", "all", "sort")),
+        "at::cumsum(a, dim)",
+        "at::flip(a, dims)",
+    ],
+    product: ["values_of(at::matmul(a, b))"],
+    joined: ["at::cat({a, b}, dim)"],
+    by_element: ["at::gather(a, dim, b)", "a.scatter_add_(dim, b, c)", "at::scatter(a, dim, b, 1)"],
+    subscripted: [
+        f"values_of(a.index({{b, {_ALL}, c}}))",
+        f"values_of(a.index({{{_ALL}, b, c}}))",
+        'values_of(a.index({n, "...", at::indexing::None, b}))',
+        f"a.index_put_({{b, {_ALL}, c}}, 1)",
+    ],
+    masked: [f"values_of(a.index({{{_ALL}, c}}))", f"a.index_put_({{{_ALL}, c}}, n)"],
+}
+EXPRESSIONS = {code: family for family, codes in FAMILIES.items() for code in codes}
+
+# On the CPU PyTorch rounds each step of these to half or bfloat16, and the runtime only the last.
+ROUNDED_AT_EACH_STEP = ("at::add(a, b, n)", "at::pow(a, n)", "at::prod(a, dim, flag)")
+
+
+def describe(arguments: Arguments) -> str:
+    return "\n".join(
+        f"    {name} = {value['dtype']} {value['shape']}, strides {value['strides']}: "
+        f"{elements(value).tolist()}"
+        if isinstance(value, dict)
+        else f"    {name} = {value}"
+        for name, value in arguments.items()
+    )
+
+
+@pytest.fixture(scope="module")
+def outcomes() -> dict[str, list[tuple[Arguments, Any, Any]]]:
+    calls = []
+    for number, (code, family) in enumerate(EXPRESSIONS.items()):
+        draw = Draw(f"{SEED} {code}")
+        if code in ROUNDED_AT_EACH_STEP:
+            draw.dtypes = [dtype for dtype in DTYPES if not dtype.endswith("float16")]
+        used = names_in(code, SCOPE)
+        for arguments in (family(draw) for _ in range(CASES)):
+            calls.append((number, {name: arguments[name] for name in used}))
+    with locked(WORK / "random") as folder:
+        trial = Trial(folder, dict(enumerate(EXPRESSIONS)), scope=SCOPE)
+        assert trial.problems == {}
+        rows = [(call[1], *pair) for call, pair in zip(calls, trial.run(calls), strict=True)]
+    return {code: rows[n * CASES : (n + 1) * CASES] for n, code in enumerate(EXPRESSIONS)}
+
+
+@pytest.mark.parametrize("code", EXPRESSIONS)
+def test_agrees_with_pytorch(outcomes: dict[str, list], code: str) -> None:
+    failures = [
+        f"{found[0]}\n{describe(arguments)}"
+        for arguments, expected, actual in outcomes[code]
+        if (found := differences(expected, actual))
+    ]
+    if failures:
+        shown = "\n".join(sorted(failures, key=len)[:3])
+        pytest.fail(f"{len(failures)} of {CASES} cases differ:\n{shown}", pytrace=False)
+    returned = sum("error" not in expected for _, expected, _ in outcomes[code])
+    assert returned > CASES / 5, "too few cases are valid to prove anything"
