@@ -39,7 +39,9 @@ def findings_by_example(conversion: Conversion) -> dict[int | None, list[dict[st
     owner = sources.owners((conversion.source / "examples.cpp").read_text())
     found = defaultdict(list)
     for finding in conversion.findings():
-        found[owner.get(finding["line"])].append(finding)
+        # example.h is not converted, but replaced by its twin for Paddle.
+        if not (finding["code"] == "outside-project" and "example.h" in finding["message"]):
+            found[owner.get(finding["line"])].append(finding)
     return found
 
 
