@@ -81,6 +81,12 @@ rules:
       - std::make_tuple(x.device() == y.device(), at::Device("cuda") != at::Device("cuda:0"))
       - '{ std::ostringstream out; out << at::Device("cuda:1") << at::kCUDA << x.device(); return out.str(); }'
 
+  - id: device.type_as_integer
+    conversion: at::DeviceType
+    keep: true
+    examples:
+      - std::make_tuple(static_cast<int>(at::kCUDA), static_cast<int>(x.device().type()))
+
   - id: device.type_name
     function: at::DeviceTypeName
     to: opferry::DeviceTypeName($args)

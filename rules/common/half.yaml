@@ -27,7 +27,7 @@ rules:
     hint: Work on the member x, which holds the bits.
 
   - id: half.operators
-    operator: [at::Half::operator*, at::BFloat16::operator*]
+    operator: [at::Half::*, at::BFloat16::*]
     keep: true
     examples:
       - "{ const at::Half a = 0.1, b = 3; return std::make_tuple((a + b).x, (a - b).x, (a * b).x, (a / b).x, (-a).x, a < b); }"
@@ -106,7 +106,7 @@ rules:
     conversion: at::complex
     method: [at::complex::real, at::complex::imag]
     field: [at::complex::real_, at::complex::imag_]
-    operator: at::complex::operator*
+    operator: at::complex::*
     keep: true
     examples:
       - "{ c10::complex<float> a(1, 2), b(-3, 0.5); const auto c = (a + b) * a - b * 2.F; return std::make_tuple(c.real(), c.imag_, a == b); }"

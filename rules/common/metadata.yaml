@@ -36,7 +36,7 @@ rules:
     examples:
       - std::make_tuple(cube.sizes(), f0.sizes(), hollow.sizes(), undefined.sizes())
       - std::make_tuple(permuted.strides(), strided.strides(), f0.strides())
-      - "{ const auto sizes = x.sizes(); return std::vector<int64_t>(sizes.begin(), sizes.end()); }"
+      - "{ int64_t total = 0; for (const int64_t size : cube.sizes()) total += size; return total; }"
 
   - id: tensor.dim
     method: [at::Tensor::dim, at::Tensor::ndimension]

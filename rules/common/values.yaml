@@ -38,7 +38,7 @@ rules:
       - at::OptionalIntArrayRef(x.sizes()).has_value()
 
   - id: array_ref.members
-    constructor: at::ArrayRef
+    constructor: [at::ArrayRef, at::HeaderOnlyArrayRef]
     method:
       - at::ArrayRef::begin
       - at::ArrayRef::end
@@ -67,7 +67,6 @@ rules:
       - std::make_tuple(x.sizes() == xl.sizes(), x.sizes() != w.sizes(), x.sizes().equals({3, 4}), x.sizes() == at::IntArrayRef({3, 4}))
       - std::make_tuple(x.sizes() == std::vector<int64_t>{3, 4}, std::vector<int64_t>{3} != x.sizes())
       - "{ const std::array<int64_t, 2> a = {2, 1}; const int64_t b[] = {3, 1}; return std::make_tuple(at::ones(a), at::ones(b), at::ones({b, 1})); }"
-      - "{ int64_t total = 0; for (const int64_t size : cube.sizes()) total += size; return total; }"
       - "{ std::ostringstream out; out << cube.sizes() << f0.sizes(); return out.str(); }"
       - x.sizes().at(2)
       - f0.sizes().back()
@@ -155,7 +154,7 @@ rules:
 
   - id: integers.range_members
     method: [at::integer_range::begin, at::integer_range::end]
-    operator: at::integer_iterator::operator*
+    operator: at::detail::integer_iterator::*
     keep: true
     examples:
       - "{ const auto range = c10::irange(size_t{3}); return std::vector<size_t>(range.begin(), range.end()); }"

@@ -14,7 +14,7 @@ rules:
       - permuted.view({2, 12})
       - expanded.view({3, 2, 2})
       - f0.view({1, 1})
-      - one.view({})
+      - one.view(at::IntArrayRef())
       - hollow.view({2, 0, 5})
       - hollow.view({-1, 2})
       - hollow.view({0, -1})

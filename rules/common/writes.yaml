@@ -95,7 +95,7 @@ rules:
       - at::empty({0}, at::kLong).resize_({2, 3}).fill_(4)
       - layout_of(at::empty({1}).resize_({2, 3, 4, 5}, at::MemoryFormat::ChannelsLast))
       - cube.resize_as_(x)
-      - x.resize_({-1})
+      - x.clone().resize_({-1})
 
   - id: tensor.set_
     method: at::Tensor::set_
@@ -104,4 +104,3 @@ rules:
     include: opferry/tensor.h
     examples:
       - "{ auto first = at::empty({0}); auto second = first; first.set_(strided); return second; }"
-      - x.set_(xl)

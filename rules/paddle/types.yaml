@@ -8,12 +8,6 @@ rules:
     examples:
       - "{ at::Tensor first = x; const torch::Tensor& second = first; return second; }"
       - "{ std::vector<torch::autograd::Variable> list = {x, xl}; return list; }"
-
-  - id: type.tensor_default
-    constructor: at::Tensor
-    overloads: [""]
-    keep: true
-    examples:
       - "{ at::Tensor none; return std::make_tuple(none.defined(), torch::Tensor()); }"
 
   - id: tensor.is_sparse
@@ -162,6 +156,13 @@ rules:
     caveat: A dtype prints under Paddle's name for it, such as float32.
     examples:
       - "{ std::ostringstream out; out << x.scalar_type() << x.dtype(); return out.str().empty(); }"
+
+  - id: dtype.as_integer
+    conversion: at::ScalarType
+    unsupported: Paddle numbers its dtypes differently
+    hint: Compare or switch on the dtype itself, or map it to numbers of your own.
+    examples:
+      - static_cast<int>(x.scalar_type())
 
   - id: dtype.other
     constant:

@@ -82,8 +82,7 @@ inline Tensor randn_like(const Tensor& self, TensorOptions options = {},
 
 /// `high` is excluded.
 inline Tensor randint(int64_t low, int64_t high, IntArrayRef sizes, TensorOptions options = kLong) {
-  return detail::fill_integers(opferry::empty(sizes, TensorOptions(kLong).merge_in(options)), low,
-                               high);
+  return detail::fill_integers(opferry::empty(sizes, options), low, high);
 }
 inline Tensor randint(int64_t high, IntArrayRef sizes, TensorOptions options = kLong) {
   return opferry::randint(0, high, sizes, options);
