@@ -222,5 +222,7 @@ rules:
       - '{ const at::TensorArg a{x, "x", 1}; at::checkSameDim("f", a, at::TensorArg(v, "b", 2)); return 1; }'
       - '{ const at::TensorArg a{x, "x", 1}; at::checkSameSize("f", a, {w, "b", 2}); return 1; }'
       - '{ const at::TensorArg a{x, "x", 1}; at::checkSameNumel("f", a, {w, "b", 2}); return 1; }'
+      - '{ const at::TensorArg a{x, "x", 1}; at::checkSameType("f", a, {xd, "b", 2}); return 1; }'
+      - '{ const at::TensorArg a{x, "x", 1}; at::checkSameGPU("f", a, a); return 1; }'
       - '{ const at::TensorArg a{x, "x", 1}; at::checkAllSameType("f", {a, {xd, "b", 2}}); return 1; }'
       - '{ const at::TensorArg a{x, "x", 1}; at::checkAllSameGPU("f", {a, a}); return 1; }'

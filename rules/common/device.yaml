@@ -24,19 +24,67 @@ rules:
       - "{ switch (x.device().type()) { case c10::DeviceType::CUDA: return 1; default: return 0; } }"
       - at::Device(torch::kCUDA)
 
+  - id: device.hip
+    constant: [at::kHIP, at::DeviceType::HIP]
+    to: opferry::DeviceType::HIP
+    caveat: This device type can be compared, but making a Device of it throws.
+    include: opferry/device.h
+    examples:
+      - std::make_tuple(x.device().type() == at::kHIP, static_cast<int>(at::DeviceType::HIP))
+
+  - id: device.xla
+    constant: [at::kXLA, at::DeviceType::XLA]
+    to: opferry::DeviceType::XLA
+    caveat: This device type can be compared, but making a Device of it throws.
+    include: opferry/device.h
+    examples:
+      - std::make_tuple(x.device().type() == at::kXLA, static_cast<int>(at::DeviceType::XLA))
+
+  - id: device.xpu
+    constant: [at::kXPU, at::DeviceType::XPU]
+    to: opferry::DeviceType::XPU
+    caveat: This device type can be compared, but making a Device of it throws.
+    include: opferry/device.h
+    examples:
+      - std::make_tuple(x.device().type() == at::kXPU, static_cast<int>(at::DeviceType::XPU))
+
+  - id: device.mps
+    constant: [at::kMPS, at::DeviceType::MPS]
+    to: opferry::DeviceType::MPS
+    caveat: This device type can be compared, but making a Device of it throws.
+    include: opferry/device.h
+    examples:
+      - std::make_tuple(x.device().type() == at::kMPS, static_cast<int>(at::DeviceType::MPS))
+
+  - id: device.meta
+    constant: [at::kMeta, at::DeviceType::Meta]
+    to: opferry::DeviceType::Meta
+    caveat: This device type can be compared, but making a Device of it throws.
+    include: opferry/device.h
+    examples:
+      - std::make_tuple(x.device().type() == at::kMeta, static_cast<int>(at::DeviceType::Meta))
+
+  - id: device.privateuse1
+    constant: [at::kPrivateUse1, at::DeviceType::PrivateUse1]
+    to: opferry::DeviceType::PrivateUse1
+    caveat: This device type can be compared, but making a Device of it throws.
+    include: opferry/device.h
+    examples:
+      - std::make_tuple(x.device().type() == at::kPrivateUse1, static_cast<int>(at::DeviceType::PrivateUse1))
+
+  - id: device.type_count
+    constant: at::DeviceType::COMPILE_TIME_MAX_DEVICE_TYPES
+    to: opferry::DeviceType::$name
+    include: opferry/device.h
+    examples:
+      - static_cast<int>(c10::DeviceType::COMPILE_TIME_MAX_DEVICE_TYPES)
+
   - id: device.other
-    constant:
-      - at::DeviceType::*
-      - at::kHIP
-      - at::kMeta
-      - at::kMPS
-      - at::kXLA
-      - at::kXPU
-      - at::kPrivateUse1
+    constant: at::DeviceType::*
     unsupported: the runtime knows only the CPU and CUDA devices
     hint: "Remove the branch for this device, or put it under an #if."
     examples:
-      - x.device().type() == at::kMeta
+      - x.device().type() == at::DeviceType::Vulkan
 
   - id: device.construct
     constructor: at::Device

@@ -218,6 +218,13 @@ rules:
     examples:
       - "{ const at::DeprecatedTypeProperties& type = xd.type(); return type.scalarType(); }"
 
+  - id: type_properties.make
+    function: [at::CPU, at::CUDA]
+    to: opferry::$name($args)
+    include: opferry/tensor.h
+    examples:
+      - std::make_tuple(at::zeros_like(xt, torch::CPU(at::kByte)), at::CUDA(at::kFloat).is_cuda())
+
   - id: type_properties.members
     method:
       - at::DeprecatedTypeProperties::is_cuda

@@ -165,6 +165,13 @@ rules:
     examples:
       - at::DimVector(2).size()
 
+  - id: unsupported.logging
+    macro: [LOG, LOG_IF, VLOG, VLOG_IF]
+    unsupported: the runtime has no logger
+    hint: Write to std::cerr, or use TORCH_WARN; for LOG(FATAL), use TORCH_CHECK(false, ...).
+    examples:
+      - '{ LOG(INFO) << "text"; return 1; }'
+
   - id: unsupported.version
     macro: TORCH_VERSION*
     unsupported: there is no PyTorch version to test, and an undefined macro would read as 0

@@ -136,13 +136,6 @@ rules:
     examples:
       - c10::make_optional(x)
 
-  - id: standard.string_view
-    type: at::string_view
-    to: std::string_view
-    include: <string_view>
-    examples:
-      - c10::string_view("text").size()
-
   - id: integers.irange
     function: at::irange
     to: opferry::irange<$targs>($args)
@@ -154,7 +147,7 @@ rules:
 
   - id: integers.range_members
     method: [at::integer_range::begin, at::integer_range::end]
-    operator: at::detail::integer_iterator::*
+    operator: [at::detail::integer_iterator::*, at::integer_iterator::*]
     keep: true
     examples:
       - "{ const auto range = c10::irange(size_t{3}); return std::vector<size_t>(range.begin(), range.end()); }"

@@ -43,6 +43,9 @@ inline TypeProperties type(const Tensor& self) {
   return {opferry::is_cuda(self) ? kCUDA : kCPU, opferry::dtype(self)};
 }
 
+inline TypeProperties CPU(DataType dtype) { return {kCPU, dtype}; }
+inline TypeProperties CUDA(DataType dtype) { return {kCUDA, dtype}; }
+
 /// Such as "CPUFloatType".
 inline std::string toString(const Tensor& self) {
   return opferry::defined(self) ? opferry::type(self).toString() : "UndefinedType";

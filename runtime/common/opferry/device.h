@@ -12,7 +12,18 @@
 
 namespace opferry {
 
-enum class DeviceType : int8_t { CPU = 0, CUDA = 1 };
+/// The values are PyTorch's. Portable code compares with the others, but only CPU and CUDA exist.
+enum class DeviceType : int8_t {
+  CPU = 0,
+  CUDA = 1,
+  HIP = 6,
+  XLA = 9,
+  XPU = 12,
+  MPS = 13,
+  Meta = 14,
+  PrivateUse1 = 20,
+  COMPILE_TIME_MAX_DEVICE_TYPES = 21,
+};
 
 inline constexpr DeviceType kCPU = DeviceType::CPU;
 inline constexpr DeviceType kCUDA = DeviceType::CUDA;
@@ -21,7 +32,8 @@ using DeviceIndex = int8_t;
 
 inline std::string DeviceTypeName(DeviceType type, bool lower_case = false) {
   if (type == kCPU) return lower_case ? "cpu" : "CPU";
-  return lower_case ? "cuda" : "CUDA";
+  if (type == kCUDA) return lower_case ? "cuda" : "CUDA";
+  return "device type " + std::to_string(static_cast<int>(type));
 }
 
 inline std::ostream& operator<<(std::ostream& out, DeviceType type) {
@@ -34,7 +46,10 @@ class Device {
   using Type = DeviceType;
 
   // The index is wider than DeviceIndex so that 256 is refused rather than read as 0.
-  Device(DeviceType type, int64_t index = -1) : type_(type) { set_index(index); }
+  Device(DeviceType type, int64_t index = -1) : type_(type) {
+    OPFERRY_CHECK(type == kCPU || type == kCUDA, "Invalid ", type, ": it must be cpu or cuda");
+    set_index(index);
+  }
 
   /// Parses "cpu" or "cuda", with an optional ":index".
   Device(const std::string& name) {

@@ -99,6 +99,26 @@ inline Tensor view_as(const Tensor& self, const Tensor& other) {
   return opferry::view(self, opferry::sizes(other));
 }
 
+/// A complex tensor's parts, in a new last dimension of size 2.
+inline Tensor view_as_real(const Tensor& self) {
+  OPFERRY_CHECK(opferry::is_complex(self), "Expected a complex tensor, but got one of type ",
+                opferry::toString(opferry::dtype(self)));
+  detail::ViewBuilder view{self};
+  view.insert(view.rank(), 1, 1);
+  return opferry::view(view.build(), target::dtype(self) == kComplexFloat ? kFloat : kDouble);
+}
+
+inline Tensor view_as_complex(const Tensor& self) {
+  const DataType dtype = opferry::dtype(self);
+  OPFERRY_CHECK((dtype == kFloat || dtype == kDouble) && opferry::dim(self) > 0 &&
+                    opferry::size(self, -1) == 2,
+                "view_as_complex() needs a float or double tensor whose last size is 2");
+  const Tensor pairs = opferry::view(self, dtype == kFloat ? kComplexFloat : kComplexDouble);
+  detail::ViewBuilder view{pairs};
+  view.erase(view.rank() - 1);
+  return view.build();
+}
+
 inline Tensor permute(const Tensor& self, IntArrayRef dims) {
   detail::ViewBuilder view{self};
   OPFERRY_CHECK(dims.size() == view.sizes.size(), "permute() got ", dims, " for a tensor of ",
@@ -171,6 +191,13 @@ inline Tensor select(const Tensor& self, int64_t dim, int64_t index) {
   view.offset += (index < 0 ? index + size : index) * view.strides[dim];
   view.erase(dim);
   return view.build();
+}
+
+inline Tensor real(const Tensor& self) {
+  return opferry::is_complex(self) ? opferry::select(opferry::view_as_real(self), -1, 0) : self;
+}
+inline Tensor imag(const Tensor& self) {
+  return opferry::select(opferry::view_as_real(self), -1, 1);
 }
 
 /// Drops those of `dims` that have size 1.
