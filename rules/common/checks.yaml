@@ -8,9 +8,21 @@ rules:
     examples:
       - '{ TORCH_CHECK(x.dim() == 2); TORCH_CHECK(x.dim() == 2, "no semicolon") return 1; }'
       - '{ int built = 0; TORCH_CHECK(true, "count ", ++built); return built; }'
-      - "{ try { TORCH_CHECK(false, \"got \", x.sizes(), \" on \", x.device(), ' ', 1.5); } catch (const c10::Error& e) { return e.msg(); } return std::string(); }"
+      - |
+        {
+          try {
+            TORCH_CHECK(false, "got ", x.sizes(), " on ", x.device(), ' ', 1.5);
+          } catch (const c10::Error& e) {
+            return e.msg();
+          }
+          return std::string();
+        }
       - "{ TORCH_CHECK(x.dim() == 3); return 1; }"
-      - '{ TORCH_CHECK(x.dim() == 3, "got ", x.scalar_type(), std::vector<int64_t>{1, 2}); return 1; }'
+      - |
+        {
+          TORCH_CHECK(x.dim() == 3, "got ", x.scalar_type(), std::vector<int64_t>{1, 2});
+          return 1;
+        }
 
   - id: check.index
     macro: TORCH_CHECK_INDEX
@@ -105,7 +117,13 @@ rules:
     to: OPFERRY_ASSERT
     include: opferry/error.h
     examples:
-      - '{ AT_ASSERT(x.dim() == 2); AT_ASSERTM(x.dim() == 2, "no"); TORCH_INTERNAL_ASSERT(true); return 1; }'
+      - |
+        {
+          AT_ASSERT(x.dim() == 2);
+          AT_ASSERTM(x.dim() == 2, "no");
+          TORCH_INTERNAL_ASSERT(true);
+          return 1;
+        }
       - '{ AT_ASSERTM(x.dim() == 3, "got ", x.dim()); return 1; }'
       - "{ TORCH_INTERNAL_ASSERT(false); return 1; }"
 
@@ -121,7 +139,15 @@ rules:
     to: OPFERRY_ERROR
     include: opferry/error.h
     examples:
-      - '{ try { AT_ERROR("got ", 2, " of ", std::string("3")); } catch (const c10::Error& e) { return e.msg(); } return std::string(); }'
+      - |
+        {
+          try {
+            AT_ERROR("got ", 2, " of ", std::string("3"));
+          } catch (const c10::Error& e) {
+            return e.msg();
+          }
+          return std::string();
+        }
       - '{ if (x.dim() == 2) AT_ERROR("no"); else return 0; return 1; }'
 
   - id: check.throw
@@ -129,7 +155,14 @@ rules:
     to: OPFERRY_THROW
     include: opferry/error.h
     examples:
-      - '{ try { C10_THROW_ERROR(ValueError, "no"); } catch (const c10::ValueError& e) { return e.msg(); } }'
+      - |
+        {
+          try {
+            C10_THROW_ERROR(ValueError, "no");
+          } catch (const c10::ValueError& e) {
+            return e.msg();
+          }
+        }
       - '{ C10_THROW_ERROR(TypeError, "no"); return 1; }'
 
   - id: check.warn
@@ -137,14 +170,26 @@ rules:
     to: OPFERRY_WARN
     include: opferry/error.h
     examples:
-      - '{ int built = 0; for (int i = 0; i < 2; ++i) TORCH_WARN("warning ", ++built); return built; }'
+      - |
+        {
+          int built = 0;
+          for (int i = 0; i < 2; ++i) TORCH_WARN("warning ", ++built);
+          return built;
+        }
 
   - id: check.warn_once
     macro: TORCH_WARN_ONCE
     to: OPFERRY_WARN_ONCE
     include: opferry/error.h
     examples:
-      - '{ int built = 0; for (int i = 0; i < 2; ++i) { TORCH_WARN_ONCE("warning ", ++built); } return built; }'
+      - |
+        {
+          int built = 0;
+          for (int i = 0; i < 2; ++i) {
+            TORCH_WARN_ONCE("warning ", ++built);
+          }
+          return built;
+        }
 
   - id: error.type
     type: [at::Error, at::IndexError, at::ValueError, at::TypeError, at::NotImplementedError]
@@ -152,13 +197,30 @@ rules:
     include: opferry/error.h
     examples:
       - "{ try { return x.size(9); } catch (const c10::IndexError&) { return int64_t{-1}; } }"
-      - "{ try { return x.size(9); } catch (const c10::TypeError&) { return int64_t{-1}; } catch (const c10::Error&) { return int64_t{-2}; } }"
+      - |
+        {
+          try {
+            return x.size(9);
+          } catch (const c10::TypeError&) {
+            return int64_t{-1};
+          } catch (const c10::Error&) {
+            return int64_t{-2};
+          }
+        }
 
   - id: error.members
     method: [at::Error::what, at::Error::what_without_backtrace, at::Error::msg]
     keep: true
     examples:
-      - '{ try { AT_ERROR("why"); } catch (const c10::Error& e) { return std::string(e.what(), 3) + e.what_without_backtrace(); } return std::string(); }'
+      - |
+        {
+          try {
+            AT_ERROR("why");
+          } catch (const c10::Error& e) {
+            return std::string(e.what(), 3) + e.what_without_backtrace();
+          }
+          return std::string();
+        }
 
   - id: error.str
     function: at::str
@@ -172,7 +234,12 @@ rules:
     to: opferry::$name
     include: opferry/tensor.h
     examples:
-      - '{ const at::CheckedFrom from = "f"; const at::TensorArg arg{x, "x", 1}; return std::string(from) + arg.name; }'
+      - |
+        {
+          const at::CheckedFrom from = "f";
+          const at::TensorArg arg{x, "x", 1};
+          return std::string(from) + arg.name;
+        }
 
   - id: argument.members
     constructor: [at::TensorArg, at::TensorGeometryArg]
@@ -180,7 +247,11 @@ rules:
     operator: [at::TensorArg::operator->, at::TensorArg::operator*]
     keep: true
     examples:
-      - '{ const at::TensorArg arg(x, "x", 1); return std::make_tuple(arg->size(1), *arg, arg.tensor.dim(), arg.pos); }'
+      - |
+        {
+          const at::TensorArg arg(x, "x", 1);
+          return std::make_tuple(arg->size(1), *arg, arg.tensor.dim(), arg.pos);
+        }
 
   - id: argument.check
     function:
@@ -207,22 +278,70 @@ rules:
     to: opferry::$name($args)
     include: opferry/tensor.h
     examples:
-      - '{ const at::TensorArg a{x, "x", 1}; at::checkDefined("f", a); at::checkContiguous("f", a); at::checkDim("f", a, 2); at::checkDimRange("f", a, 2, 3); at::checkSize("f", a, {3, 4}); at::checkSize("f", a, -1, 4); at::checkNumel("f", a, 12); at::checkScalarType("f", a, at::kFloat); at::checkScalarTypes("f", a, {at::kInt, at::kFloat}); at::checkDeviceType("f", {x, y}, at::kCPU); return 1; }'
-      - '{ const at::TensorArg a{x, "x", 1}, b{xt, "xt", 2}, none{undefined, "none", 3}; at::checkSameDim("f", a, b); at::checkAllSameSize("f", {a, b}); at::checkAllSameNumel("f", {a, b}); at::checkAllSameType("f", {none, a, b}); at::checkAllSameGPU("f", {a, none}); return 1; }'
-      - '{ const at::TensorArg a{x, "x", 1}; at::checkAllDefined("f", {a, {undefined, "b", 2}}); return 1; }'
-      - '{ const at::TensorArg a{x, "x", 1}; at::checkAllContiguous("f", {a, {xt, "b", 2}}); return 1; }'
+      - |
+        {
+          const at::TensorArg a{x, "x", 1};
+          at::checkDefined("f", a);
+          at::checkContiguous("f", a);
+          at::checkDim("f", a, 2);
+          at::checkDimRange("f", a, 2, 3);
+          at::checkSize("f", a, {3, 4});
+          at::checkSize("f", a, -1, 4);
+          at::checkNumel("f", a, 12);
+          at::checkScalarType("f", a, at::kFloat);
+          at::checkScalarTypes("f", a, {at::kInt, at::kFloat});
+          at::checkDeviceType("f", {x, y}, at::kCPU);
+          return 1;
+        }
+      - |
+        {
+          const at::TensorArg a{x, "x", 1}, b{xt, "xt", 2}, none{undefined, "none", 3};
+          at::checkSameDim("f", a, b);
+          at::checkAllSameSize("f", {a, b});
+          at::checkAllSameNumel("f", {a, b});
+          at::checkAllSameType("f", {none, a, b});
+          at::checkAllSameGPU("f", {a, none});
+          return 1;
+        }
+      - |
+        {
+          const at::TensorArg a{x, "x", 1};
+          at::checkAllDefined("f", {a, {undefined, "b", 2}});
+          return 1;
+        }
+      - |
+        {
+          const at::TensorArg a{x, "x", 1};
+          at::checkAllContiguous("f", {a, {xt, "b", 2}});
+          return 1;
+        }
       - '{ const at::TensorArg a{x, "x", 1}; at::checkDim("f", a, 3); return 1; }'
       - '{ const at::TensorArg a{x, "x", 1}; at::checkDimRange("f", a, 1, 2); return 1; }'
       - '{ const at::TensorArg a{x, "x", 1}; at::checkSize("f", a, {4, 3}); return 1; }'
       - '{ const at::TensorArg a{x, "x", 1}; at::checkSize("f", a, 0, 4); return 1; }'
       - '{ const at::TensorArg a{x, "x", 1}; at::checkNumel("f", a, 3); return 1; }'
       - '{ const at::TensorArg a{x, "x", 1}; at::checkScalarType("f", a, at::kInt); return 1; }'
-      - '{ const at::TensorArg a{x, "x", 1}; at::checkScalarTypes("f", a, {at::kInt, at::kLong}); return 1; }'
+      - |
+        {
+          const at::TensorArg a{x, "x", 1};
+          at::checkScalarTypes("f", a, {at::kInt, at::kLong});
+          return 1;
+        }
       - '{ const at::TensorArg a{x, "x", 1}; at::checkDeviceType("f", {x}, at::kCUDA); return 1; }'
-      - '{ const at::TensorArg a{x, "x", 1}; at::checkSameDim("f", a, at::TensorArg(v, "b", 2)); return 1; }'
+      - |
+        {
+          const at::TensorArg a{x, "x", 1};
+          at::checkSameDim("f", a, at::TensorArg(v, "b", 2));
+          return 1;
+        }
       - '{ const at::TensorArg a{x, "x", 1}; at::checkSameSize("f", a, {w, "b", 2}); return 1; }'
       - '{ const at::TensorArg a{x, "x", 1}; at::checkSameNumel("f", a, {w, "b", 2}); return 1; }'
       - '{ const at::TensorArg a{x, "x", 1}; at::checkSameType("f", a, {xd, "b", 2}); return 1; }'
       - '{ const at::TensorArg a{x, "x", 1}; at::checkSameGPU("f", a, a); return 1; }'
-      - '{ const at::TensorArg a{x, "x", 1}; at::checkAllSameType("f", {a, {xd, "b", 2}}); return 1; }'
+      - |
+        {
+          const at::TensorArg a{x, "x", 1};
+          at::checkAllSameType("f", {a, {xd, "b", 2}});
+          return 1;
+        }
       - '{ const at::TensorArg a{x, "x", 1}; at::checkAllSameGPU("f", {a, a}); return 1; }'

@@ -6,7 +6,12 @@ rules:
     to: opferry::$name
     include: opferry/device.h
     examples:
-      - "{ const torch::Device device = x.device(); const c10::DeviceType type = device.type(); return type; }"
+      - |
+        {
+          const torch::Device device = x.device();
+          const c10::DeviceType type = device.type();
+          return type;
+        }
       - "{ const c10::DeviceIndex index = x.device().index(); return index; }"
 
   - id: device.cpu
@@ -21,7 +26,15 @@ rules:
     to: opferry::kCUDA
     include: opferry/device.h
     examples:
-      - "{ switch (x.device().type()) { case c10::DeviceType::CUDA: return 1; default: return 0; } }"
+      - |
+        {
+          switch (x.device().type()) {
+            case c10::DeviceType::CUDA:
+              return 1;
+            default:
+              return 0;
+          }
+        }
       - at::Device(torch::kCUDA)
 
   - id: device.hip
@@ -70,7 +83,9 @@ rules:
     caveat: This device type can be compared, but making a Device of it throws.
     include: opferry/device.h
     examples:
-      - std::make_tuple(x.device().type() == at::kPrivateUse1, static_cast<int>(at::DeviceType::PrivateUse1))
+      - |
+        std::make_tuple(x.device().type() == at::kPrivateUse1,
+                        static_cast<int>(at::DeviceType::PrivateUse1))
 
   - id: device.type_count
     constant: at::DeviceType::COMPILE_TIME_MAX_DEVICE_TYPES
@@ -91,7 +106,9 @@ rules:
     keep: true
     examples:
       - std::make_tuple(at::Device(at::kCPU), at::Device(at::kCUDA, 3), at::Device(at::kCUDA, -1))
-      - std::make_tuple(at::Device("cpu"), at::Device("cuda"), at::Device("cuda:12"), at::Device("cpu:0"))
+      - |
+        std::make_tuple(at::Device("cpu"), at::Device("cuda"), at::Device("cuda:12"),
+                        at::Device("cpu:0"))
       - 'at::Device(x.dim() == 2 ? "cuda:0" : "cuda:1")'
       - at::Device("cuda:" + std::to_string(x.size(0)))
       - at::Device("")
@@ -123,11 +140,23 @@ rules:
       - at::DeviceType::operator<<
     keep: true
     examples:
-      - '{ const at::Device d("cuda:2"); return std::make_tuple(d.type(), d.index(), d.has_index(), d.str(), d.is_cuda(), d.is_cpu()); }'
-      - std::make_tuple(x.device().index(), x.device().has_index(), x.device().is_meta(), x.device().str())
+      - |
+        {
+          const at::Device d("cuda:2");
+          return std::make_tuple(d.type(), d.index(), d.has_index(), d.str(), d.is_cuda(),
+                                 d.is_cpu());
+        }
+      - |
+        std::make_tuple(x.device().index(), x.device().has_index(), x.device().is_meta(),
+                        x.device().str())
       - "{ at::Device d(at::kCUDA); d.set_index(1); return d; }"
       - std::make_tuple(x.device() == y.device(), at::Device("cuda") != at::Device("cuda:0"))
-      - '{ std::ostringstream out; out << at::Device("cuda:1") << at::kCUDA << x.device(); return out.str(); }'
+      - |
+        {
+          std::ostringstream out;
+          out << at::Device("cuda:1") << at::kCUDA << x.device();
+          return out.str();
+        }
 
   - id: device.type_as_integer
     conversion: at::DeviceType

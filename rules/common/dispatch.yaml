@@ -1,4 +1,4 @@
-# The dispatch macros: a switch over each set of dtypes, and the same set as cases.
+# The dispatch macros: a switch over each set of dtypes.
 version: 1
 rules:
   - id: dispatch.switch
@@ -7,7 +7,12 @@ rules:
     include: opferry/tensor.h
     examples:
       - AT_DISPATCH_SWITCH(xi.scalar_type(), "f", AT_DISPATCH_CASE(at::kInt, [&] { return 1; }))
-      - '{ int calls = 0; AT_DISPATCH_SWITCH((++calls, at::kInt), "f", AT_DISPATCH_CASE(at::kInt, [] {})); return calls; }'
+      - |
+        {
+          int calls = 0;
+          AT_DISPATCH_SWITCH((++calls, at::kInt), "f", AT_DISPATCH_CASE(at::kInt, [] {}));
+          return calls;
+        }
       - AT_DISPATCH_SWITCH(x.scalar_type(), "f", AT_DISPATCH_CASE(at::kInt, [&] { return 1; }))
 
   - id: dispatch.case
@@ -15,21 +20,31 @@ rules:
     to: OPFERRY_DISPATCH_CASE
     include: opferry/tensor.h
     examples:
-      - AT_DISPATCH_SWITCH(xs.scalar_type(), "f", AT_DISPATCH_CASE(at::kInt, [] { return size_t{0}; }) AT_DISPATCH_CASE(at::kShort, [] { return sizeof(scalar_t); }))
+      - |
+        AT_DISPATCH_SWITCH(xs.scalar_type(), "f", AT_DISPATCH_CASE(at::kInt, [] {
+                             return size_t{0};
+                           }) AT_DISPATCH_CASE(at::kShort, [] { return sizeof(scalar_t); }))
 
   - id: dispatch.case_as
     macro: AT_PRIVATE_CASE_TYPE_USING_HINT
     to: OPFERRY_DISPATCH_CASE_AS
     include: opferry/tensor.h
     examples:
-      - AT_DISPATCH_SWITCH(xd.scalar_type(), "f", AT_PRIVATE_CASE_TYPE_USING_HINT(at::kDouble, T, [] { return sizeof(T); }))
+      - |
+        AT_DISPATCH_SWITCH(
+            xd.scalar_type(), "f",
+            AT_PRIVATE_CASE_TYPE_USING_HINT(at::kDouble, T, [] { return sizeof(T); }))
 
   - id: dispatch.index_types
     macro: AT_DISPATCH_INDEX_TYPES
     to: OPFERRY_DISPATCH_INDEX_TYPES
     include: opferry/tensor.h
     examples:
-      - AT_DISPATCH_FLOATING_TYPES(x.scalar_type(), "f", [&] { return AT_DISPATCH_INDEX_TYPES(idx.scalar_type(), "g", [&] { return sizeof(scalar_t) * 10 + sizeof(index_t); }); })
+      - |
+        AT_DISPATCH_FLOATING_TYPES(x.scalar_type(), "f", [&] {
+          return AT_DISPATCH_INDEX_TYPES(idx.scalar_type(), "g",
+                                         [&] { return sizeof(scalar_t) * 10 + sizeof(index_t); });
+        })
       - AT_DISPATCH_INDEX_TYPES(xs.scalar_type(), "f", [] { return sizeof(index_t); })
 
   - id: dispatch.floating_types
@@ -39,14 +54,12 @@ rules:
     examples:
       - AT_DISPATCH_FLOATING_TYPES(at::kDouble, "f", [] { return sizeof(scalar_t); })
       - AT_DISPATCH_FLOATING_TYPES(at::kHalf, "f", [] { return sizeof(scalar_t); })
-      - '{ AT_DISPATCH_FLOATING_TYPES(xd.scalar_type(), "f", ([&] { xd.data_ptr<scalar_t>()[0] = 1; })); return xd; }'
-
-  - id: dispatch.case_floating_types
-    macro: AT_DISPATCH_CASE_FLOATING_TYPES
-    to: OPFERRY_DISPATCH_CASE_FLOATING_TYPES
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kDouble, "f", AT_DISPATCH_CASE_FLOATING_TYPES([] { return sizeof(scalar_t); }))
+      - |
+        {
+          AT_DISPATCH_FLOATING_TYPES(xd.scalar_type(), "f",
+                                     ([&] { xd.data_ptr<scalar_t>()[0] = 1; }));
+          return xd;
+        }
 
   - id: dispatch.floating_types_and
     macro: AT_DISPATCH_FLOATING_TYPES_AND
@@ -55,69 +68,52 @@ rules:
     examples:
       - AT_DISPATCH_FLOATING_TYPES_AND(at::kHalf, at::kHalf, "f", [] { return sizeof(scalar_t); })
 
-  - id: dispatch.case_floating_types_and
-    macro: AT_DISPATCH_CASE_FLOATING_TYPES_AND
-    to: OPFERRY_DISPATCH_CASE_FLOATING_TYPES_AND
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kHalf, "f", AT_DISPATCH_CASE_FLOATING_TYPES_AND(at::kHalf, [] { return sizeof(scalar_t); }))
-
   - id: dispatch.floating_types_and2
     macro: AT_DISPATCH_FLOATING_TYPES_AND2
     to: OPFERRY_DISPATCH_FLOATING_TYPES_AND2
     include: opferry/tensor.h
     examples:
-      - AT_DISPATCH_FLOATING_TYPES_AND2(at::kHalf, at::kBFloat16, at::kBFloat16, "f", [] { return sizeof(scalar_t); })
-      - '{ AT_DISPATCH_FLOATING_TYPES_AND2(at::kHalf, at::kBFloat16, xb.scalar_type(), "f", [&] { scalar_t sum = 0; auto a = xb.accessor<scalar_t, 2>(); for (int i = 0; i < 4; ++i) sum += a[0][i] * 3; a[1][0] = sum; }); return xb; }'
-
-  - id: dispatch.case_floating_types_and2
-    macro: AT_DISPATCH_CASE_FLOATING_TYPES_AND2
-    to: OPFERRY_DISPATCH_CASE_FLOATING_TYPES_AND2
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kBFloat16, "f", AT_DISPATCH_CASE_FLOATING_TYPES_AND2(at::kHalf, at::kBFloat16, [] { return sizeof(scalar_t); }))
+      - |
+        AT_DISPATCH_FLOATING_TYPES_AND2(at::kHalf, at::kBFloat16, at::kBFloat16, "f",
+                                        [] { return sizeof(scalar_t); })
+      - |
+        {
+          AT_DISPATCH_FLOATING_TYPES_AND2(at::kHalf, at::kBFloat16, xb.scalar_type(), "f", [&] {
+            scalar_t sum = 0;
+            auto a = xb.accessor<scalar_t, 2>();
+            for (int i = 0; i < 4; ++i) sum += a[0][i] * 3;
+            a[1][0] = sum;
+          });
+          return xb;
+        }
 
   - id: dispatch.floating_types_and3
     macro: AT_DISPATCH_FLOATING_TYPES_AND3
     to: OPFERRY_DISPATCH_FLOATING_TYPES_AND3
     include: opferry/tensor.h
     examples:
-      - AT_DISPATCH_FLOATING_TYPES_AND3(at::kHalf, at::kBFloat16, at::kBool, at::kBool, "f", [] { return sizeof(scalar_t); })
-
-  - id: dispatch.case_floating_types_and3
-    macro: AT_DISPATCH_CASE_FLOATING_TYPES_AND3
-    to: OPFERRY_DISPATCH_CASE_FLOATING_TYPES_AND3
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kBool, "f", AT_DISPATCH_CASE_FLOATING_TYPES_AND3(at::kHalf, at::kBFloat16, at::kBool, [] { return sizeof(scalar_t); }))
+      - |
+        AT_DISPATCH_FLOATING_TYPES_AND3(at::kHalf, at::kBFloat16, at::kBool, at::kBool, "f",
+                                        [] { return sizeof(scalar_t); })
 
   - id: dispatch.floating_types_and4
     macro: AT_DISPATCH_FLOATING_TYPES_AND4
     to: OPFERRY_DISPATCH_FLOATING_TYPES_AND4
     include: opferry/tensor.h
     examples:
-      - AT_DISPATCH_FLOATING_TYPES_AND4(at::kHalf, at::kBFloat16, at::kBool, at::kUInt16, at::kUInt16, "f", [] { return sizeof(scalar_t); })
-
-  - id: dispatch.case_floating_types_and4
-    macro: AT_DISPATCH_CASE_FLOATING_TYPES_AND4
-    to: OPFERRY_DISPATCH_CASE_FLOATING_TYPES_AND4
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kUInt16, "f", AT_DISPATCH_CASE_FLOATING_TYPES_AND4(at::kHalf, at::kBFloat16, at::kBool, at::kUInt16, [] { return sizeof(scalar_t); }))
+      - |
+        AT_DISPATCH_FLOATING_TYPES_AND4(at::kHalf, at::kBFloat16, at::kBool, at::kUInt16,
+                                        at::kUInt16, "f", [] { return sizeof(scalar_t); })
 
   - id: dispatch.floating_types_and5
     macro: AT_DISPATCH_FLOATING_TYPES_AND5
     to: OPFERRY_DISPATCH_FLOATING_TYPES_AND5
     include: opferry/tensor.h
     examples:
-      - AT_DISPATCH_FLOATING_TYPES_AND5(at::kHalf, at::kBFloat16, at::kBool, at::kUInt16, at::kUInt32, at::kUInt32, "f", [] { return sizeof(scalar_t); })
-
-  - id: dispatch.case_floating_types_and5
-    macro: AT_DISPATCH_CASE_FLOATING_TYPES_AND5
-    to: OPFERRY_DISPATCH_CASE_FLOATING_TYPES_AND5
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kUInt32, "f", AT_DISPATCH_CASE_FLOATING_TYPES_AND5(at::kHalf, at::kBFloat16, at::kBool, at::kUInt16, at::kUInt32, [] { return sizeof(scalar_t); }))
+      - |
+        AT_DISPATCH_FLOATING_TYPES_AND5(at::kHalf, at::kBFloat16, at::kBool, at::kUInt16,
+                                        at::kUInt32, at::kUInt32, "f",
+                                        [] { return sizeof(scalar_t); })
 
   - id: dispatch.floating_types_and_half
     macro: AT_DISPATCH_FLOATING_TYPES_AND_HALF
@@ -127,13 +123,6 @@ rules:
       - AT_DISPATCH_FLOATING_TYPES_AND_HALF(at::kHalf, "f", [] { return sizeof(scalar_t); })
       - AT_DISPATCH_FLOATING_TYPES_AND_HALF(at::kBFloat16, "f", [] { return sizeof(scalar_t); })
 
-  - id: dispatch.case_floating_types_and_half
-    macro: AT_DISPATCH_CASE_FLOATING_TYPES_AND_HALF
-    to: OPFERRY_DISPATCH_CASE_FLOATING_TYPES_AND_HALF
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kHalf, "f", AT_DISPATCH_CASE_FLOATING_TYPES_AND_HALF([] { return sizeof(scalar_t); }))
-
   - id: dispatch.reduced_floating_types
     macro: AT_DISPATCH_REDUCED_FLOATING_TYPES
     to: OPFERRY_DISPATCH_REDUCED_FLOATING_TYPES
@@ -141,13 +130,6 @@ rules:
     examples:
       - AT_DISPATCH_REDUCED_FLOATING_TYPES(at::kBFloat16, "f", [] { return sizeof(scalar_t); })
       - AT_DISPATCH_REDUCED_FLOATING_TYPES(at::kFloat, "f", [] { return sizeof(scalar_t); })
-
-  - id: dispatch.case_reduced_floating_types
-    macro: AT_DISPATCH_CASE_REDUCED_FLOATING_TYPES
-    to: OPFERRY_DISPATCH_CASE_REDUCED_FLOATING_TYPES
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kBFloat16, "f", AT_DISPATCH_CASE_REDUCED_FLOATING_TYPES([] { return sizeof(scalar_t); }))
 
   - id: dispatch.integral_types
     macro: AT_DISPATCH_INTEGRAL_TYPES
@@ -157,26 +139,12 @@ rules:
       - AT_DISPATCH_INTEGRAL_TYPES(at::kShort, "f", [] { return sizeof(scalar_t); })
       - AT_DISPATCH_INTEGRAL_TYPES(at::kBool, "f", [] { return sizeof(scalar_t); })
 
-  - id: dispatch.case_integral_types
-    macro: AT_DISPATCH_CASE_INTEGRAL_TYPES
-    to: OPFERRY_DISPATCH_CASE_INTEGRAL_TYPES
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kShort, "f", AT_DISPATCH_CASE_INTEGRAL_TYPES([] { return sizeof(scalar_t); }))
-
   - id: dispatch.integral_types_and
     macro: AT_DISPATCH_INTEGRAL_TYPES_AND
     to: OPFERRY_DISPATCH_INTEGRAL_TYPES_AND
     include: opferry/tensor.h
     examples:
       - AT_DISPATCH_INTEGRAL_TYPES_AND(at::kHalf, at::kHalf, "f", [] { return sizeof(scalar_t); })
-
-  - id: dispatch.case_integral_types_and
-    macro: AT_DISPATCH_CASE_INTEGRAL_TYPES_AND
-    to: OPFERRY_DISPATCH_CASE_INTEGRAL_TYPES_AND
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kHalf, "f", AT_DISPATCH_CASE_INTEGRAL_TYPES_AND(at::kHalf, [] { return sizeof(scalar_t); }))
 
   - id: dispatch.all_types
     macro: AT_DISPATCH_ALL_TYPES
@@ -186,13 +154,6 @@ rules:
       - AT_DISPATCH_ALL_TYPES(at::kByte, "f", [] { return sizeof(scalar_t); })
       - AT_DISPATCH_ALL_TYPES(at::kBool, "f", [] { return sizeof(scalar_t); })
 
-  - id: dispatch.case_all_types
-    macro: AT_DISPATCH_CASE_ALL_TYPES
-    to: OPFERRY_DISPATCH_CASE_ALL_TYPES
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kByte, "f", AT_DISPATCH_CASE_ALL_TYPES([] { return sizeof(scalar_t); }))
-
   - id: dispatch.all_types_and
     macro: AT_DISPATCH_ALL_TYPES_AND
     to: OPFERRY_DISPATCH_ALL_TYPES_AND
@@ -200,40 +161,23 @@ rules:
     examples:
       - AT_DISPATCH_ALL_TYPES_AND(at::kHalf, at::kHalf, "f", [] { return sizeof(scalar_t); })
 
-  - id: dispatch.case_all_types_and
-    macro: AT_DISPATCH_CASE_ALL_TYPES_AND
-    to: OPFERRY_DISPATCH_CASE_ALL_TYPES_AND
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kHalf, "f", AT_DISPATCH_CASE_ALL_TYPES_AND(at::kHalf, [] { return sizeof(scalar_t); }))
-
   - id: dispatch.all_types_and2
     macro: AT_DISPATCH_ALL_TYPES_AND2
     to: OPFERRY_DISPATCH_ALL_TYPES_AND2
     include: opferry/tensor.h
     examples:
-      - AT_DISPATCH_ALL_TYPES_AND2(at::kHalf, at::kBFloat16, at::kBFloat16, "f", [] { return sizeof(scalar_t); })
-
-  - id: dispatch.case_all_types_and2
-    macro: AT_DISPATCH_CASE_ALL_TYPES_AND2
-    to: OPFERRY_DISPATCH_CASE_ALL_TYPES_AND2
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kBFloat16, "f", AT_DISPATCH_CASE_ALL_TYPES_AND2(at::kHalf, at::kBFloat16, [] { return sizeof(scalar_t); }))
+      - |
+        AT_DISPATCH_ALL_TYPES_AND2(at::kHalf, at::kBFloat16, at::kBFloat16, "f",
+                                   [] { return sizeof(scalar_t); })
 
   - id: dispatch.all_types_and3
     macro: AT_DISPATCH_ALL_TYPES_AND3
     to: OPFERRY_DISPATCH_ALL_TYPES_AND3
     include: opferry/tensor.h
     examples:
-      - AT_DISPATCH_ALL_TYPES_AND3(at::kHalf, at::kBFloat16, at::kBool, at::kBool, "f", [] { return sizeof(scalar_t); })
-
-  - id: dispatch.case_all_types_and3
-    macro: AT_DISPATCH_CASE_ALL_TYPES_AND3
-    to: OPFERRY_DISPATCH_CASE_ALL_TYPES_AND3
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kBool, "f", AT_DISPATCH_CASE_ALL_TYPES_AND3(at::kHalf, at::kBFloat16, at::kBool, [] { return sizeof(scalar_t); }))
+      - |
+        AT_DISPATCH_ALL_TYPES_AND3(at::kHalf, at::kBFloat16, at::kBool, at::kBool, "f",
+                                   [] { return sizeof(scalar_t); })
 
   - id: dispatch.complex_types
     macro: AT_DISPATCH_COMPLEX_TYPES
@@ -243,13 +187,6 @@ rules:
       - AT_DISPATCH_COMPLEX_TYPES(at::kComplexFloat, "f", [] { return sizeof(scalar_t); })
       - AT_DISPATCH_COMPLEX_TYPES(at::kBool, "f", [] { return sizeof(scalar_t); })
 
-  - id: dispatch.case_complex_types
-    macro: AT_DISPATCH_CASE_COMPLEX_TYPES
-    to: OPFERRY_DISPATCH_CASE_COMPLEX_TYPES
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kComplexFloat, "f", AT_DISPATCH_CASE_COMPLEX_TYPES([] { return sizeof(scalar_t); }))
-
   - id: dispatch.complex_types_and
     macro: AT_DISPATCH_COMPLEX_TYPES_AND
     to: OPFERRY_DISPATCH_COMPLEX_TYPES_AND
@@ -257,69 +194,42 @@ rules:
     examples:
       - AT_DISPATCH_COMPLEX_TYPES_AND(at::kHalf, at::kHalf, "f", [] { return sizeof(scalar_t); })
 
-  - id: dispatch.case_complex_types_and
-    macro: AT_DISPATCH_CASE_COMPLEX_TYPES_AND
-    to: OPFERRY_DISPATCH_CASE_COMPLEX_TYPES_AND
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kHalf, "f", AT_DISPATCH_CASE_COMPLEX_TYPES_AND(at::kHalf, [] { return sizeof(scalar_t); }))
-
   - id: dispatch.floating_and_complex_types
     macro: AT_DISPATCH_FLOATING_AND_COMPLEX_TYPES
     to: OPFERRY_DISPATCH_FLOATING_AND_COMPLEX_TYPES
     include: opferry/tensor.h
     examples:
-      - AT_DISPATCH_FLOATING_AND_COMPLEX_TYPES(at::kComplexFloat, "f", [] { return sizeof(scalar_t); })
+      - |
+        AT_DISPATCH_FLOATING_AND_COMPLEX_TYPES(at::kComplexFloat, "f",
+                                               [] { return sizeof(scalar_t); })
       - AT_DISPATCH_FLOATING_AND_COMPLEX_TYPES(at::kBool, "f", [] { return sizeof(scalar_t); })
-
-  - id: dispatch.case_floating_and_complex_types
-    macro: AT_DISPATCH_CASE_FLOATING_AND_COMPLEX_TYPES
-    to: OPFERRY_DISPATCH_CASE_FLOATING_AND_COMPLEX_TYPES
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kComplexFloat, "f", AT_DISPATCH_CASE_FLOATING_AND_COMPLEX_TYPES([] { return sizeof(scalar_t); }))
 
   - id: dispatch.floating_and_complex_types_and1
     macro: AT_DISPATCH_FLOATING_AND_COMPLEX_TYPES_AND1
     to: OPFERRY_DISPATCH_FLOATING_AND_COMPLEX_TYPES_AND1
     include: opferry/tensor.h
     examples:
-      - AT_DISPATCH_FLOATING_AND_COMPLEX_TYPES_AND1(at::kHalf, at::kHalf, "f", [] { return sizeof(scalar_t); })
-
-  - id: dispatch.case_floating_and_complex_types_and1
-    macro: AT_DISPATCH_CASE_FLOATING_AND_COMPLEX_TYPES_AND1
-    to: OPFERRY_DISPATCH_CASE_FLOATING_AND_COMPLEX_TYPES_AND1
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kHalf, "f", AT_DISPATCH_CASE_FLOATING_AND_COMPLEX_TYPES_AND1(at::kHalf, [] { return sizeof(scalar_t); }))
+      - |
+        AT_DISPATCH_FLOATING_AND_COMPLEX_TYPES_AND1(at::kHalf, at::kHalf, "f",
+                                                    [] { return sizeof(scalar_t); })
 
   - id: dispatch.floating_and_complex_types_and2
     macro: AT_DISPATCH_FLOATING_AND_COMPLEX_TYPES_AND2
     to: OPFERRY_DISPATCH_FLOATING_AND_COMPLEX_TYPES_AND2
     include: opferry/tensor.h
     examples:
-      - AT_DISPATCH_FLOATING_AND_COMPLEX_TYPES_AND2(at::kHalf, at::kBFloat16, at::kBFloat16, "f", [] { return sizeof(scalar_t); })
-
-  - id: dispatch.case_floating_and_complex_types_and2
-    macro: AT_DISPATCH_CASE_FLOATING_AND_COMPLEX_TYPES_AND2
-    to: OPFERRY_DISPATCH_CASE_FLOATING_AND_COMPLEX_TYPES_AND2
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kBFloat16, "f", AT_DISPATCH_CASE_FLOATING_AND_COMPLEX_TYPES_AND2(at::kHalf, at::kBFloat16, [] { return sizeof(scalar_t); }))
+      - |
+        AT_DISPATCH_FLOATING_AND_COMPLEX_TYPES_AND2(at::kHalf, at::kBFloat16, at::kBFloat16, "f",
+                                                    [] { return sizeof(scalar_t); })
 
   - id: dispatch.floating_and_complex_types_and3
     macro: AT_DISPATCH_FLOATING_AND_COMPLEX_TYPES_AND3
     to: OPFERRY_DISPATCH_FLOATING_AND_COMPLEX_TYPES_AND3
     include: opferry/tensor.h
     examples:
-      - AT_DISPATCH_FLOATING_AND_COMPLEX_TYPES_AND3(at::kHalf, at::kBFloat16, at::kBool, at::kBool, "f", [] { return sizeof(scalar_t); })
-
-  - id: dispatch.case_floating_and_complex_types_and3
-    macro: AT_DISPATCH_CASE_FLOATING_AND_COMPLEX_TYPES_AND3
-    to: OPFERRY_DISPATCH_CASE_FLOATING_AND_COMPLEX_TYPES_AND3
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kBool, "f", AT_DISPATCH_CASE_FLOATING_AND_COMPLEX_TYPES_AND3(at::kHalf, at::kBFloat16, at::kBool, [] { return sizeof(scalar_t); }))
+      - |
+        AT_DISPATCH_FLOATING_AND_COMPLEX_TYPES_AND3(at::kHalf, at::kBFloat16, at::kBool, at::kBool,
+                                                    "f", [] { return sizeof(scalar_t); })
 
   - id: dispatch.all_types_and_complex
     macro: AT_DISPATCH_ALL_TYPES_AND_COMPLEX
@@ -329,68 +239,41 @@ rules:
       - AT_DISPATCH_ALL_TYPES_AND_COMPLEX(at::kComplexFloat, "f", [] { return sizeof(scalar_t); })
       - AT_DISPATCH_ALL_TYPES_AND_COMPLEX(at::kBool, "f", [] { return sizeof(scalar_t); })
 
-  - id: dispatch.case_all_types_and_complex
-    macro: AT_DISPATCH_CASE_ALL_TYPES_AND_COMPLEX
-    to: OPFERRY_DISPATCH_CASE_ALL_TYPES_AND_COMPLEX
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kComplexFloat, "f", AT_DISPATCH_CASE_ALL_TYPES_AND_COMPLEX([] { return sizeof(scalar_t); }))
-
   - id: dispatch.all_types_and_complex_and
     macro: AT_DISPATCH_ALL_TYPES_AND_COMPLEX_AND
     to: OPFERRY_DISPATCH_ALL_TYPES_AND_COMPLEX_AND
     include: opferry/tensor.h
     examples:
-      - AT_DISPATCH_ALL_TYPES_AND_COMPLEX_AND(at::kHalf, at::kHalf, "f", [] { return sizeof(scalar_t); })
-
-  - id: dispatch.case_all_types_and_complex_and
-    macro: AT_DISPATCH_CASE_ALL_TYPES_AND_COMPLEX_AND
-    to: OPFERRY_DISPATCH_CASE_ALL_TYPES_AND_COMPLEX_AND
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kHalf, "f", AT_DISPATCH_CASE_ALL_TYPES_AND_COMPLEX_AND(at::kHalf, [] { return sizeof(scalar_t); }))
+      - |
+        AT_DISPATCH_ALL_TYPES_AND_COMPLEX_AND(at::kHalf, at::kHalf, "f",
+                                              [] { return sizeof(scalar_t); })
 
   - id: dispatch.all_types_and_complex_and2
     macro: AT_DISPATCH_ALL_TYPES_AND_COMPLEX_AND2
     to: OPFERRY_DISPATCH_ALL_TYPES_AND_COMPLEX_AND2
     include: opferry/tensor.h
     examples:
-      - AT_DISPATCH_ALL_TYPES_AND_COMPLEX_AND2(at::kHalf, at::kBFloat16, at::kBFloat16, "f", [] { return sizeof(scalar_t); })
-
-  - id: dispatch.case_all_types_and_complex_and2
-    macro: AT_DISPATCH_CASE_ALL_TYPES_AND_COMPLEX_AND2
-    to: OPFERRY_DISPATCH_CASE_ALL_TYPES_AND_COMPLEX_AND2
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kBFloat16, "f", AT_DISPATCH_CASE_ALL_TYPES_AND_COMPLEX_AND2(at::kHalf, at::kBFloat16, [] { return sizeof(scalar_t); }))
+      - |
+        AT_DISPATCH_ALL_TYPES_AND_COMPLEX_AND2(at::kHalf, at::kBFloat16, at::kBFloat16, "f",
+                                               [] { return sizeof(scalar_t); })
 
   - id: dispatch.all_types_and_complex_and3
     macro: AT_DISPATCH_ALL_TYPES_AND_COMPLEX_AND3
     to: OPFERRY_DISPATCH_ALL_TYPES_AND_COMPLEX_AND3
     include: opferry/tensor.h
     examples:
-      - AT_DISPATCH_ALL_TYPES_AND_COMPLEX_AND3(at::kHalf, at::kBFloat16, at::kBool, at::kBool, "f", [] { return sizeof(scalar_t); })
-
-  - id: dispatch.case_all_types_and_complex_and3
-    macro: AT_DISPATCH_CASE_ALL_TYPES_AND_COMPLEX_AND3
-    to: OPFERRY_DISPATCH_CASE_ALL_TYPES_AND_COMPLEX_AND3
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kBool, "f", AT_DISPATCH_CASE_ALL_TYPES_AND_COMPLEX_AND3(at::kHalf, at::kBFloat16, at::kBool, [] { return sizeof(scalar_t); }))
+      - |
+        AT_DISPATCH_ALL_TYPES_AND_COMPLEX_AND3(at::kHalf, at::kBFloat16, at::kBool, at::kBool, "f",
+                                               [] { return sizeof(scalar_t); })
 
   - id: dispatch.all_types_and_complex_and4
     macro: AT_DISPATCH_ALL_TYPES_AND_COMPLEX_AND4
     to: OPFERRY_DISPATCH_ALL_TYPES_AND_COMPLEX_AND4
     include: opferry/tensor.h
     examples:
-      - AT_DISPATCH_ALL_TYPES_AND_COMPLEX_AND4(at::kHalf, at::kBFloat16, at::kBool, at::kUInt16, at::kUInt16, "f", [] { return sizeof(scalar_t); })
-
-  - id: dispatch.case_all_types_and_complex_and4
-    macro: AT_DISPATCH_CASE_ALL_TYPES_AND_COMPLEX_AND4
-    to: OPFERRY_DISPATCH_CASE_ALL_TYPES_AND_COMPLEX_AND4
-    include: opferry/tensor.h
-    examples:
-      - AT_DISPATCH_SWITCH(at::kUInt16, "f", AT_DISPATCH_CASE_ALL_TYPES_AND_COMPLEX_AND4(at::kHalf, at::kBFloat16, at::kBool, at::kUInt16, [] { return sizeof(scalar_t); }))
+      - |
+        AT_DISPATCH_ALL_TYPES_AND_COMPLEX_AND4(at::kHalf, at::kBFloat16, at::kBool, at::kUInt16,
+                                               at::kUInt16, "f", [] { return sizeof(scalar_t); })
 
   - id: dispatch.other
     macro: AT_DISPATCH_*

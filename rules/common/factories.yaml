@@ -13,7 +13,9 @@ rules:
       - layout_of(torch::empty(5, torch::dtype(torch::kBool).device(torch::kCPU)))
       - at::empty({2, 0, 3}).strides().vec()
       - layout_of(at::empty({2, 3, 4, 5}, x.options(), at::MemoryFormat::ChannelsLast))
-      - layout_of(at::empty({2, 3, 4, 5, 6}, x.options().memory_format(at::MemoryFormat::ChannelsLast3d)))
+      - |
+        layout_of(
+            at::empty({2, 3, 4, 5, 6}, x.options().memory_format(at::MemoryFormat::ChannelsLast3d)))
       - at::empty({2, -1})
       - at::empty({int64_t{1} << 40, int64_t{1} << 40})
       - gpu: at::empty({2}, at::kCUDA).device()
@@ -68,7 +70,9 @@ rules:
     to: opferry::$name($args)
     include: opferry/tensor.h
     examples:
-      - std::make_tuple(layout_of(at::empty_like(permuted)), layout_of(torch::empty_like(strided.t())))
+      - |
+        std::make_tuple(layout_of(at::empty_like(permuted)),
+                        layout_of(torch::empty_like(strided.t())))
       - std::make_tuple(torch::zeros_like(xt), at::zeros_like(nhwc), at::zeros_like(expanded))
       - std::make_tuple(at::zeros_like(l0), at::zeros_like(hollow), at::ones_like(mask))
       - at::ones_like(permuted, at::kLong)
@@ -93,7 +97,9 @@ rules:
     examples:
       - std::make_tuple(xl.new_zeros({2}), xh.new_ones({}), xi.new_full({2}, 2.5))
       - xt.new_zeros({3, 4}, at::kByte)
-      - std::make_tuple(layout_of(xd.new_empty({2, 3})), layout_of(x.new_empty_strided({2, 3}, {1, 2})))
+      - |
+        std::make_tuple(layout_of(xd.new_empty({2, 3})),
+                        layout_of(x.new_empty_strided({2, 3}, {1, 2})))
 
   - id: factory.eye
     function: at::eye
@@ -113,8 +119,12 @@ rules:
     to: opferry::arange($args)
     include: opferry/tensor.h
     examples:
-      - std::make_tuple(torch::arange(5), at::arange(2.5), at::arange(0), at::arange(3, x.options()))
-      - std::make_tuple(torch::arange(-2, 3, at::kChar), at::arange(5, 0, -2), at::arange(0, 1, 0.3))
+      - |
+        std::make_tuple(torch::arange(5), at::arange(2.5), at::arange(0),
+                        at::arange(3, x.options()))
+      - |
+        std::make_tuple(torch::arange(-2, 3, at::kChar), at::arange(5, 0, -2),
+                        at::arange(0, 1, 0.3))
       - at::arange(0, 2, 0.25, at::kBFloat16)
       - at::arange(int64_t{1} << 52, (int64_t{1} << 52) + 3)
       - at::arange(int64_t{1} << 60, (int64_t{1} << 60) + 3)
@@ -129,7 +139,9 @@ rules:
     to: opferry::tensor($args)
     include: opferry/tensor.h
     examples:
-      - std::make_tuple(torch::tensor({1, 2, 3}), torch::tensor({0.5, 1.5}), torch::tensor({true, false}))
+      - |
+        std::make_tuple(torch::tensor({1, 2, 3}), torch::tensor({0.5, 1.5}),
+                        torch::tensor({true, false}))
       - std::make_tuple(torch::tensor(3), torch::tensor({3}), torch::tensor(0.1, torch::kDouble))
       - torch::tensor({{1, 2, 3}, {4, 5, 6}}, torch::kInt16)
       - std::make_tuple(torch::tensor(std::vector<int>{1, 2}), torch::tensor(cube.sizes()))
@@ -164,11 +176,32 @@ rules:
     to: opferry::from_blob($args)
     include: opferry/tensor.h
     examples:
-      - "{ float data[] = {1, 2, 3, 4}; torch::from_blob(data, {2, 2})[1].fill_(9); return data[2]; }"
-      - "{ int data[] = {1, 2, 3, 4, 5, 6}; return at::from_blob(data, {2, 2}, {1, 3}, at::kInt).clone(); }"
-      - "{ int calls = 0; double data[2]; auto row = torch::from_blob(data, {2}, [&](void*) { ++calls; }, at::kDouble)[0]; const int before = calls; row.reset(); return std::make_tuple(before, calls); }"
+      - |
+        {
+          float data[] = {1, 2, 3, 4};
+          torch::from_blob(data, {2, 2})[1].fill_(9);
+          return data[2];
+        }
+      - |
+        {
+          int data[] = {1, 2, 3, 4, 5, 6};
+          return at::from_blob(data, {2, 2}, {1, 3}, at::kInt).clone();
+        }
+      - |
+        {
+          int calls = 0;
+          double data[2];
+          auto row = torch::from_blob(data, {2}, [&](void*) { ++calls; }, at::kDouble)[0];
+          const int before = calls;
+          row.reset();
+          return std::make_tuple(before, calls);
+        }
       - torch::from_blob(nullptr, {0, 3})
-      - gpu: "{ auto g = x.cuda(); return torch::from_blob(g.data_ptr(), {4, 3}, g.options()).cpu(); }"
+      - gpu: |
+          {
+            auto g = x.cuda();
+            return torch::from_blob(g.data_ptr(), {4, 3}, g.options()).cpu();
+          }
 
   - id: factory.from_blob_with_deleter
     function: at::from_blob
@@ -180,7 +213,9 @@ rules:
     defaults: {options: "{}"}
     include: opferry/tensor.h
     examples:
-      - at::from_blob(new float[2]{1, 2}, {2}, [](void* data) { delete[] static_cast<float*>(data); })
+      - |
+        at::from_blob(new float[2]{1, 2}, {2},
+                      [](void* data) { delete[] static_cast<float*>(data); })
 
   - id: factory.from_strided_blob_with_deleter
     function: at::from_blob
@@ -193,4 +228,7 @@ rules:
     to: opferry::from_blob($data, $sizes, $strides, $deleter, $options)
     include: opferry/tensor.h
     examples:
-      - at::from_blob(new int[3]{1, 2, 3}, {2}, {2}, [](void* data) { delete[] static_cast<int*>(data); }, at::kInt)
+      - |
+        at::from_blob(
+            new int[3]{1, 2, 3}, {2}, {2}, [](void* data) { delete[] static_cast<int*>(data); },
+            at::kInt)

@@ -36,7 +36,12 @@ rules:
     examples:
       - std::make_tuple(cube.sizes(), f0.sizes(), hollow.sizes(), undefined.sizes())
       - std::make_tuple(permuted.strides(), strided.strides(), f0.strides())
-      - "{ int64_t total = 0; for (const int64_t size : cube.sizes()) total += size; return total; }"
+      - |
+        {
+          int64_t total = 0;
+          for (const int64_t size : cube.sizes()) total += size;
+          return total;
+        }
 
   - id: tensor.dim
     method: [at::Tensor::dim, at::Tensor::ndimension]
@@ -90,7 +95,9 @@ rules:
     method: at::Tensor::defined
     keep: true
     examples:
-      - std::make_tuple(x.defined(), hollow.defined(), undefined.defined(), at::empty({0}).defined())
+      - |
+        std::make_tuple(x.defined(), hollow.defined(), undefined.defined(),
+                        at::empty({0}).defined())
 
   - id: tensor.reset
     method: at::Tensor::reset
@@ -117,7 +124,11 @@ rules:
       - std::make_tuple(x.device(), x.is_cuda(), x.is_cpu(), hollow.device(), x.get_device())
       - std::make_tuple(undefined.is_cuda(), undefined.is_cpu())
       - undefined.device()
-      - gpu: "{ auto g = x.cuda(); return std::make_tuple(g.device(), g.is_cuda(), g.is_cpu(), g.get_device()); }"
+      - gpu: |
+          {
+            auto g = x.cuda();
+            return std::make_tuple(g.device(), g.is_cuda(), g.is_cpu(), g.get_device());
+          }
 
   - id: tensor.other_device
     method:
@@ -151,11 +162,22 @@ rules:
       - std::make_tuple(f0.is_contiguous(), hollow.t().is_contiguous(), col.t().is_contiguous())
       - std::make_tuple(x[1].is_contiguous(), strided.narrow(1, 0, 1).is_contiguous())
       - undefined.is_contiguous()
-      - "{ const auto format = at::MemoryFormat::ChannelsLast; return std::make_tuple(nhwc.is_contiguous(format), image.is_contiguous(format), x.is_contiguous(format)); }"
-      - std::make_tuple(permuted.is_non_overlapping_and_dense(), strided.is_non_overlapping_and_dense())
+      - |
+        {
+          const auto format = at::MemoryFormat::ChannelsLast;
+          return std::make_tuple(nhwc.is_contiguous(format), image.is_contiguous(format),
+                                 x.is_contiguous(format));
+        }
+      - |
+        std::make_tuple(permuted.is_non_overlapping_and_dense(),
+                        strided.is_non_overlapping_and_dense())
       - expanded.is_non_overlapping_and_dense()
-      - std::make_tuple(nhwc.suggest_memory_format(), image.suggest_memory_format(), xt.suggest_memory_format())
-      - std::make_tuple(nhwc.narrow(1, 0, 2).suggest_memory_format(), nhwc.narrow(1, 0, 2).suggest_memory_format(true))
+      - |
+        std::make_tuple(nhwc.suggest_memory_format(), image.suggest_memory_format(),
+                        xt.suggest_memory_format())
+      - |
+        std::make_tuple(nhwc.narrow(1, 0, 2).suggest_memory_format(),
+                        nhwc.narrow(1, 0, 2).suggest_memory_format(true))
       - at::empty({2, 1, 1, 1}).suggest_memory_format()
 
   - id: tensor.data_ptr
@@ -166,7 +188,12 @@ rules:
       - std::make_tuple(x.data_ptr<float>()[5], *strided.data_ptr<float>(), *mask.data_ptr<bool>())
       - std::make_tuple(xh.data_ptr<at::Half>()[1], xb.data_ptr<at::BFloat16>()[2])
       - "{ const at::Tensor& fixed = xl; fixed.data_ptr<int64_t>()[3] = 7; return xl; }"
-      - "{ *static_cast<int8_t*>(xc[1].data_ptr()) = 3; xu.mutable_data_ptr<uint8_t>()[1] = 4; return xc; }"
+      - |
+        {
+          *static_cast<int8_t*>(xc[1].data_ptr()) = 3;
+          xu.mutable_data_ptr<uint8_t>()[1] = 4;
+          return xc;
+        }
       - std::make_tuple(hollow.data_ptr<float>() == nullptr, x.slice(0, 3).data_ptr() == nullptr)
       - "*x.data_ptr<double>()"
       - undefined.data_ptr() == nullptr

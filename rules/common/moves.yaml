@@ -8,14 +8,20 @@ rules:
     examples:
       - std::make_tuple(x.to(at::kFloat), x.to(at::kCPU), xt.to(x.options()), x.to(y), x.to())
       - std::make_tuple(x.to(at::kHalf), x.to(at::kBFloat16), x.to(at::kInt), ties.to(at::kBool))
-      - std::make_tuple(xl.to(at::kByte), mask.to(at::kDouble), xh.to(at::kBFloat16), xb.toType(at::kLong))
+      - |
+        std::make_tuple(xl.to(at::kByte), mask.to(at::kDouble), xh.to(at::kBFloat16),
+                        xb.toType(at::kLong))
       - std::make_tuple(nans.to(at::kHalf), nans.to(at::kBFloat16), nans.to(at::kBool))
-      - std::make_tuple(permuted.to(at::kDouble), strided.t().to(at::kDouble), expanded.to(at::kLong))
+      - |
+        std::make_tuple(permuted.to(at::kDouble), strided.t().to(at::kDouble),
+                        expanded.to(at::kLong))
       - std::make_tuple(f0.to(xl.dtype()), hollow.to(at::kInt), x.to(xd))
       - x.to(at::kComplexDouble).to(at::kFloat)
       - x.to(at::kFloat8_e5m2).to(at::kFloat)
       - x.to(at::kFloat, false, true)
-      - std::make_tuple(x.to(at::kCPU, at::kDouble), x.to(y.device(), xl.dtype(), true), x.to("cpu"))
+      - |
+        std::make_tuple(x.to(at::kCPU, at::kDouble), x.to(y.device(), xl.dtype(), true),
+                        x.to("cpu"))
       - image.to(at::MemoryFormat::ChannelsLast)
       - nhwc.to(at::kFloat, false, false, at::MemoryFormat::Contiguous)
       - x.to(at::kLong, at::kStrided, at::kCPU, false, false, false, c10::nullopt)
@@ -68,6 +74,10 @@ rules:
     to: opferry::pin_memory($self)
     include: opferry/tensor.h
     examples:
-      - gpu: "{ auto p = xt.pin_memory(); return std::make_tuple(p, p.is_pinned(), p.is_cpu(), p.device()); }"
+      - gpu: |
+          {
+            auto p = xt.pin_memory();
+            return std::make_tuple(p, p.is_pinned(), p.is_cpu(), p.device());
+          }
       - gpu: "{ auto p = x.pin_memory(); return p.pin_memory().is_same(p); }"
       - gpu: x.pin_memory().to(at::kCUDA, true).cpu()

@@ -7,15 +7,23 @@ rules:
     include: opferry/tensor.h
     examples:
       - "{ const torch::TensorOptions options = xl.options(); return at::ones({1}, options); }"
-      - "{ const at::MemoryFormat format = nhwc.suggest_memory_format(); return image.contiguous(format); }"
+      - |
+        {
+          const at::MemoryFormat format = nhwc.suggest_memory_format();
+          return image.contiguous(format);
+        }
       - "{ const c10::Layout layout = x.layout(); return layout == at::kStrided; }"
 
   - id: options.construct
     constructor: at::TensorOptions
     keep: true
     examples:
-      - std::make_tuple(at::ones({1}, at::TensorOptions()), at::ones({1}, at::kInt), at::ones({1}, xd.dtype()))
-      - std::make_tuple(at::TensorOptions(at::kCUDA, 1).device(), at::TensorOptions("cuda").device())
+      - |
+        std::make_tuple(at::ones({1}, at::TensorOptions()), at::ones({1}, at::kInt),
+                        at::ones({1}, xd.dtype()))
+      - |
+        std::make_tuple(at::TensorOptions(at::kCUDA, 1).device(),
+                        at::TensorOptions("cuda").device())
       - at::ones({1}, x.device())
 
   - id: options.members
@@ -40,10 +48,17 @@ rules:
       - at::ones({1}, at::TensorOptions().dtype(at::kHalf).device(x.device()).layout(at::kStrided))
       - at::ones({1}, x.options().dtype(xl.dtype()).pinned_memory(false))
       - at::ones({1}, at::TensorOptions().dtype<int16_t>())
-      - std::make_tuple(x.options().device(at::kCUDA, 2).device(), x.options().device("cuda:1").device_index())
+      - |
+        std::make_tuple(x.options().device(at::kCUDA, 2).device(),
+                        x.options().device("cuda:1").device_index())
       - std::make_tuple(at::TensorOptions().dtype() == at::kFloat, at::TensorOptions().has_device())
       - xl.options().dtype(std::optional<at::ScalarType>()).has_dtype()
-      - "{ const auto options = x.options(); (void)options.dtype(at::kInt); return at::ones({1}, options); }"
+      - |
+        {
+          const auto options = x.options();
+          (void)options.dtype(at::kInt);
+          return at::ones({1}, options);
+        }
       - at::ones({1}, xd.options().merge_in(at::device(at::kCPU)))
 
   - id: options.no_gradient
@@ -67,8 +82,12 @@ rules:
     to: opferry::$name<$targs>($args)
     include: opferry/tensor.h
     examples:
-      - std::make_tuple(at::ones({1}, torch::dtype(torch::kInt8)), at::ones({1}, at::dtype<double>()))
-      - std::make_tuple(at::device(at::kCUDA).device(), at::device({at::kCUDA, 1}).device(), at::device_index(2).device())
+      - |
+        std::make_tuple(at::ones({1}, torch::dtype(torch::kInt8)),
+                        at::ones({1}, at::dtype<double>()))
+      - |
+        std::make_tuple(at::device(at::kCUDA).device(), at::device({at::kCUDA, 1}).device(),
+                        at::device_index(2).device())
       - at::ones({1}, at::layout(at::kStrided))
       - at::zeros_like(xt, at::memory_format(at::MemoryFormat::Contiguous))
 

@@ -76,14 +76,20 @@ rules:
     to: OPFERRY_EXPORT
     include: opferry/macros.h
     examples:
-      - compile: "#if 1\nTORCH_API int exported_function();\n#endif"
+      - compile: |
+          #if 1
+          TORCH_API int exported_function();
+          #endif
 
   - id: portability.hidden
     macro: C10_HIDDEN
     to: OPFERRY_HIDDEN
     include: opferry/macros.h
     examples:
-      - compile: "#if 1\nC10_HIDDEN int hidden_function();\n#endif"
+      - compile: |
+          #if 1
+          C10_HIDDEN int hidden_function();
+          #endif
 
   - id: portability.stringize
     macro: C10_STRINGIZE
@@ -104,7 +110,13 @@ rules:
     to: OPFERRY_ANONYMOUS_VARIABLE
     include: opferry/macros.h
     examples:
-      - "{ int n = 0; int C10_ANONYMOUS_VARIABLE(a) = ++n; int C10_ANONYMOUS_VARIABLE(a) = ++n; return n; }"
+      - |
+        {
+          int n = 0;
+          int C10_ANONYMOUS_VARIABLE(a) = ++n;
+          int C10_ANONYMOUS_VARIABLE(a) = ++n;
+          return n;
+        }
 
   - id: portability.disable_copy_and_assign
     macro: C10_DISABLE_COPY_AND_ASSIGN

@@ -18,7 +18,10 @@ rules:
       Export the function with m.def in a PYBIND11_MODULE, and call it through that module in place
       of torch.ops.
     examples:
-      - compile: "#if 1\nTORCH_LIBRARY(unsupported_example, m) {}\n#endif"
+      - compile: |
+          #if 1
+          TORCH_LIBRARY(unsupported_example, m) {}
+          #endif
 
   - id: unsupported.dispatcher
     api:

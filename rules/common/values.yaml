@@ -21,14 +21,23 @@ rules:
     to: opferry::TensorList
     include: opferry/tensor.h
     examples:
-      - "{ const std::vector<at::Tensor> all = {x, v}; const at::TensorList list = all; return list[1]; }"
+      - |
+        {
+          const std::vector<at::Tensor> all = {x, v};
+          const at::TensorList list = all;
+          return list[1];
+        }
 
   - id: array_ref.optional
     type: at::OptionalIntArrayRef
     to: std::optional<opferry::IntArrayRef>
     include: opferry/tensor.h
     examples:
-      - "{ const at::OptionalIntArrayRef some = x.sizes(), none; return std::make_tuple(some.value(), none.has_value()); }"
+      - |
+        {
+          const at::OptionalIntArrayRef some = x.sizes(), none;
+          return std::make_tuple(some.value(), none.has_value());
+        }
 
   - id: array_ref.optional_members
     constructor: [at::OptionalArrayRef, at::IListRef]
@@ -62,11 +71,25 @@ rules:
       - at::ArrayRef::operator<<
     keep: true
     examples:
-      - "{ const auto s = image.sizes(); return std::make_tuple(s.size(), s[1], s.at(2), s.front(), s.back(), s.empty(), *s.data(), *s.rbegin()); }"
+      - |
+        {
+          const auto s = image.sizes();
+          return std::make_tuple(s.size(), s[1], s.at(2), s.front(), s.back(), s.empty(), *s.data(),
+                                 *s.rbegin());
+        }
       - std::make_tuple(image.sizes().slice(1), image.sizes().slice(1, 2), image.sizes().slice(4))
-      - std::make_tuple(x.sizes() == xl.sizes(), x.sizes() != w.sizes(), x.sizes().equals({3, 4}), x.sizes() == at::IntArrayRef({3, 4}))
-      - std::make_tuple(x.sizes() == std::vector<int64_t>{3, 4}, std::vector<int64_t>{3} != x.sizes())
-      - "{ const std::array<int64_t, 2> a = {2, 1}; const int64_t b[] = {3, 1}; return std::make_tuple(at::ones(a), at::ones(b), at::ones({b, 1})); }"
+      - |
+        std::make_tuple(x.sizes() == xl.sizes(), x.sizes() != w.sizes(), x.sizes().equals({3, 4}),
+                        x.sizes() == at::IntArrayRef({3, 4}))
+      - |
+        std::make_tuple(x.sizes() == std::vector<int64_t>{3, 4},
+                        std::vector<int64_t>{3} != x.sizes())
+      - |
+        {
+          const std::array<int64_t, 2> a = {2, 1};
+          const int64_t b[] = {3, 1};
+          return std::make_tuple(at::ones(a), at::ones(b), at::ones({b, 1}));
+        }
       - "{ std::ostringstream out; out << cube.sizes() << f0.sizes(); return out.str(); }"
       - x.sizes().at(2)
       - f0.sizes().back()
@@ -103,11 +126,24 @@ rules:
     operator: [at::Scalar::operator-, at::Scalar::operator<<]
     keep: true
     examples:
-      - std::make_tuple(at::Scalar(), at::Scalar(true), at::Scalar(size_t{3}), at::Scalar(0.1F), at::Scalar(at::Half(0.1)), -at::Scalar(2), -at::Scalar(0.5))
-      - std::make_tuple(at::Scalar(-2.9).toInt(), at::Scalar(7).toDouble(), at::Scalar(-1).toByte(), at::Scalar(0.1).toBool(), at::Scalar(0.1).to<float>())
-      - std::make_tuple(at::Scalar(true).isIntegral(false), at::Scalar(true).isIntegral(true), at::Scalar(1.0).isFloatingPoint(), at::Scalar(1).type())
-      - std::make_tuple(at::Scalar(INT64_MIN).toLong(), at::Scalar(UINT64_MAX).toUInt64(), at::Scalar(INFINITY).toHalf())
-      - "{ std::ostringstream out; out << at::Scalar(3) << at::Scalar(0.5) << at::Scalar(true); return out.str(); }"
+      - |
+        std::make_tuple(at::Scalar(), at::Scalar(true), at::Scalar(size_t{3}), at::Scalar(0.1F),
+                        at::Scalar(at::Half(0.1)), -at::Scalar(2), -at::Scalar(0.5))
+      - |
+        std::make_tuple(at::Scalar(-2.9).toInt(), at::Scalar(7).toDouble(), at::Scalar(-1).toByte(),
+                        at::Scalar(0.1).toBool(), at::Scalar(0.1).to<float>())
+      - |
+        std::make_tuple(at::Scalar(true).isIntegral(false), at::Scalar(true).isIntegral(true),
+                        at::Scalar(1.0).isFloatingPoint(), at::Scalar(1).type())
+      - |
+        std::make_tuple(at::Scalar(INT64_MIN).toLong(), at::Scalar(UINT64_MAX).toUInt64(),
+                        at::Scalar(INFINITY).toHalf())
+      - |
+        {
+          std::ostringstream out;
+          out << at::Scalar(3) << at::Scalar(0.5) << at::Scalar(true);
+          return out.str();
+        }
       - at::Scalar(256).toByte()
       - at::Scalar(-129).toChar()
       - at::Scalar(1e300).toFloat()
@@ -120,7 +156,12 @@ rules:
     to: std::$name
     include: <optional>
     examples:
-      - "{ c10::optional<at::Tensor> some = x; at::optional<int> none; return std::make_tuple(some, none); }"
+      - |
+        {
+          c10::optional<at::Tensor> some = x;
+          at::optional<int> none;
+          return std::make_tuple(some, none);
+        }
 
   - id: standard.nullopt
     constant: at::nullopt
@@ -141,24 +182,48 @@ rules:
     to: opferry::irange<$targs>($args)
     include: opferry/tensor.h
     examples:
-      - "{ std::vector<int64_t> all; for (const auto i : c10::irange(x.size(0))) all.push_back(i); return all; }"
-      - "{ std::vector<int> all; for (const auto i : c10::irange(-1, 2)) all.push_back(i); return all; }"
-      - "{ int runs = 0; for (const auto i : c10::irange(3, 1)) runs += i; for (const auto i : c10::irange(-2)) runs += i; return runs; }"
+      - |
+        {
+          std::vector<int64_t> all;
+          for (const auto i : c10::irange(x.size(0))) all.push_back(i);
+          return all;
+        }
+      - |
+        {
+          std::vector<int> all;
+          for (const auto i : c10::irange(-1, 2)) all.push_back(i);
+          return all;
+        }
+      - |
+        {
+          int runs = 0;
+          for (const auto i : c10::irange(3, 1)) runs += i;
+          for (const auto i : c10::irange(-2)) runs += i;
+          return runs;
+        }
 
   - id: integers.range_members
     method: [at::integer_range::begin, at::integer_range::end]
     operator: [at::detail::integer_iterator::*, at::integer_iterator::*]
     keep: true
     examples:
-      - "{ const auto range = c10::irange(size_t{3}); return std::vector<size_t>(range.begin(), range.end()); }"
+      - |
+        {
+          const auto range = c10::irange(size_t{3});
+          return std::vector<size_t>(range.begin(), range.end());
+        }
 
   - id: integers.helpers
     function: [at::ceil_div, at::round_up, at::multiply_integers]
     to: opferry::$name<$targs>($args)
     include: opferry/tensor.h
     examples:
-      - "#include <ATen/ceil_div.h> std::make_tuple(at::ceil_div(7, 2), at::ceil_div<int64_t>(x.numel(), 4), at::round_up(7, 4))"
-      - std::make_tuple(c10::multiply_integers(cube.sizes()), c10::multiply_integers(cube.sizes().begin() + 1, cube.sizes().end()))
+      - |
+        #include <ATen/ceil_div.h>
+        std::make_tuple(at::ceil_div(7, 2), at::ceil_div<int64_t>(x.numel(), 4), at::round_up(7, 4))
+      - |
+        std::make_tuple(c10::multiply_integers(cube.sizes()),
+                        c10::multiply_integers(cube.sizes().begin() + 1, cube.sizes().end()))
 
   - id: integers.wrap_dim
     function: at::maybe_wrap_dim
@@ -174,10 +239,29 @@ rules:
     to: opferry::$name($args)
     include: opferry/tensor.h
     examples:
-      - "{ float* data = x.data_ptr<float>(); at::parallel_for(2, 11, 1, [&](int64_t begin, int64_t end) { for (auto i = begin; i < end; ++i) data[i] = i; }); return x; }"
-      - "{ int calls = 0; at::parallel_for(3, 3, 0, [&](int64_t, int64_t) { ++calls; }); return calls; }"
+      - |
+        {
+          float* data = x.data_ptr<float>();
+          at::parallel_for(2, 11, 1, [&](int64_t begin, int64_t end) {
+            for (auto i = begin; i < end; ++i) data[i] = i;
+          });
+          return x;
+        }
+      - |
+        {
+          int calls = 0;
+          at::parallel_for(3, 3, 0, [&](int64_t, int64_t) { ++calls; });
+          return calls;
+        }
       - "{ at::parallel_for(0, 9, 1, [&](int64_t, int64_t) { x.size(9); }); return 1; }"
-      - at::parallel_reduce(0, 100, 7, int64_t{0}, [](int64_t begin, int64_t end, int64_t sum) { for (auto i = begin; i < end; ++i) sum += i; return sum; }, std::plus<int64_t>())
+      - |
+        at::parallel_reduce(
+            0, 100, 7, int64_t{0},
+            [](int64_t begin, int64_t end, int64_t sum) {
+              for (auto i = begin; i < end; ++i) sum += i;
+              return sum;
+            },
+            std::plus<int64_t>())
       - std::make_tuple(at::get_thread_num(), at::in_parallel_region())
 
   - id: parallel.threads

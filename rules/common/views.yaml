@@ -119,7 +119,11 @@ rules:
     include: opferry/tensor.h
     examples:
       - at::view_as_real(at::view_as_complex(xd.view({3, 2, 2})[1]))
-      - "{ auto z = at::view_as_complex(x.view({3, 2, 2})).t(); return std::make_tuple(at::real(z), at::imag(z), at::real(x)); }"
+      - |
+        {
+          auto z = at::view_as_complex(x.view({3, 2, 2})).t();
+          return std::make_tuple(at::real(z), at::imag(z), at::real(x));
+        }
       - at::view_as_complex(x).dim()
       - at::view_as_complex(x.slice(1, 1, 3)).dim()
       - at::imag(x)

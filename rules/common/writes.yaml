@@ -7,14 +7,18 @@ rules:
     to: opferry::$name($self, $args)
     include: opferry/tensor.h
     examples:
-      - std::make_tuple(x.contiguous(), x[1].contiguous(), col.t().contiguous(), hollow.contiguous())
+      - |
+        std::make_tuple(x.contiguous(), x[1].contiguous(), col.t().contiguous(),
+                        hollow.contiguous())
       - std::make_tuple(xt.contiguous(), strided.contiguous(), expanded.contiguous())
       - std::make_tuple(xb.t().contiguous(), mask.t().contiguous(), xd.t().contiguous())
       - std::make_tuple(image.contiguous(at::MemoryFormat::ChannelsLast), nhwc.contiguous())
       - x.contiguous(at::MemoryFormat::ChannelsLast)
       - undefined.contiguous()
       - std::make_tuple(x.clone(), at::clone(permuted), nhwc.clone(), l0.clone(), hollow.clone())
-      - std::make_tuple(strided.t().clone(), expanded.clone(), expanded.t().clone(), nhwc.slice(2, 0, 4, 2).clone())
+      - |
+        std::make_tuple(strided.t().clone(), expanded.clone(), expanded.t().clone(),
+                        nhwc.slice(2, 0, 4, 2).clone())
       - permuted.clone(at::MemoryFormat::Contiguous)
       - gpu: x.cuda().t().contiguous().cpu()
       - gpu: permuted.cuda().clone().cpu()
@@ -91,7 +95,13 @@ rules:
       - x.resize_({2, 3})
       - xt.resize_({3, 4})
       - xt.resize_({4, 3})
-      - "{ auto grown = x.clone(); auto other = grown; grown.resize_({50, 40}); return other.view(-1).narrow(0, 0, 12).clone(); }"
+      - |
+        {
+          auto grown = x.clone();
+          auto other = grown;
+          grown.resize_({50, 40});
+          return other.view(-1).narrow(0, 0, 12).clone();
+        }
       - at::empty({0}, at::kLong).resize_({2, 3}).fill_(4)
       - layout_of(at::empty({1}).resize_({2, 3, 4, 5}, at::MemoryFormat::ChannelsLast))
       - cube.resize_as_(x)

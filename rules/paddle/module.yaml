@@ -7,7 +7,10 @@ rules:
     keep: true
     include: opferry/extension.h
     examples:
-      - compile: "#if 1\nPYBIND11_MODULE(second_module, m) { m.def(\"same\", [](at::Tensor t) { return t; }); }\n#endif"
+      - compile: |
+          #if 1
+          PYBIND11_MODULE(second_module, m) { m.def("same", [](at::Tensor t) { return t; }); }
+          #endif
 
   - id: module.name
     macro: TORCH_EXTENSION_NAME

@@ -21,7 +21,12 @@ rules:
     to: paddle::DataType
     include: opferry/tensor.h
     examples:
-      - "{ const at::ScalarType type = xl.scalar_type(); const torch::Dtype same = type; return same; }"
+      - |
+        {
+          const at::ScalarType type = xl.scalar_type();
+          const torch::Dtype same = type;
+          return same;
+        }
       - "{ const caffe2::TypeMeta type = xh.dtype(); return at::ones({1}, type); }"
 
   - id: dtype.bool
@@ -71,21 +76,27 @@ rules:
     to: paddle::DataType::UINT16
     include: opferry/tensor.h
     examples:
-      - std::make_tuple(std::string(c10::toString(at::ScalarType::UInt16)), pos.to(at::kUInt16).to(at::kDouble))
+      - |
+        std::make_tuple(std::string(c10::toString(at::ScalarType::UInt16)),
+                        pos.to(at::kUInt16).to(at::kDouble))
 
   - id: dtype.uint32
     constant: [at::ScalarType::UInt32, at::kUInt32, torch::kU32]
     to: paddle::DataType::UINT32
     include: opferry/tensor.h
     examples:
-      - std::make_tuple(std::string(c10::toString(at::ScalarType::UInt32)), pos.to(at::kUInt32).to(at::kDouble))
+      - |
+        std::make_tuple(std::string(c10::toString(at::ScalarType::UInt32)),
+                        pos.to(at::kUInt32).to(at::kDouble))
 
   - id: dtype.uint64
     constant: [at::ScalarType::UInt64, at::kUInt64, torch::kU64]
     to: paddle::DataType::UINT64
     include: opferry/tensor.h
     examples:
-      - std::make_tuple(std::string(c10::toString(at::ScalarType::UInt64)), pos.to(at::kUInt64).to(at::kDouble))
+      - |
+        std::make_tuple(std::string(c10::toString(at::ScalarType::UInt64)),
+                        pos.to(at::kUInt64).to(at::kDouble))
 
   - id: dtype.float16
     constant: [at::ScalarType::Half, at::kHalf, torch::kFloat16, torch::kF16]
@@ -99,7 +110,9 @@ rules:
     to: paddle::DataType::BFLOAT16
     include: opferry/tensor.h
     examples:
-      - std::make_tuple(xb.scalar_type() == at::ScalarType::BFloat16, at::ones({1}, torch::kBFloat16))
+      - |
+        std::make_tuple(xb.scalar_type() == at::ScalarType::BFloat16,
+                        at::ones({1}, torch::kBFloat16))
 
   - id: dtype.float32
     constant: [at::ScalarType::Float, at::kFloat, torch::kFloat32, torch::kF32]
@@ -120,28 +133,36 @@ rules:
     to: paddle::DataType::COMPLEX64
     include: opferry/tensor.h
     examples:
-      - std::make_tuple(std::string(c10::toString(at::ScalarType::ComplexFloat)), pos.to(at::kComplexFloat).to(at::kDouble))
+      - |
+        std::make_tuple(std::string(c10::toString(at::ScalarType::ComplexFloat)),
+                        pos.to(at::kComplexFloat).to(at::kDouble))
 
   - id: dtype.complex128
     constant: [at::ScalarType::ComplexDouble, at::kComplexDouble]
     to: paddle::DataType::COMPLEX128
     include: opferry/tensor.h
     examples:
-      - std::make_tuple(std::string(c10::toString(at::ScalarType::ComplexDouble)), pos.to(at::kComplexDouble).to(at::kDouble))
+      - |
+        std::make_tuple(std::string(c10::toString(at::ScalarType::ComplexDouble)),
+                        pos.to(at::kComplexDouble).to(at::kDouble))
 
   - id: dtype.float8_e4m3fn
     constant: [at::ScalarType::Float8_e4m3fn, at::kFloat8_e4m3fn]
     to: paddle::DataType::FLOAT8_E4M3FN
     include: opferry/tensor.h
     examples:
-      - std::make_tuple(std::string(c10::toString(at::ScalarType::Float8_e4m3fn)), pos.to(at::kFloat8_e4m3fn).to(at::kDouble))
+      - |
+        std::make_tuple(std::string(c10::toString(at::ScalarType::Float8_e4m3fn)),
+                        pos.to(at::kFloat8_e4m3fn).to(at::kDouble))
 
   - id: dtype.float8_e5m2
     constant: [at::ScalarType::Float8_e5m2, at::kFloat8_e5m2]
     to: paddle::DataType::FLOAT8_E5M2
     include: opferry/tensor.h
     examples:
-      - std::make_tuple(std::string(c10::toString(at::ScalarType::Float8_e5m2)), pos.to(at::kFloat8_e5m2).to(at::kDouble))
+      - |
+        std::make_tuple(std::string(c10::toString(at::ScalarType::Float8_e5m2)),
+                        pos.to(at::kFloat8_e5m2).to(at::kDouble))
 
   - id: dtype.undefined
     constant: at::ScalarType::Undefined
