@@ -1,9 +1,7 @@
 """Converting each setup.py of a project, with the requirements that belong to it."""
 
-import importlib.util
 import posixpath
 import re
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -12,6 +10,8 @@ from opferry.build_rules import RUNTIME_FILES
 from opferry.document import Document
 from opferry.findings import Finding, unanalysed
 from opferry.project import Project
+from opferry.script import Script, UnreadableScriptError
+from opferry.setup_script import convert_setup_script, needs_runtime
 
 _REQUIREMENTS_FILE = re.compile(r"requirements[^/]*(/.*)?\.(txt|in)$", re.IGNORECASE)
 _SETTINGS = {
@@ -66,24 +66,16 @@ def convert_build_files(project: Project) -> Result:
 
 def _convert_script(project: Project, path: str, result: Result) -> None:
     content = project.read(path)
-
-    def give_up(line: int, reason: str, hint: str) -> None:
-        document = Document(path, content)
-        outcome = unanalysed(f"the script is copied unchanged: {reason}", hint)
-        document.report(document.offset(line), "setup.py", outcome)
-        result.add(document)
-
-    if importlib.util.find_spec("libcst") is None:
-        give_up(1, "LibCST is not installed", f"run `{sys.executable} -m pip install libcst`")
-        return
-    # These need LibCST, whose absence should cost the script and not the run.
-    from opferry.script import Script, UnreadableScriptError
-    from opferry.setup_script import convert_setup_script, needs_runtime
-
     try:
         script = Script(path, content)
     except UnreadableScriptError as error:
-        give_up(error.line, str(error), "correct the script and convert again")
+        if b"torch" in content:  # Others, such as a vendored library's, need no converting.
+            outcome = unanalysed(
+                f"the script is copied unchanged: {error}", "correct it and convert again"
+            )
+            document = Document(path, content)
+            document.report(document.offset(error.line), "setup.py", outcome)
+            result.add(document)
         return
     convert_setup_script(script, project)
     result.add(script.document)

@@ -79,7 +79,7 @@ _OTHER_DEVICE = Rule(
 _NO_RULE = Rule(
     unsupported(
         "no rule converts this in a build script",
-        "rewrite it without PyTorch; docs/building.md lists what the runtime offers",
+        "rewrite it without PyTorch",
         "no-rule",
     )
 )

@@ -108,7 +108,9 @@ class Script:
     def report(self, node: cst.CSTNode, api: str, outcome: Outcome) -> None:
         self.document.report(self.span(node).start, api, outcome)
         if outcome.status == "unsupported":
-            self.comment_above(node, f"# opferry: unsupported {api}: {outcome.message}")
+            marker = " ".join(f"# opferry: unsupported {api}; {outcome.hint}".split())
+            # A hint may quote a path, which the script's encoding need not be able to spell.
+            self.comment_above(node, marker.encode("ascii", "backslashreplace").decode())
 
     def comment_above(self, node: cst.CSTNode, comment: str) -> None:
         """Puts a comment line above the statement around `node`, unless it is there already."""

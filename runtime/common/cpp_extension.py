@@ -18,6 +18,17 @@ from . import _jobs, _target
 from ._commands import Commands
 from ._toolkit import Toolkit, find_toolkit
 
+# As in PyTorch, `import *` brings no constant that could overwrite one of the script's.
+__all__ = [
+    "BuildExtension",
+    "CUDAExtension",
+    "CppExtension",
+    "get_cxx_compiler",
+    "include_paths",
+    "is_ninja_available",
+    "library_paths",
+]
+
 if not sys.platform.startswith("linux"):
     raise OSError(f"converted extensions build on Linux only, not on {sys.platform}")
 

@@ -63,9 +63,9 @@ def cuda_device_count() -> int:
     return len(_target.gpu_capabilities())
 
 
-def cuda_device_capability(device: int | None = None) -> tuple[int, int]:
+def cuda_device_capability(device: int | str | None = None) -> tuple[int, int]:
     capabilities = _target.gpu_capabilities()
-    index = device or 0
+    index = int(device.partition(":")[2] or 0) if isinstance(device, str) else device or 0
     if not 0 <= index < len(capabilities):
         raise RuntimeError(f"there is no GPU {index}: the framework sees {len(capabilities)}")
     return capabilities[index]

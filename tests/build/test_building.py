@@ -263,6 +263,7 @@ class Build(BuildExtension.with_options(no_python_abi_suffix=True, use_ninja=Fal
 def test_probes_answer_for_the_installed_paddle(make_project):
     script = """
 import paddle
+from torch.utils.cpp_extension import CUDA_HOME, ROCM_HOME
 assert torch.backends.cuda.is_built() == paddle.is_compiled_with_cuda()
 assert torch.cuda.is_available() == (paddle.device.cuda.device_count() > 0)
 assert (torch.version.cuda is None) == (not paddle.is_compiled_with_cuda())
@@ -272,6 +273,24 @@ assert paddle.sysconfig.get_lib() in library_paths()
 print(CUDA_HOME, [path for path in include_paths("cuda") if path not in include_paths()][0])
 """
     assert f"{cuda_home()} {cuda_home() / 'include'}" in run_setup(make_project(script))
+
+
+def test_a_star_import_overwrites_none_of_the_scripts_names(make_project):
+    script = (
+        "copy = CUDA_HOME = 'mine'\nfrom torch.utils.cpp_extension import *\nprint(copy, CUDA_HOME)"
+    )
+    assert run_setup(make_project(script)) == "mine mine\n"
+
+
+def test_an_editable_install_builds_in_place(make_project, tmp_path):
+    script = setup_of("CppExtension('m', ['module.cpp'], define_macros=[('VALUE', 3)])")
+    settings = f"[build-system]\nrequires=[]\nbuild-backend='{BACKEND}'"
+    project = make_project(script, {"pyproject.toml": settings})
+    pip_install(project, tmp_path / "site", "--editable")
+    code = (
+        f"import site\nsite.addsitedir({str(tmp_path / 'site')!r})\nimport m\nresult = m.__file__"
+    )
+    assert evaluate(tmp_path, code) == str(project / f"m{SUFFIX}")
 
 
 def test_every_probe_that_the_converter_writes_exists(make_project):

@@ -1,12 +1,13 @@
 """What a setup.py's uses of PyTorch become."""
 
 import codecs
-import json
+import os
+import shlex
 import sys
 
 import pytest
 
-from support import ROOT, run, runtime_roots
+from support import convert, runtime_roots
 
 SEARCH_PATH = (
     "sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))  # Finds opferry_runtime.\n"
@@ -148,11 +149,11 @@ def test_an_unsupported_use_keeps_its_text_and_its_import(convert_script):
     script = "import torch\nif torch.version.hip:\n    s = 'é', torch.ones(1)\n"
     response = convert_script(HEAD + script)
     assert response.text().removeprefix(HEAD + SEARCH_PATH).splitlines() == [
-        "# opferry: unsupported torch: the script still needs PyTorch",
+        "# opferry: unsupported torch; remove this import once its marked uses are gone",
         "import torch",
         f"import {FRAMEWORK}",
         f"if {FRAMEWORK}.HIP_VERSION:",
-        "    # opferry: unsupported torch.ones: no rule converts this in a build script",
+        "    # opferry: unsupported torch.ones; rewrite it without PyTorch",
         "    s = 'é', torch.ones(1)",
     ]
     last = response.findings[-1]
@@ -241,6 +242,10 @@ def test_a_script_that_cannot_be_read_is_copied_and_reported(convert_script, con
     assert reason in finding["message"]
 
 
+def test_an_unreadable_script_that_never_names_pytorch_is_no_finding(convert_script):
+    assert convert_script("print 'old'\n").findings == []
+
+
 def test_no_file_of_the_project_is_executed(convert_files, tmp_path):
     trace = f"open({str(tmp_path / 'ran')!r}, 'w')\n"
     response = convert_files({"setup.py": f"import helper, torch\n{trace}", "helper.py": trace})
@@ -248,12 +253,14 @@ def test_no_file_of_the_project_is_executed(convert_files, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_a_python_without_libcst_reports_the_script(tmp_path):
-    (tmp_path / "setup.py").write_text("import torch\n")
-    request = {"target": "paddle", "root": str(tmp_path), "files": ["setup.py"]}
-    (tmp_path / "in.json").write_text(json.dumps(request))
-    command = [sys.executable, "-S", "-P", "-m", "opferry.convert_build", "in.json", "out.json"]
-    run(command, cwd=tmp_path, env={"PYTHONPATH": str(ROOT / "python")})
-    (finding,) = json.loads((tmp_path / "out.json").read_text())["findings"]
-    assert finding["status"] == "unanalysed"
-    assert "pip install libcst" in finding["hint"]
+def test_the_program_passes_over_a_python_that_lacks_libcst(tmp_path):
+    (tmp_path / "bin").mkdir()
+    python = tmp_path / "bin" / "python3"
+    python.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -S "$@"\n')
+    python.chmod(0o755)
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in" / "setup.py").write_text("import torch\n")
+    path = f"{python.parent}{os.pathsep}{os.environ['PATH']}"
+    conversion = convert(tmp_path / "in", tmp_path / "out", env={"PATH": path})
+    assert [finding["status"] for finding in conversion.findings()] == ["converted"]
+    assert (conversion.runtime / "framework.py").exists()

@@ -37,12 +37,23 @@ def build_environment(project: Path) -> dict[str, str]:
 
 
 def pip_install(
-    project: Path, target: Path, *, env: Mapping[str, str] | None = None, status: int = 0
+    project: Path, target: Path, *more: str, env: Mapping[str, str] | None = None, status: int = 0
 ) -> subprocess.CompletedProcess[str]:
     """Runs `pip install --no-build-isolation PROJECT` into `target`. It builds inside PROJECT."""
     options = ["--no-build-isolation", "--no-deps", "--no-index", "--no-cache-dir", "--verbose"]
     return run(
-        [sys.executable, "-P", "-m", "pip", "install", *options, "--target", target, project],
+        [
+            sys.executable,
+            "-P",
+            "-m",
+            "pip",
+            "install",
+            *options,
+            "--target",
+            target,
+            *more,
+            project,
+        ],
         env={**build_environment(project), **(env or {})},
         status=status,
     )
