@@ -145,12 +145,14 @@ struct BFloat16 : detail::ReducedArithmetic<BFloat16> {
 };
 
 #if defined(__CUDACC__)
+// NOLINTBEGIN(bugprone-reserved-identifier): overloads of CUDA's own
 inline __device__ Half __ldg(const Half* address) {
   return {::__ldg(&address->x), Half::from_bits()};
 }
 inline __device__ BFloat16 __ldg(const BFloat16* address) {
   return {::__ldg(&address->x), BFloat16::from_bits()};
 }
+// NOLINTEND(bugprone-reserved-identifier)
 #endif
 
 template <typename T>

@@ -17,13 +17,13 @@ template <typename Visitor>
 void visit_word(DataType dtype, const Visitor& visitor) {
   switch (phi::SizeOf(dtype)) {
     case 1:
-      return visitor(int8_t());
+      return visitor(int8_t{0});
     case 2:
-      return visitor(int16_t());
+      return visitor(int16_t{0});
     case 4:
-      return visitor(int32_t());
+      return visitor(int32_t{0});
     case 8:
-      return visitor(int64_t());
+      return visitor(int64_t{0});
     default:
       return visitor(phi::complex128());
   }
