@@ -118,6 +118,7 @@ rules:
       - xi.pow(-1)
       - mask.pow(2)
       - xh.pow(3)
+      - "{ at::Half two = 2; return x.pow(pow(two, two)); }"
 
   - id: maths.addcmul
     function: [at::addcmul, at::addcdiv]
@@ -307,3 +308,16 @@ rules:
       - at::result_type(xu, 1.5)
       - at::result_type(1, mask)
       - at::result_type(true, 2)
+
+  - id: maths.linspace
+    function: at::linspace
+    overloads: ["Scalar, Scalar, int64_t, TensorOptions"]
+    to: opferry::$name($args)
+    include: opferry/ops.h
+    examples:
+      - at::linspace(0, 1, 7)
+      - torch::linspace(-1.5, 4, 4, xd.options())
+      - at::linspace(0.9, 10, 4, at::kLong)
+      - at::linspace(3, 9, 1)
+      - at::linspace(3, 9, 0)
+      - at::linspace(3, 9, -1)

@@ -88,6 +88,9 @@ rules:
       - x.clamp(v, pos)
       - x.clamp(std::nullopt, pos)
       - xc.clamp(0, 300)
+      - xh.clamp(0, 1e9)
+      - xh.clamp_max(1e9)
+      - x.clamp(NAN, 1)
       - "{ std::optional<double> low = 0, high; return x.clamp(low, high); }"
       - "{ std::optional<at::Scalar> none; return x.clamp(none, none); }"
       - x.clamp_min(0)
@@ -116,6 +119,8 @@ rules:
       - torch::where(mask, xh, 0)
       - at::where(mask, 1.5, xi)
       - at::where(mask, 1, 0)
+      - at::where(mask, xh, -1e9)
+      - at::where(mask, xu, -1)
       - at::where(x, x, y)
       - at::where(mask)
       - at::where(f0)
@@ -143,6 +148,8 @@ rules:
       - xi.masked_fill_(mask, 2.7)
       - mask.masked_fill_(x > 0, true)
       - xc.masked_fill_(mask, 300)
+      - xh.masked_fill_(mask, -1e9)
+      - expanded.masked_fill_(mask, 0)
       - x.masked_fill_(xu, 0)
       - v.masked_fill_(mask, 0)
       - x.masked_fill_(mask, v)

@@ -62,6 +62,8 @@ rules:
       - x.index_put_({idx + 1}, 0)
       - x.index_put_({idx}, x)
       - xc.index_put_({0}, 300)
+      - xh.index_put_({mask}, -1e9)
+      - xh.index_put_({0}, -1e9)
 
   - id: index.accumulate
     function: at::index_put_
@@ -124,6 +126,16 @@ rules:
       - x.index_select(0, picks)
       - x.index_select(0, v)
 
+  - id: index.index_select_out
+    function: at::index_select_out
+    overloads: ["Tensor, Tensor, int64_t, Tensor"]
+    to: opferry::$name($args)
+    include: opferry/ops.h
+    examples:
+      - at::index_select_out(strided, x, 0, idx)
+      - "{ auto out = at::empty({0}); return torch::index_select_out(out, xt, 1, idx); }"
+      - at::index_select_out(xd, x, 0, idx)
+
   - id: index.gather
     function: at::gather
     method: at::Tensor::gather
@@ -153,9 +165,10 @@ rules:
       - at::scatter(xh, 0, picks, 0.1)
       - strided.scatter_(0, picks.narrow(0, 0, 1), y)
       - mask.scatter_(1, picks, true)
+      - xh.scatter_(1, picks, -1e9)
       - x.scatter_(1, picks, xd)
       - x.scatter_(1, picks, col)
-      - x.scatter_(0, picks + 1, 0)
+      - x.scatter_(0, picks + 3, 0)
       - x.scatter_add(1, picks, y)
       - xt.scatter_add_(0, picks, y)
       - x.select(0, 1).scatter_add_(0, idx, v)
@@ -182,6 +195,7 @@ rules:
       - x.index_copy_(0, idx + 1, y)
       - xh.index_fill_(1, -idx, 0.1)
       - x.index_fill_(0, l0, d0)
+      - xh.index_fill_(0, idx, -1e9)
 
   - id: index.masked_select
     function: at::masked_select

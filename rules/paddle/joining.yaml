@@ -77,6 +77,24 @@ rules:
     examples:
       - torch::nn::functional::pad(v, torch::nn::functional::PadFuncOptions({1, 1}).value(9))
 
+  - id: maths.pad_constant_mode
+    method: torch::nn::functional::PadFuncOptions::mode
+    params: [mode]
+    when: {mode: kConstant}
+    ignore: [mode]
+    to: $self
+    examples:
+      - >-
+        { namespace F = torch::nn::functional;
+        return F::pad(x, F::PadFuncOptions({1, 0}).mode(torch::kConstant).value(2)); }
+
+  - id: maths.pad_other_modes
+    method: torch::nn::functional::PadFuncOptions::mode
+    unsupported: only constant padding is converted
+    hint: Join flipped or repeated edges with cat, or pad in Python with paddle.nn.functional.pad.
+    examples:
+      - torch::nn::functional::PadFuncOptions({1, 1}).mode(torch::kReflect).pad()
+
   - id: maths.repeat
     method: at::Tensor::repeat
     to: opferry::$name($self, $args)

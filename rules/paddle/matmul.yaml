@@ -13,6 +13,7 @@ rules:
       - permuted.matmul(v)
       - v.matmul(v)
       - at::matmul(x, image)
+      - at::matmul(xi.view({3, 1, 4, 1}), xi.view({4, 1, 3}))
       - hollow.t().matmul(hollow)
       - x.matmul(y)
       - x.matmul(f0)

@@ -18,6 +18,7 @@ rules:
       - xt + 1
       - nhwc + image
       - hollow + v
+      - image.view({2, 1, 3, 1, 2, 2, 1, 5}) + cube.view({2, 1, 3, 1, 2, 2, 1})
       - x + w
       - x + undefined
       - xl + 9007199254740993L
@@ -133,8 +134,8 @@ rules:
       - nans == nans
       - 2 == xi
       - xi == 2.5
-      - x * 1e-10 == 0
-      - xd * 1e-10 == 0
+      - x * 1e-20 == 0
+      - xd * 1e-200 == 0
 
   - id: operator.not_equal
     operator: at::Tensor::operator!=
@@ -143,7 +144,7 @@ rules:
     examples:
       - ties != 1
       - nans != nans
-      - x * 1e-10 != 0
+      - x * 1e-20 != 0
 
   - id: operator.less
     operator: at::Tensor::operator<

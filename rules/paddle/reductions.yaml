@@ -12,12 +12,13 @@ rules:
       - at::sum(x, 1)
       - x.sum(0, true)
       - x.sum({0})
-      - cube.sum({0, -1})
+      - cube.sum({-1, 0})
       - permuted.sum({1}, true, at::kDouble)
       - x.sum(at::kInt)
       - x.sum(std::vector<int64_t>{1})
       - x.sum(at::IntArrayRef())
       - x.sum(std::nullopt, true)
+      - image.view({2, 1, 3, 1, 2, 2, 1, 5}).sum({2, 5})
       - xu.sum()
       - xc.sum(1)
       - xs.sum(0)
@@ -41,7 +42,7 @@ rules:
     include: opferry/ops.h
     examples:
       - x.mean()
-      - at::mean(cube, {0, 2}, true)
+      - at::mean(cube, {2, 0}, true)
       - xh.mean(1)
       - xi.mean(at::kDouble)
       - xi.mean()
@@ -106,6 +107,7 @@ rules:
       - nans.argmax(1, true)
       - nans.argmin()
       - xt.argmax()
+      - (x * 1e-20).argmax(1)
       - x.argmax(std::nullopt, true)
       - mask.argmax()
       - hollow.argmax()
@@ -132,7 +134,7 @@ rules:
     include: opferry/ops.h
     examples:
       - ties.count_nonzero()
-      - at::count_nonzero(nans, 1)
+      - at::count_nonzero(nans, std::optional<int64_t>(1))
       - mask.count_nonzero({0, 1})
 
   - id: maths.cumsum
@@ -148,6 +150,8 @@ rules:
       - xt.cumsum(0, at::kDouble)
       - xu.cumsum(1, at::kByte)
       - xh.cumsum(1)
+      - image.view({2, 1, 3, 1, 2, 2, 1, 5}).cumsum(2)
+      - (xl + (1L << 60)).cumsum(0)
       - f0.cumsum(0)
       - hollow.cumsum(0)
       - x.cumsum(2)
@@ -173,7 +177,7 @@ rules:
     include: opferry/ops.h
     examples:
       - x.var(false)
-      - at::var(cube, {0, 2}, true, true)
+      - at::var(cube, {2, 0}, true, true)
       - xh.var(1, false)
       - xi.var(true)
 
@@ -218,7 +222,7 @@ rules:
       - x.norm()
       - at::norm(x, 1)
       - x.norm(2, 1)
-      - cube.norm(3, {0, 1}, true)
+      - cube.norm(3, {1, 0}, true)
       - x.norm(INFINITY)
       - x.norm(-INFINITY, 0)
       - ties.norm(0)
@@ -233,7 +237,7 @@ rules:
     include: opferry/ops.h
     examples:
       - x.logsumexp(1)
-      - at::logsumexp(cube * 100, {0, 2}, true)
+      - at::logsumexp(cube * 100, {2, 0}, true)
       - nans.logsumexp(0)
       - xi.logsumexp(0)
       - hollow.logsumexp(0)
@@ -267,6 +271,7 @@ rules:
       - nans.sort(1, true)
       - xt.sort(1)
       - xc.sort()
+      - image.view({2, 1, 3, 1, 2, 2, 1, 5}).sort(2)
       - mask.sort()
       - f0.sort()
       - hollow.sort()
@@ -301,3 +306,14 @@ rules:
       - std::get<0>(xc.topk(4))
       - x.topk(0)
       - x.topk(5)
+
+  - id: maths.unique
+    function: at::_unique
+    to: opferry::unique($args)
+    include: opferry/ops.h
+    examples:
+      - at::_unique(ties)
+      - torch::_unique(xl.t(), true, true)
+      - at::_unique(l0, true, true)
+      - at::_unique(hollow, true, true)
+      - at::_unique(nans)

@@ -69,5 +69,7 @@ def test_the_newest_headers_give_the_same_output(proof: Proof, tmp_path: Path) -
     first = proof.trial.conversion
     source = (first.source / "examples.cpp").read_text()
     newest = convert_source(source, tmp_path, "--torch-root", newest_torch_root())
-    assert newest.findings("unsupported", "unanalysed") == first.findings("unsupported", "unanalysed")
+    assert newest.findings("unsupported", "unanalysed") == first.findings(
+        "unsupported", "unanalysed"
+    )
     assert (newest.output / "examples.cpp").read_text() == proof.trial.converted

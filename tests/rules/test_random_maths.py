@@ -26,12 +26,25 @@ SCOPE |= {"dims": "integers", "flag": "flag"}
 Arguments = dict[str, Any]
 
 
+def extremes_of(dtype: str) -> list[float]:
+    if dtype not in FLOATS:
+        limits = np.iinfo(dtype)
+        return [int(limits.min), int(limits.min) + 1, 0, 1, int(limits.max) - 1, int(limits.max)]
+    limits = np.finfo("float32" if dtype == "bfloat16" else dtype)
+    sizes = [limits.smallest_subnormal, limits.tiny, 2 * limits.tiny, limits.max, math.inf]
+    return [0.0, math.nan, *(sign * float(size) for size in sizes for sign in (1, -1))]
+
+
 class Draw(random.Random):
     dtypes: Sequence[str] = DTYPES
+    extreme = False
 
     def shape(self, least_rank: int = 0) -> list[int]:
         rank = self.randint(least_rank, 4)
-        return self.choices([0, 1, 2, 3, 4], weights=[1, 6, 8, 8, 4], k=rank)
+        shape = self.choices([0, 1, 2, 3, 4], weights=[1, 6, 8, 8, 4], k=rank)
+        if shape and self.random() < 0.05:  # Long enough for a kernel's vectorised loop.
+            shape[self.randrange(rank)] = 37
+        return shape
 
     def broadcastable_to(self, shape: Sequence[int]) -> list[int]:
         kept = shape[self.choice([0, 0, self.randint(0, len(shape))]) :]
@@ -55,6 +68,8 @@ class Draw(random.Random):
     def values(self, dtype: str, count: int) -> list[float]:
         if dtype == "bool":
             return self.choices([0, 1], k=count)
+        if self.extreme:
+            return self.choices(extremes_of(dtype), k=count)
         if dtype not in FLOATS:
             return self.choices(range(200) if dtype == "uint8" else range(-20, 21), k=count)
         # Eighths, so that a sum is the same in any order.
@@ -81,6 +96,12 @@ def elementwise(draw: Draw) -> Arguments:
         "c": draw.tensor(draw.broadcastable_to(shape), "bool"),
         "n": draw.randint(-3, 5),
     }
+
+
+def extreme(draw: Draw) -> Arguments:
+    draw.extreme = True
+    shape, dtype = draw.shape(), draw.choice(draw.dtypes)
+    return {name: draw.tensor(shape, dtype) for name in "ab"} | {"dim": draw.dim_of(shape)}
 
 
 def in_place(draw: Draw) -> Arguments:
@@ -134,6 +155,7 @@ def masked(draw: Draw) -> Arguments:
 _ALL = "at::indexing::Slice()"
 _BINARY = "add sub mul div floor_divide remainder fmod pow atan2 maximum eq lt bitwise_xor"
 _UNARY = "abs neg sign relu round sqrt exp log tanh sigmoid isnan logical_not bitwise_not"
+_EXACT_UNARY = "abs neg sign round floor isinf isfinite logical_not nonzero"
 
 FAMILIES: dict[Callable[[Draw], Arguments], list[str]] = {
     elementwise: [
@@ -149,11 +171,18 @@ FAMILIES: dict[Callable[[Draw], Arguments], list[str]] = {
         "at::masked_select(a, c)",
         "at::result_type(a, b)",
     ],
+    extreme: [
+        *(f"a.{name}(b)" for name in ("add", "mul", "div", "eq", "ne", "le", "minimum")),
+        *(f"a.{name}()" for name in _EXACT_UNARY.split()),
+        *(f"a.{name}(dim)" for name in ("max", "min")),
+        "a.sort(std::optional<bool>(true), dim)",
+    ],
     in_place: ["a.add_(b)", "a.mul_(b)", "a.div_(n)", "a.masked_fill_(c, n)", "a.clamp_(0, n)"],
     reduction: [
         *(f"at::{name}(a)" for name in ("sum", "max", "argmin", "any", "nonzero")),
         *(f"at::{name}(a, dims, flag)" for name in ("sum", "mean", "amax")),
-        *(f"at::{name}(a, dim, flag)" for name in ("prod", "max", "min", "argmax", "all", "sort")),
+        *(f"at::{name}(a, dim, flag)" for name in ("prod", "max", "min", "argmax", "all")),
+        "at::sort(a, std::optional<bool>(true), dim, flag)",
         "at::cumsum(a, dim)",
         "at::flip(a, dims)",
     ],

@@ -3,6 +3,7 @@
 import functools
 import json
 import re
+import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -32,6 +33,17 @@ def test_every_converting_rule_has_an_example() -> None:
     assert [rule.id for rule in RULES if rule.converts and not rule.examples] == []
 
 
+def test_every_name_that_a_template_passes_on_has_an_example() -> None:
+    """`opferry::$name` promises a function of each listed name."""
+    untried = {
+        rule.id: names_called(rule)
+        - set(re.findall(r"\w+", " ".join(e.code for e in rule.examples)))
+        for rule in RULES
+        if "$name" in rule.fields.get("to", "")
+    }
+    assert {name: names for name, names in untried.items() if names} == {}
+
+
 def test_no_rule_replaces_another() -> None:
     assert [name for name, count in Counter(rule.id for rule in RULES).items() if count > 1] == []
 
@@ -41,6 +53,8 @@ def words_reached_from(header: str) -> frozenset[str]:
     """The words of the runtime's own headers, with macros expanded."""
     roots = [f"-I{root}" for root in runtime_roots()]
     command = ["g++", "-std=c++17", "-E", *roots, *paddle_framework().compile_flags]
+    if nvcc := shutil.which("nvcc"):
+        command += ["-D__CUDACC__", "-isystem", Path(nvcc).resolve().parents[1] / "include"]
     output = run([*command, "-include", header, "-x", "c++", "-"]).stdout
     pieces = re.findall(r'^# \d+ "[^"]*/opferry/.*\n((?:(?!# ).*\n)*)', output, re.MULTILINE)
     return frozenset(re.findall(r"\w+", " ".join(pieces)))
@@ -48,6 +62,11 @@ def words_reached_from(header: str) -> frozenset[str]:
 
 def as_list(value: str | list[str]) -> list[str]:
     return [value] if isinstance(value, str) else value
+
+
+def names_called(rule: Rule) -> set[str]:
+    listed = [name for key in ("function", "method") for name in as_list(rule.fields.get(key, []))]
+    return {name.rpartition("::")[2] for name in listed if "*" not in name}
 
 
 def undeclared_names(rule: Rule) -> set[str]:
@@ -63,5 +82,5 @@ def undeclared_names(rule: Rule) -> set[str]:
 
 def test_every_rule_includes_what_it_names() -> None:
     """The examples share a file, where one rule's include would cover for another's."""
-    missing = {rule.id: undeclared_names(rule) for rule in RULES if not rule.needs_cuda}
+    missing = {rule.id: undeclared_names(rule) for rule in RULES}
     assert {name: names for name, names in missing.items() if names} == {}

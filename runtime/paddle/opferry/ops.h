@@ -6,6 +6,7 @@
 #include "opferry/ops/gather.h"
 #include "opferry/ops/indexing.h"
 #include "opferry/ops/joining.h"
+#include "opferry/ops/linspace.h"
 #include "opferry/ops/matmul.h"
 #include "opferry/ops/reductions.h"
 #include "opferry/ops/sorting.h"

@@ -42,6 +42,8 @@ def build_original(source: str, folder: Path) -> dict[int, str]:
     flags = [*_FLAGS, *framework.compile_flags, "-DTORCH_EXTENSION_NAME=examples"]
     command = [*compiler(), *flags]
     if _CLANG:
+        # Later versions mangle some templates differently from GCC, which built PyTorch.
+        flags.append("-fclang-abi-compat=17")
         command = [_CLANG, *flags, "-ferror-limit=0", "-include-pch", _precompiled_torch(flags)]
     headers = [path.read_bytes() for path in sorted(INCLUDE.rglob("*.h"))]
     stamp = folder / f"{digest(source, command, headers)}.built"
@@ -54,14 +56,15 @@ def build_original(source: str, folder: Path) -> dict[int, str]:
     return errors
 
 
-def build_converted(source: str, runtime: Path, folder: Path) -> dict[int, str]:
-    """Like build_original, with the copy of the runtime that the conversion left."""
+def build_converted(source: str, roots: Sequence[Path], folder: Path) -> dict[int, str]:
+    """Like build_original, with the runtime's headers under `roots`."""
     framework = paddle_framework()
     command = [*compiler(), *_FLAGS, *framework.compile_flags, "-DPADDLE_EXTENSION_NAME=examples"]
     # A user's file may declare paddle::add and its kin first. Argument-dependent lookup must not
     # divert the runtime's own calls to them.
     command += ["-include", "paddle/phi/api/ext/tensor_compat.h"]
-    return _build(framework, [*command, "-I", runtime, "-I", INCLUDE / "paddle"], source, folder)
+    command += [f"-I{root}" for root in (*roots, INCLUDE / "paddle")]
+    return _build(framework, command, source, folder)
 
 
 def _precompiled_torch(flags: Sequence[str]) -> Path:

@@ -45,6 +45,23 @@ def findings_by_example(conversion: Conversion) -> dict[int | None, list[dict[st
     return found
 
 
+def run_calls(framework: str, folder: Path, calls: Sequence[Call]) -> list[Outcome]:
+    """Calls FOLDER/examples.so in a process of its own, and in another after each crash."""
+    outcomes: list[Outcome] = []
+    while len(outcomes) < len(calls):
+        (folder / "calls").write_bytes(pickle.dumps(calls[len(outcomes) :]))
+        (folder / "outcomes").unlink(missing_ok=True)
+        worker = [sys.executable, "-P", _WORKER, framework, folder, "calls", "outcomes"]
+        result = run(worker, cwd=folder, status=None, env={"OMP_NUM_THREADS": "1"})
+        assert (folder / "outcomes").exists(), f"cannot load the examples:\n{result.stderr}"
+        with (folder / "outcomes").open("rb") as stream:
+            while stream.peek(1):
+                outcomes.append(pickle.load(stream))
+        if len(outcomes) < len(calls):
+            outcomes.append({"crash": f"status {result.returncode}: {result.stderr[-600:]}"})
+    return outcomes
+
+
 class Trial:
     """Examples, converted and built on both sides. One that falls at a step is left out of the
     later steps and listed in `problems`, so that it does not take the others with it."""
@@ -75,14 +92,15 @@ class Trial:
         self.converted = (self.conversion.output / "examples.cpp").read_text()
         errors = building.build_converted(
             sources.without(self.converted, self.problems),
-            self.conversion.runtime,
+            [self.conversion.runtime],
             folder / "paddle",
         )
         self._set_aside("does not compile against Paddle", errors)
 
     def run(self, calls: Sequence[Call]) -> list[tuple[Outcome, Outcome]]:
         """PyTorch's and Paddle's outcome of each call."""
-        return list(zip(self._run("torch", calls), self._run("paddle", calls), strict=True))
+        sides = [run_calls(name, self._folder / name, calls) for name in ("torch", "paddle")]
+        return list(zip(*sides, strict=True))
 
     def _set_aside(self, verdict: str, reasons: Mapping[int, str]) -> None:
         self.problems |= {number: f"{verdict}: {reason}" for number, reason in reasons.items()}
@@ -95,19 +113,3 @@ class Trial:
                     assert number is not None, f"the frame of the examples is left over: {finding}"
                     left[number] = f"{finding['api']}: {finding['message']}"
         return left
-
-    def _run(self, framework: str, calls: Sequence[Call]) -> list[Outcome]:
-        folder = self._folder / framework
-        outcomes: list[Outcome] = []
-        while len(outcomes) < len(calls):
-            (folder / "calls").write_bytes(pickle.dumps(calls[len(outcomes) :]))
-            (folder / "outcomes").unlink(missing_ok=True)
-            worker = [sys.executable, "-P", _WORKER, framework, folder, "calls", "outcomes"]
-            result = run(worker, cwd=folder, status=None, env={"OMP_NUM_THREADS": "1"})
-            assert (folder / "outcomes").exists(), f"cannot load the examples:\n{result.stderr}"
-            with (folder / "outcomes").open("rb") as stream:
-                while stream.peek(1):
-                    outcomes.append(pickle.load(stream))
-            if len(outcomes) < len(calls):
-                outcomes.append({"crash": f"status {result.returncode}: {result.stderr[-600:]}"})
-        return outcomes

@@ -48,7 +48,7 @@ inline Tensor difference(const Operand& a, const Operand& b, const Scalar& alpha
 }
 
 /// As in PyTorch, only the CPU reports an integer division by zero.
-inline const Tensor& divisor(const Tensor& y) {
+inline Tensor divisor(const Tensor& y) {
   if (opferry::is_cpu(y) && !opferry::is_floating_point(y)) {
     const Tensor is_zero = kernel::equal(y, detail::constant(0, y));
     OPFERRY_CHECK(!opferry::item<bool>(kernel::any(is_zero)), "ZeroDivisionError");
@@ -85,6 +85,15 @@ inline Tensor integer_power(const Tensor& base, const Tensor& exponent) {
     square = kernel::multiply(square, square);
   }
   return result;
+}
+
+inline Tensor power(const Operand& base, const Operand& exponent) {
+  const DataType dtype = detail::common_dtype({base, exponent});
+  detail::require_dtype(dtype != kBool, dtype, "pow");
+  if (opferry::isIntegralType(dtype)) {
+    return detail::binary(base, exponent, dtype, dtype, detail::integer_power);
+  }
+  return detail::binary(base, exponent, dtype, dtype, OPFERRY_DETAIL_KERNEL(elementwise_pow));
 }
 
 template <typename Combine>
@@ -166,24 +175,21 @@ inline Tensor fmod(const Tensor& self, const detail::Operand& other) {
   });
 }
 
-inline Tensor pow(const detail::Operand& base, const detail::Operand& exponent) {
-  const DataType dtype = detail::common_dtype({base, exponent});
-  detail::require_dtype(dtype != kBool, dtype, "pow");
-  if (opferry::isIntegralType(dtype)) {
-    OPFERRY_CHECK(!exponent.is_number() || exponent.number().toDouble() >= 0,
-                  "Integers cannot be raised to a negative integer power");
-    return detail::binary(base, exponent, dtype, dtype, detail::integer_power);
-  }
-  if (exponent.is_number() && !base.is_number()) {
+inline Tensor pow(const Tensor& self, const detail::Operand& exponent) {
+  if (exponent.is_number()) {
+    const DataType dtype = detail::common_dtype({self, exponent});
     const double power = exponent.number().toDouble();
-    const Tensor x = opferry::to(base.tensor(), dtype);
-    if (power == 2) return opferry::mul(x, x);
-    if (power == 0.5) return opferry::sqrt(x);
-    if (power == -0.5) return opferry::rsqrt(x);
+    OPFERRY_CHECK(power >= 0 || !opferry::isIntegralType(dtype),
+                  "Integers cannot be raised to a negative integer power");
+    const Tensor base = opferry::to(self, dtype);
+    if (power == 2) return opferry::mul(base, base);
+    if (power == 0.5) return opferry::sqrt(base);
+    if (power == -0.5) return opferry::rsqrt(base);
   }
-  Tensor result =
-      detail::binary(base, exponent, dtype, dtype, OPFERRY_DETAIL_KERNEL(elementwise_pow));
-  return base.is_number() ? opferry::contiguous(result) : result;
+  return detail::power(self, exponent);
+}
+inline Tensor pow(const Scalar& base, const Tensor& exponent) {
+  return opferry::contiguous(detail::power(base, exponent));
 }
 
 inline Tensor square(const Tensor& self) { return opferry::pow(self, 2); }

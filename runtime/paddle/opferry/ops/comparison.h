@@ -2,11 +2,16 @@
 #pragma once
 
 #include <optional>
+#include <type_traits>
 
 #include "opferry/ops/kernel.h"
 
 namespace opferry {
 namespace detail {
+
+inline Tensor not_exactly_equal(const Tensor& a, const Tensor& b) {
+  return kernel::logical_not(detail::exactly_equal(a, b));
+}
 
 template <typename Compute>
 Tensor bitwise(const Operand& a, const Operand& b, const char* operation, const Compute& compute) {
@@ -26,34 +31,38 @@ Tensor extreme(const Tensor& a, const Operand& b, DataType dtype, const Compute&
 
 }  // namespace detail
 
-#define OPFERRY_DETAIL_COMPARISON(name, paddle_name)                               \
-  inline Tensor name(const detail::Operand& self, const detail::Operand& other) {  \
-    return detail::binary(self, other, detail::common_dtype({self, other}), kBool, \
-                          OPFERRY_DETAIL_KERNEL(paddle_name));                     \
+#define OPFERRY_DETAIL_COMPARISON(name, mirrored, compute)                                   \
+  inline Tensor name(const Tensor& self, const detail::Operand& other) {                     \
+    return detail::binary(self, other, detail::common_dtype({self, other}), kBool, compute); \
+  }                                                                                          \
+  inline Tensor mirrored(const Scalar& number, const Tensor& self) {                         \
+    return opferry::name(self, number);                                                      \
   }
 
-OPFERRY_DETAIL_COMPARISON(eq, equal)
-OPFERRY_DETAIL_COMPARISON(ne, not_equal)
-OPFERRY_DETAIL_COMPARISON(lt, less_than)
-OPFERRY_DETAIL_COMPARISON(le, less_equal)
-OPFERRY_DETAIL_COMPARISON(gt, greater_than)
-OPFERRY_DETAIL_COMPARISON(ge, greater_equal)
+OPFERRY_DETAIL_COMPARISON(eq, eq, detail::exactly_equal)
+OPFERRY_DETAIL_COMPARISON(ne, ne, detail::not_exactly_equal)
+OPFERRY_DETAIL_COMPARISON(lt, gt, OPFERRY_DETAIL_KERNEL(less_than))
+OPFERRY_DETAIL_COMPARISON(le, ge, OPFERRY_DETAIL_KERNEL(less_equal))
+OPFERRY_DETAIL_COMPARISON(gt, lt, OPFERRY_DETAIL_KERNEL(greater_than))
+OPFERRY_DETAIL_COMPARISON(ge, le, OPFERRY_DETAIL_KERNEL(greater_equal))
 #undef OPFERRY_DETAIL_COMPARISON
 
-#define OPFERRY_DETAIL_LOGIC(operation)                                                          \
-  inline Tensor logical_##operation(const Tensor& self, const Tensor& other) {                   \
-    return detail::binary(self, other, detail::common_dtype({self, other}), kBool,               \
-                          OPFERRY_DETAIL_KERNEL(logical_##operation));                           \
-  }                                                                                              \
-  inline Tensor bitwise_##operation(const detail::Operand& self, const detail::Operand& other) { \
-    return detail::bitwise(self, other, "bitwise_" #operation,                                   \
-                           OPFERRY_DETAIL_KERNEL(bitwise_##operation));                          \
-  }                                                                                              \
-  OPFERRY_DETAIL_BINARY_IN_PLACE(bitwise_##operation)
+#define OPFERRY_DETAIL_LOGIC(logical, bits)                                        \
+  inline Tensor logical(const Tensor& self, const Tensor& other) {                 \
+    return detail::binary(self, other, detail::common_dtype({self, other}), kBool, \
+                          OPFERRY_DETAIL_KERNEL(logical));                         \
+  }                                                                                \
+  inline Tensor bits(const Tensor& self, const detail::Operand& other) {           \
+    return detail::bitwise(self, other, #bits, OPFERRY_DETAIL_KERNEL(bits));       \
+  }                                                                                \
+  inline Tensor bits(const Scalar& number, const Tensor& self) {                   \
+    return opferry::bits(self, number);                                            \
+  }                                                                                \
+  OPFERRY_DETAIL_BINARY_IN_PLACE(bits)
 
-OPFERRY_DETAIL_LOGIC(and)
-OPFERRY_DETAIL_LOGIC(or)
-OPFERRY_DETAIL_LOGIC(xor)
+OPFERRY_DETAIL_LOGIC(logical_and, bitwise_and)
+OPFERRY_DETAIL_LOGIC(logical_or, bitwise_or)
+OPFERRY_DETAIL_LOGIC(logical_xor, bitwise_xor)
 #undef OPFERRY_DETAIL_LOGIC
 
 inline Tensor logical_not(const Tensor& self) {
@@ -130,7 +139,7 @@ inline Tensor where(const Tensor& condition, const detail::Operand& yes,
   const DataType dtype = detail::common_dtype({yes, no});
   const Device device = detail::common_device({condition, yes, no});
   return detail::elementwise(dtype, detail::choose, detail::Operand(condition).cast(kBool, device),
-                             yes.exactly(dtype, device), no.exactly(dtype, device));
+                             yes.as_tensor(dtype, device), no.as_tensor(dtype, device));
 }
 
 namespace detail {

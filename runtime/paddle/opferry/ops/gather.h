@@ -119,6 +119,12 @@ inline Tensor index_select(const Tensor& self, int64_t dim, const Tensor& index)
   return opferry::view(words, opferry::dtype(self));
 }
 
+inline Tensor& index_select_out(const Tensor& out, const Tensor& self, int64_t dim,
+                                const Tensor& index) {
+  detail::require_source(out, self, "index_select");
+  return detail::deliver(out, opferry::index_select(self, dim, index));
+}
+
 inline Tensor gather(const Tensor& self, int64_t dim, const Tensor& index,
                      bool /*sparse_grad*/ = false) {
   return opferry::view_as(detail::element_selection(self, dim, index, "gather").read(), index);

@@ -200,8 +200,9 @@ inline Tensor& index_put_(const Tensor& self, ArrayRef<indexing::TensorIndex> in
                           const detail::Operand& value) {
   OPFERRY_CHECK(!indices.empty(), "index_put_() needs at least one index");
   const detail::Subscript subscript(self, indices);
-  const Tensor values = value.is_number() ? detail::constant(value.number(), self)
-                                          : detail::without_leading_ones(value.tensor());
+  const Tensor values = value.is_number()
+                            ? value.as_tensor(opferry::dtype(self), opferry::device(self))
+                            : detail::without_leading_ones(value.tensor());
   if (subscript.is_view()) {
     opferry::copy_(subscript.view(), values);
   } else {

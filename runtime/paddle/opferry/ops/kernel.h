@@ -87,6 +87,12 @@ inline Tensor choose(const Tensor& condition, const Tensor& yes, const Tensor& n
                        detail::stretched(no, sizes));
 }
 
+/// Paddle's `equal` takes floats within 1e-15 of each other for equal.
+inline Tensor exactly_equal(const Tensor& a, const Tensor& b) {
+  if (!opferry::is_floating_point(a)) return kernel::equal(a, b);
+  return kernel::logical_and(kernel::less_equal(a, b), kernel::greater_equal(a, b));
+}
+
 /// The order in memory of an elementwise result, fastest dimension first. Of two dimensions, the
 /// first input that moves along both decides.
 inline Dims result_order(IntArrayRef sizes, TensorList inputs) {

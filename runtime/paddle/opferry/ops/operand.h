@@ -10,6 +10,8 @@
 namespace opferry {
 namespace detail {
 
+/// No function may take only these: a user's `pow(a, b)` on two Half values would find it by
+/// argument-dependent lookup.
 class Operand {
  public:
   template <typename T, std::enable_if_t<std::is_convertible_v<const T&, Tensor>, int> = 0>
@@ -43,6 +45,11 @@ class Operand {
   Tensor exactly(DataType dtype, Device device) const {
     if (!is_number()) return cast(dtype, device);
     return opferry::full({}, number_, TensorOptions(device).dtype(dtype));
+  }
+
+  /// As PyTorch's `scalar_tensor`, which lets only half and bfloat16 overflow to infinity.
+  Tensor as_tensor(DataType dtype, Device device) const {
+    return opferry::isReducedFloatingType(dtype) ? cast(dtype, device) : exactly(dtype, device);
   }
 
  private:
@@ -112,7 +119,8 @@ inline void require_dtype(bool supported, DataType dtype, const char* operation)
 
 }  // namespace detail
 
-inline DataType result_type(const detail::Operand& a, const detail::Operand& b) {
+template <typename A, typename B>
+DataType result_type(const A& a, const B& b) {
   return detail::common_dtype({a, b});
 }
 

@@ -102,7 +102,7 @@ inline Tensor extreme_axis(const Tensor& x, Extreme which) {
 
 /// The first position of the extreme. Paddle's `argmax` alone would pass over NaN.
 inline Tensor position_of_extreme(const Tensor& x, Extreme which) {
-  const Tensor is_extreme = kernel::equal(x, detail::extreme_axis(x, which));
+  const Tensor is_extreme = detail::exactly_equal(x, detail::extreme_axis(x, which));
   const Tensor found = kernel::logical_or(is_extreme, kernel::isnan(x));
   return kernel::argmax(opferry::to(found, kInt), 1, true);
 }

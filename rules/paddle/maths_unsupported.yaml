@@ -1,0 +1,43 @@
+# Operators that the runtime does not serve, with the nearest thing to do.
+version: 1
+rules:
+  - id: maths.layers
+    api:
+      - at::conv1d
+      - at::conv2d
+      - at::conv3d
+      - at::conv_transpose*
+      - at::convolution*
+      - at::max_pool*
+      - at::avg_pool*
+      - at::adaptive_*
+      - at::batch_norm*
+      - at::layer_norm
+      - at::group_norm
+      - at::dropout*
+      - at::embedding*
+      - at::grid_sampler*
+      - at::upsample_*
+      - at::scaled_dot_product_attention
+    unsupported: the layers of a network are not converted
+    hint: >-
+      Call the layer in Python with paddle.nn.functional, or its kernel in paddle::experimental,
+      whose arguments and defaults differ.
+    examples:
+      - at::max_pool2d(image, 2)
+
+  - id: maths.linear_algebra
+    api: [at::linalg_*, at::fft_*, at::special_*, at::inverse, at::Tensor::inverse, at::svd]
+    unsupported: decompositions, transforms and special functions are not converted
+    hint: >-
+      Compute it in Python with paddle.linalg or paddle.fft, or call its kernel in
+      paddle::experimental on a contiguous tensor.
+    examples:
+      - at::linalg_det(x)
+
+  - id: maths.einsum
+    api: [at::einsum, at::tensordot]
+    unsupported: general contractions are not converted
+    hint: Write it with permute, reshape and matmul.
+    examples:
+      - at::einsum("ij,jk->ik", {x, w})
