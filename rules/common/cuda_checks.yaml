@@ -45,13 +45,6 @@ rules:
     examples:
       - gpu: "{ cudaSetDevice(100); C10_CUDA_CLEAR_ERROR(); return cudaGetLastError(); }"
 
-  - id: cuda.check.driver
-    macro: AT_CUDA_DRIVER_CHECK
-    to: OPFERRY_CUDA_DRIVER_CHECK
-    include: opferry/cuda/check.h
-    examples:
-      - compile: "{ AT_CUDA_DRIVER_CHECK(CUDA_SUCCESS); return 1; }"
-
   - id: cuda.check.cublas
     macro: TORCH_CUDABLAS_CHECK
     to: OPFERRY_CUBLAS_CHECK

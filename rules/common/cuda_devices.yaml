@@ -158,6 +158,7 @@ rules:
     include: opferry/context.h
     examples:
       - at::globalContext().deterministicAlgorithms()
+      - gpu: at::globalContext().deterministicAlgorithms()
 
   - id: cuda.context.type
     type: at::Context

@@ -182,6 +182,12 @@ rules:
     examples:
       - gpu: std::tuple(at::cuda::CaptureStatus::None, at::cuda::CaptureStatus::Active, at::cuda::CaptureStatus::Invalidated)
 
+  - id: cuda.capture.status.number
+    conversion: at::cuda::CaptureStatus
+    keep: true
+    examples:
+      - gpu: static_cast<int>(at::cuda::CaptureStatus::Invalidated)
+
   - id: cuda.capture.status.print
     operator: at::cuda::CaptureStatus::operator<<
     keep: true

@@ -46,7 +46,7 @@ rules:
           __global__ void shift(at::Half* value) { *value = WARP_SHFL_DOWN(*value, 1); }
 
   - id: cuda.load
-    function: __ldg
+    function: at::__ldg
     keep: true
     examples:
       - compile: |

@@ -111,6 +111,12 @@ rules:
     examples:
       - gpu: static_cast<size_t>(c10::CachingAllocator::StatType::AGGREGATE)
 
+  - id: cuda.memory.stats.index
+    conversion: at::CachingAllocator::StatType
+    keep: true
+    examples:
+      - gpu: static_cast<int>(c10::CachingAllocator::StatType::AGGREGATE)
+
   - id: cuda.memory.stats.fields
     field:
       - at::CachingDeviceAllocator::DeviceStats::allocated_bytes

@@ -7,14 +7,36 @@ rules:
     examples:
       - compile: "#include <ATen/record_function.h>"
 
-  - id: nvtx.record_function
-    macro: [RECORD_FUNCTION, RECORD_USER_SCOPE, RECORD_USER_SCOPE_WITH_INPUTS]
-    to: OPFERRY_RECORD_FUNCTION
+  - id: nvtx.user_scope
+    macro: RECORD_USER_SCOPE
+    to: OPFERRY_NVTX_RANGE
     include: opferry/nvtx.h
-    caveat: The range goes to NVTX profilers such as Nsight, without its inputs, and not to the framework's profiler.
+    caveat: The range goes to NVTX profilers such as Nsight, and not to the framework's profiler.
     examples:
       - compile: '{ RECORD_USER_SCOPE("step"); return 1; }'
+
+  # PyTorch evaluates the inputs only while its own profiler runs.
+  - id: nvtx.record_function
+    macro: [RECORD_FUNCTION, RECORD_USER_SCOPE_WITH_INPUTS]
+    params: [label, inputs]
+    ignore: [inputs]
+    to: OPFERRY_NVTX_RANGE($label)
+    include: opferry/nvtx.h
+    caveat: &no_inputs >-
+      The range goes to NVTX profilers such as Nsight, without its inputs, and not to the
+      framework's profiler.
+    examples:
       - compile: '{ RECORD_FUNCTION("step", std::vector<c10::IValue>({x, y})); return 1; }'
+
+  - id: nvtx.record_function.numbered
+    macro: RECORD_FUNCTION
+    params: [label, inputs, sequence_number]
+    ignore: [inputs, sequence_number]
+    to: OPFERRY_NVTX_RANGE($label)
+    include: opferry/nvtx.h
+    caveat: *no_inputs
+    examples:
+      - compile: '{ RECORD_FUNCTION("step", std::vector<c10::IValue>(), 7); return 1; }'
 
   - id: nvtx.header.core
     header: nvToolsExt.h

@@ -65,6 +65,3 @@ class [[nodiscard]] Range {
 
 #define OPFERRY_NVTX_RANGE(...) \
   const ::opferry::nvtx::Range OPFERRY_ANONYMOUS_VARIABLE(opferry_range_){__VA_ARGS__};
-
-// The inputs, which only PyTorch's profiler could show, are never evaluated.
-#define OPFERRY_RECORD_FUNCTION(label, ...) OPFERRY_NVTX_RANGE(label)

@@ -64,8 +64,6 @@ inline bool is_ready(cudaError_t status) {
   OPFERRY_DETAIL_LIBRARY_CHECK("cuSPARSE", cusparseGetErrorName, call)
 #define OPFERRY_CUSOLVER_CHECK(call) \
   OPFERRY_DETAIL_LIBRARY_CHECK("cuSOLVER", static_cast<int>, call)
-#define OPFERRY_CUDA_DRIVER_CHECK(call) \
-  OPFERRY_DETAIL_LIBRARY_CHECK("CUDA driver", static_cast<int>, call)
 
 // Further arguments are added to the message.
 #define OPFERRY_CUDNN_CHECK(call, ...)                                                  \

@@ -175,15 +175,20 @@ inline void hold_for_queued_work(Allocation* allocation, CUstream_st* stream) {
 // A graph captured from the current stream, with a private pool for what is allocated meanwhile.
 class Graph {
  public:
-  Graph(int device, int capture_mode) {
+  Graph(int device, int capture_mode) : device_(device) {
     paddle::platform::BeginCUDAGraphCapture(phi::GPUPlace(device),
                                             static_cast<cudaStreamCaptureMode>(capture_mode));
   }
-  void end_capture() { graph_ = paddle::platform::EndCUDAGraphCapture(); }
+  void end_capture() {
+    graph_ = paddle::platform::EndCUDAGraphCapture();
+    // A change of stream during the capture left the context allocating from the graph's pool.
+    restore_stream(device_, paddle::GetCurrentCUDAStream(phi::GPUPlace(device_)));
+  }
   // Runs on the stream that it was captured from.
   void replay() { graph_->Replay(); }
 
  private:
+  int device_;
   std::unique_ptr<phi::backends::gpu::CUDAGraph> graph_;
 };
 

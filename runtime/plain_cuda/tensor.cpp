@@ -1,0 +1,64 @@
+// Storage and views.
+#include "opferry/target/tensor.h"
+
+#include <cuda_runtime_api.h>
+
+#include <map>
+#include <mutex>
+#include <utility>
+
+#include "opferry/cuda/check.h"
+
+namespace opferry::target {
+namespace {
+
+Tensor byte_tensor(std::shared_ptr<gpu::Allocation> memory, int64_t bytes, Device device) {
+  return {std::make_shared<TensorImpl>(
+      TensorImpl{std::move(memory), device, /*pinned=*/false, kByte, {bytes}, {1}, 0})};
+}
+
+// Freed blocks are reused at once, and never go back to CUDA, which would wait for the device.
+Tensor allocate_pinned(int64_t bytes) {
+  static auto& spare = *new std::multimap<int64_t, void*>;
+  static std::mutex mutex;
+
+  void* data = nullptr;
+  if (const std::lock_guard lock(mutex); auto block = spare.extract(bytes)) data = block.mapped();
+  if (data == nullptr) OPFERRY_CUDA_CHECK(cudaMallocHost(&data, bytes));
+  Tensor tensor = wrap(data, bytes, kCPU, [bytes](void* block) {
+    const std::lock_guard lock(mutex);
+    spare.emplace(bytes, block);
+  });
+  tensor.impl->pinned = true;
+  return tensor;
+}
+
+}  // namespace
+
+Tensor wrap(void* data, int64_t bytes, Device device, std::function<void(void*)> release) {
+  const auto destroy = [release = std::move(release)](gpu::Allocation* memory) {
+    if (release) release(memory->address);
+    delete memory;
+  };
+  return byte_tensor({new gpu::Allocation{data, static_cast<size_t>(bytes)}, destroy}, bytes,
+                     device);
+}
+
+Tensor allocate(int64_t bytes, Device device, bool pinned) {
+  if (pinned) return allocate_pinned(bytes);
+  if (device.is_cpu() || bytes == 0) {
+    return wrap(new char[bytes], bytes, device,
+                [](void* data) { delete[] static_cast<char*>(data); });
+  }
+  return byte_tensor(gpu::allocate(device.index(), bytes, gpu::current_stream(device.index())),
+                     bytes, device);
+}
+
+Tensor view(const Tensor& base, DataType dtype, IntArrayRef sizes, IntArrayRef strides,
+            int64_t offset) {
+  const TensorImpl& source = *base.impl;
+  return {std::make_shared<TensorImpl>(TensorImpl{source.memory, source.device, source.pinned,
+                                                  dtype, sizes.vec(), strides.vec(), offset})};
+}
+
+}  // namespace opferry::target
