@@ -31,8 +31,7 @@ void on_dependent_call(Collector& collector, const clang::CallExpr& call,
   const auto viable = viable_overloads(candidates, call.getNumArgs());
   // With candidates from elsewhere, as for std::exp, only an instantiation can tell.
   const auto is_torch = [&](const clang::NamedDecl* candidate) {
-    return collector.owner(*candidate) == Owner::kTorch ||
-           collector.owner(*candidate->getUnderlyingDecl()) == Owner::kTorch;
+    return !collector.torch_names(*candidate).empty();
   };
   if (!llvm::all_of(viable, is_torch)) return;
   for (const clang::NamedDecl* candidate : viable) {

@@ -9,6 +9,19 @@ namespace opferry {
 
 using clang::SourceLocation;
 
+namespace {
+
+/// The first declaration of `at` in `using at::Tensor;`.
+const clang::NamespaceDecl* source_namespace(const clang::UsingShadowDecl& shadow) {
+  const auto* declaration = llvm::dyn_cast<clang::UsingDecl>(shadow.getIntroducer());
+  if (declaration == nullptr) return nullptr;
+  const clang::NestedNameSpecifier qualifier = declaration->getQualifier();
+  if (qualifier.getKind() != clang::NestedNameSpecifier::Kind::Namespace) return nullptr;
+  return qualifier.getAsNamespaceAndPrefix().Namespace->getNamespace()->getCanonicalDecl();
+}
+
+}  // namespace
+
 std::optional<Span> Draft::locate_name(clang::SourceRange tokens) {
   const std::optional<Span> span = spelling.span(tokens);
   if (span) use.qualified_name = *span;
@@ -48,10 +61,11 @@ Owner Collector::owner(const clang::Decl& declaration) {
   if (const auto* instance = llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(pattern)) {
     pattern = instance->getSpecializedTemplate();
   }
+  Owner result = Owner::kProject;
   for (const clang::Decl* redeclaration : pattern->redecls()) {
-    if (owner(redeclaration->getLocation()) == Owner::kTorch) return Owner::kTorch;
+    result = std::max(result, owner(redeclaration->getLocation()));
   }
-  return owner(pattern->getCanonicalDecl()->getLocation());
+  return result;
 }
 
 std::optional<Draft> Collector::draft(UseKind kind, SourceLocation anchor) {
@@ -72,15 +86,10 @@ std::optional<Draft> Collector::draft(UseKind kind, SourceLocation anchor,
   if (!result) return std::nullopt;
   Use& use = result->use;
 
-  const auto* shadow = llvm::dyn_cast<clang::UsingShadowDecl>(&found);
   const clang::NamedDecl& target = *found.getUnderlyingDecl();
-  const Owner target_owner = owner(target);
-  if (shadow != nullptr && owner(shadow->getLocation()) == Owner::kTorch) {
-    use.names.push_back(qualified_name(*shadow));  // c10::optional is std::optional.
-  }
-  use.imported = shadow != nullptr && owner(shadow->getLocation()) == Owner::kProject;
-  if (target_owner == Owner::kTorch) use.names.push_back(qualified_name(target));
-  if (use.names.empty() && target_owner == Owner::kOther) {
+  use.names = torch_names(found);
+  use.imported = llvm::isa<clang::UsingShadowDecl>(found) && owner(found.getLocation()) == Owner::kProject;
+  if (use.names.empty() && owner(target) == Owner::kOther) {
     std::string name = qualified_name(target);
     if (wants_external(kind, name)) {
       use.external = use.optional = true;
@@ -90,6 +99,23 @@ std::optional<Draft> Collector::draft(UseKind kind, SourceLocation anchor,
   if (!use.names.empty()) return result;
   matches_.foreign_tokens.insert({use.file, use.name.begin});
   return std::nullopt;
+}
+
+std::vector<std::string> Collector::torch_names(const clang::NamedDecl& found) {
+  const clang::NamedDecl& target = *found.getUnderlyingDecl();
+  const Owner target_owner = owner(target);
+  std::vector<std::string> names;
+  if (const auto* shadow = llvm::dyn_cast<clang::UsingShadowDecl>(&found)) {
+    const clang::NamedDecl* scope = source_namespace(*shadow);
+    if (owner(shadow->getLocation()) == Owner::kTorch) {
+      names.push_back(qualified_name(*shadow));
+    } else if (scope != nullptr && owner(scope->getLocation()) == Owner::kTorch &&
+               target_owner != Owner::kProject) {
+      names.push_back(qualified_name(*scope) + "::" + shadow->getNameAsString());
+    }
+  }
+  if (target_owner == Owner::kTorch) names.push_back(qualified_name(target));
+  return names;
 }
 
 void Collector::add_foreign(SourceLocation token) {

@@ -38,7 +38,8 @@ class Collector {
   const clang::LangOptions& language() const;
 
   Owner owner(clang::SourceLocation location);
-  /// PyTorch's if PyTorch declares it at all, even where the project declares it again.
+  /// The project may redeclare PyTorch's names, and PyTorch those of other libraries, so the
+  /// owner is the one furthest from the project.
   Owner owner(const clang::Decl& declaration);
 
   /// Starts a use, if `anchor` is written in one of the project's files.
@@ -61,6 +62,10 @@ class Collector {
   /// Whether the token at `location` reads `text`. Clang gives nodes that nobody wrote the
   /// location of some token nearby.
   bool is_spelled(clang::SourceLocation location, llvm::StringRef text) const;
+
+  /// PyTorch's names for what lookup found, if it has any. That can be another library's
+  /// declaration: `c10::optional` is `std::optional`.
+  std::vector<std::string> torch_names(const clang::NamedDecl& found);
 
   /// `Class::member` for the class or enum `type` and each of its bases that PyTorch declares.
   std::vector<std::string> member_names(clang::QualType type, const std::string& member);

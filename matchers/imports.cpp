@@ -2,6 +2,7 @@
 
 #include <clang/Lex/Lexer.h>
 
+#include "matchers/api_name.h"
 #include "matchers/finder.h"
 
 namespace opferry {
@@ -24,18 +25,16 @@ std::optional<Span> statement_span(const Collector& collector, const Draft& draf
 
 void collect_namespace(Collector& collector, const clang::Decl& declaration,
                        const clang::NamespaceDecl* imported) {
-  if (imported == nullptr || declaration.isImplicit() ||
-      collector.owner(imported->getCanonicalDecl()->getLocation()) == Owner::kOther ||
-      collector.owner(*imported) != Owner::kTorch) {
-    return;
-  }
+  if (imported == nullptr || declaration.isImplicit()) return;
+  const std::string name = qualified_name(*imported);
+  if (!is_torch_namespace(name.substr(0, name.find("::")))) return;
   // What the project adds to the namespace must stay visible.
   for (const clang::NamespaceDecl* part : imported->redecls()) {
     if (collector.owner(part->getLocation()) == Owner::kProject) return;
   }
   std::optional<Draft> draft = collector.draft(UseKind::kImport, declaration.getEndLoc());
   if (!draft) return;
-  draft->use.names = {qualified_name(*imported)};
+  draft->use.names = {name};
   draft->locate_name(declaration.getSourceRange());
   draft->use.extent = statement_span(collector, *draft, declaration);
   collector.add(std::move(*draft));
@@ -51,20 +50,11 @@ void on_alias(Collector& collector, const clang::NamespaceAliasDecl& alias) {
 
 void on_using(Collector& collector, const clang::UsingDecl& declaration) {
   if (declaration.shadow_size() == 0 || declaration.getDeclContext()->isRecord()) return;
-  const clang::NamedDecl& target = *(*declaration.shadow_begin())->getTargetDecl();
-  const clang::NestedNameSpecifier qualifier = declaration.getQualifier();
-  const bool from_namespace = qualifier.getKind() == clang::NestedNameSpecifier::Kind::Namespace;
-  const clang::NamedDecl* scope =
-      from_namespace ? qualifier.getAsNamespaceAndPrefix().Namespace->getNamespace() : nullptr;
-
-  std::vector<std::string> names;
-  if (scope != nullptr && collector.owner(*scope->getCanonicalDecl()) == Owner::kTorch &&
-      collector.owner(scope->getCanonicalDecl()->getLocation()) == Owner::kTorch &&
-      collector.owner(target) != Owner::kProject) {
-    names.push_back(qualified_name(*scope) + "::" + declaration.getNameAsString());
-    if (collector.owner(target) == Owner::kTorch) names.push_back(qualified_name(target));
-  }
-  if (names.empty()) return;
+  const clang::UsingShadowDecl& shadow = **declaration.shadow_begin();
+  const clang::NamedDecl& target = *shadow.getTargetDecl();
+  // `using std::exp;` also brings in PyTorch's overloads, and stays.
+  std::vector<std::string> names = collector.torch_names(shadow);
+  if (names.empty() || names.front().starts_with("std::")) return;
 
   UseKind kind = UseKind::kType;
   if (llvm::isa<clang::VarDecl, clang::EnumConstantDecl>(target)) kind = UseKind::kConstant;

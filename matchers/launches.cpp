@@ -1,5 +1,6 @@
 // Kernel launches, which rely on PyTorch's stream without naming it.
 
+#include "matchers/device_code.h"
 #include "matchers/finder.h"
 #include "matchers/operands.h"
 
@@ -28,9 +29,7 @@ void on_launch(Collector& collector, const clang::CUDAKernelCallExpr& launch) {
 }  // namespace
 
 void match_launches(Finder& finder) {
-  const auto device_code =
-      functionDecl(anyOf(hasAttr(clang::attr::CUDAGlobal), hasAttr(clang::attr::CUDADevice)));
-  finder.on(cudaKernelCallExpr(unless(forCallable(device_code))), on_launch);
+  finder.on(cudaKernelCallExpr(unless(in_device_code())), on_launch);
 }
 
 }  // namespace opferry

@@ -36,7 +36,7 @@ template <class Access>
 void collect_call(Collector& collector, Draft draft, const clang::CallExpr& call,
                   const Access& access, const clang::FunctionDecl* overload) {
   describe_arguments(collector, draft, arguments_of(call), overload);
-  if (!access.isImplicitAccess() && draft.spelling.is_beside(access.getOperatorLoc())) {
+  if (draft.use.self && draft.use.self->span) {
     locate_call(collector, draft, call, {access.getLAngleLoc(), access.getRAngleLoc()});
     if (order_matters(collector, *access.getBase(), arguments_of(call))) {
       draft.use.sequence = Sequence::kSelfFirst;
@@ -116,7 +116,7 @@ void on_call(Collector& collector, const clang::CallExpr& call) {
 void on_field(Collector& collector, const clang::MemberExpr& access) {
   std::optional<Draft> draft = draft_resolved(collector, UseKind::kField, access);
   if (!draft) return;
-  if (draft->spelling.is_beside(access.getOperatorLoc())) {
+  if (draft->use.self && draft->use.self->span) {
     draft->use.extent = draft->spelling.span(access.getSourceRange());
   }
   collector.add(std::move(*draft));

@@ -23,6 +23,8 @@ void collect_type(Collector& collector, const clang::NamedDecl* found,
   // Clang's own copies of a written type have no locations for its qualifier.
   const clang::SourceLocation begin = qualifier ? qualifier.getBeginLoc() : name;
   if (begin == name && (qualifier || follows_scope_operator(collector, *draft))) return;
+  // In C10_THROW_ERROR(ValueError, ...) the macro supplies the namespace, and so does its successor.
+  if (collector.owner(collector.sources().getSpellingLoc(begin)) == Owner::kTorch) return;
   draft->use.extent = draft->locate_name({begin, name});
   collector.add(std::move(*draft));
 }
@@ -32,7 +34,8 @@ const clang::NamedDecl* found_template(clang::TemplateName name) {
   return name.getAsTemplateDecl();
 }
 
-void on_type(Collector& collector, const clang::TypeLoc& type) {
+void on_type(Collector& collector, const clang::TypeLoc& written) {
+  const clang::TypeLoc type = written.getUnqualifiedLoc();  // Matchers stop at a `const`.
   if (const auto tag = type.getAs<clang::TagTypeLoc>()) {
     collect_type(collector, tag.getDecl(), tag.getQualifierLoc(), tag.getNameLoc());
   } else if (const auto alias = type.getAs<clang::TypedefTypeLoc>()) {

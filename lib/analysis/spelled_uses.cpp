@@ -91,7 +91,8 @@ class Scanner {
     const bool is_pasted = last + 1 < tokens.size() && text_[tokens[last + 1]] == "##";
     const std::uint32_t begin = tokens[is_rooted ? first - 1 : first].span.begin;
     for (const UseKind kind : {UseKind::kConstant, UseKind::kType}) {
-      if (is_pasted || rules_.candidates(kind, {name}).empty()) continue;
+      const auto rows = rules_.candidates(kind, {name});
+      if (is_pasted || rows.empty() || !rows.front().is_exact) continue;
       return ledger_.add(spelled(kind, name, tokens[last].span, {begin, tokens[last].span.end}));
     }
     problems.push_back({{file_.id, begin},

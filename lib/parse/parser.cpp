@@ -61,7 +61,7 @@ FileMap with_stand_ins(FileMap headers, const Project& project, const RuleTable&
         const auto rows = rules.candidates(UseKind::kHeader, {include.header}, external);
         if (rows.empty() || !rows.front().rule->to) continue;
         const std::string successor = rows.front().rule->to->literal();
-        headers.emplace(include.header, successor.starts_with('<') ? "#include " + successor : "");
+        headers.emplace(include.header, external && !successor.empty() ? fmt::format("#include <{}>", llvm::StringRef(successor).trim("<>").str()) : "");
       }
     }
   }

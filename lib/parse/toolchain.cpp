@@ -21,6 +21,7 @@ import importlib.util, os, sysconfig
 def show(name, folder):
     sys.stdout.buffer.write(os.fsencode(f"{name}={folder}\n"))
 show("python", sysconfig.get_path("include"))
+show("cuda", os.path.join(sys.prefix, "cuda"))
 for name in sys.argv[1:]:
     spec = importlib.util.find_spec(name)
     for folder in (spec and spec.submodule_search_locations) or ():
@@ -84,7 +85,7 @@ fs::path find_torch_include(const fs::path& root) {
 }
 
 Toolchain Toolchain::locate(const fs::path& torch_root, const Target& target) {
-  const Packages packages({"torch", "pybind11", "nvidia", target.python_package});
+  const Packages packages({"torch", "pybind11", target.python_package});
   const fs::path torch = torch_root.empty() ? packages.with("torch", "include/ATen") : torch_root;
   if (torch.empty()) {
     throw Error(
@@ -98,10 +99,8 @@ Toolchain Toolchain::locate(const fs::path& torch_root, const Target& target) {
   if (const fs::path pybind = packages.with("pybind11", "include/pybind11"); !pybind.empty()) {
     toolchain.python_includes.push_back(pybind / "include");  // Not every PyTorch bundles it.
   }
-  if (const fs::path wheels = packages.with("nvidia", "cu13/bin/nvcc");
-      toolchain.cuda_root.empty() && !wheels.empty()) {
-    toolchain.cuda_root = wheels / "cu13";
-  }
+  // Where scripts/setup puts a toolkit on a machine that has none.
+  if (toolchain.cuda_root.empty()) toolchain.cuda_root = packages.with("cuda", "include/cuda_runtime.h");
 
   const fs::path framework = packages.with(target.python_package, target.include_dirs.front());
   for (const std::string& folder : target.include_dirs) {

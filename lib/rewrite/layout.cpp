@@ -8,6 +8,11 @@
 namespace opferry {
 namespace {
 
+std::string_view indentation(const SourceText& text, std::uint32_t offset) {
+  const std::string_view line = text[text.line(offset)];
+  return line.substr(0, line.find_first_not_of(" \t"));
+}
+
 /// The comments in `gap`, each followed by what must follow it.
 std::string comments_in(const SourceText& text, Span gap) {
   std::string result;
@@ -21,15 +26,13 @@ std::string comments_in(const SourceText& text, Span gap) {
 /// What should stand before the hole that follows `gap`: its comments, and its last line break.
 std::string lead_in(const SourceText& text, Span gap, bool in_macro) {
   std::string result = comments_in(text, gap);
-  const Span last_line = text.line(gap.end);
-  if (last_line.begin <= gap.begin) return result;
+  if (text.line(gap.end).begin <= gap.begin) return result;
   if (!result.ends_with('\n')) {
     result = llvm::StringRef(result).rtrim().str();
     if (in_macro) result += " \\";
     result += text.line_break(gap.begin);
   }
-  const std::string_view line = text[last_line];
-  return result.append(line.substr(0, line.find_first_not_of(" \t")));
+  return result.append(indentation(text, gap.end));
 }
 
 void trim_before_line_break(std::vector<Rewrite::Piece>& pieces, std::string_view next) {
@@ -84,7 +87,10 @@ bool keep_layout(Rewrite& rewrite, const SourceFile& file) {
   }
   if (std::string comments = comments_in(text, last_gap); !comments.empty()) {
     if (comments.ends_with(' ')) comments.pop_back();
-    pieces.emplace_back(" " + comments);
+    if (comments.ends_with('\n')) comments += indentation(text, last_gap.end);
+    const auto is_hole = [](const Rewrite::Piece& piece) { return std::holds_alternative<Span>(piece); };
+    const auto after_holes = std::find_if(pieces.rbegin(), pieces.rend(), is_hole).base();
+    pieces.emplace(holes.empty() ? pieces.end() : after_holes, " " + comments);
   }
   rewrite.pieces = std::move(pieces);
   return true;
