@@ -35,12 +35,10 @@ class Paddle:
         return self.package.to_tensor(values)
 
     def view(self, storage: Any, view: View) -> Any:
-        if 0 in view.shape or not view.shape:  # Paddle's as_strided makes neither.
-            return self.package.full(view.shape, 1, storage.dtype)
         offset = view.offset * view.storage.itemsize
         tensor = storage.as_strided(view.shape, view.strides, offset)
         assert self.strides(tensor) == view.strides
-        assert tensor.data_ptr() == storage.data_ptr() + offset
+        assert 0 in view.shape or tensor.data_ptr() == storage.data_ptr() + offset
         return tensor
 
     def strides(self, tensor: Any) -> tuple[int, ...]:
