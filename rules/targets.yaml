@@ -4,7 +4,7 @@ targets:
   - name: paddle
     rules: [common, paddle] # folders of rules/
     runtime: [common, paddle] # folders of runtime/, laid over each other in the output
-    # What it takes to parse a file that is already partly converted.
+    # What it takes to parse converted code.
     python_package: paddle
     include_dirs: [include, include/third_party]
-    defines: [PADDLE_WITH_CUSTOM_KERNEL]
+    defines: [PADDLE_WITH_CUSTOM_KERNEL, PADDLE_EXTENSION_NAME=extension]

@@ -172,16 +172,18 @@ rules:
       - at::Context::deterministicAlgorithms
       - at::Context::deterministicAlgorithmsWarnOnly
       - at::Context::deterministicCuDNN
+      - at::Context::alertNotDeterministic
     keep: true
     examples:
       - at::globalContext().deterministicAlgorithmsWarnOnly()
+      - '{ at::globalContext().alertNotDeterministic("scatter"); return 1; }'
 
   - id: cuda.context.alert
     function: at::Context::alertNotDeterministic
-    to: opferry::alert_not_deterministic($args)
+    to: opferry::Context::alertNotDeterministic($args)
     include: opferry/context.h
     examples:
-      - '{ at::globalContext().alertNotDeterministic("scatter"); return 1; }'
+      - '{ at::Context::alertNotDeterministic("scatter"); return 1; }'
 
   - id: cuda.context.other
     api: at::Context::*

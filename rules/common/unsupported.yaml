@@ -176,11 +176,11 @@ rules:
       - '{ LOG(INFO) << "text"; return 1; }'
 
   - id: unsupported.version
-    macro: TORCH_VERSION*
-    unsupported: there is no PyTorch version to test, and an undefined macro would read as 0
-    hint: Keep the branch for the newest PyTorch and remove the test.
+    macro: [TORCH_VERSION, TORCH_VERSION_ABI_TAG]
+    unsupported: converted code is not built against a release of PyTorch
+    hint: Write the value that you need, or test TORCH_VERSION_MAJOR and TORCH_VERSION_MINOR.
     examples:
-      - TORCH_VERSION_MAJOR
+      - std::string(TORCH_VERSION)
 
   - id: unsupported.stable
     api: torch::stable::*

@@ -100,8 +100,8 @@ void copy(const Tensor& destination, const Tensor& source) {
 Tensor cast(const Tensor& source, DataType dtype) {
   OPFERRY_CHECK(opferry::is_cuda(source), "the plain CUDA back end casts only on a GPU");
   const int64_t count = opferry::numel(source);
-  const Tensor memory =
-      target::allocate(count * opferry::elementSize(dtype), target::device(source), false);
+  const Tensor memory = target::allocate(count * static_cast<int64_t>(opferry::elementSize(dtype)),
+                                         target::device(source), false);
   Tensor result = target::view(memory, dtype, target::sizes(source), target::strides(source), 0);
   with_data(result, [&](auto* to) {
     with_data(source, [&](auto* from) {

@@ -124,12 +124,16 @@ class Session:
     def comparison(self) -> str:
         left_out = _UNLIKE_PYTORCH_ON_PADDLE if self._backend == "paddle" else set()
         names = [name for name in self._names if name not in left_out]
-        expected = running.run_cases("torch", self._original.result(), names)
+        shared = [name for name in names if not name.startswith("converted_only_")]
+        expected = running.run_cases("torch", self._original.result(), shared)
         actual = running.run_cases(self._backend, self._converted.result(), names)
         if failures := list(running.failures(expected, actual)):
             raise AssertionError("\n".join(failures))
         examples = sum(sources.example_of(name) is not None for name in names)
-        return f"{len(names) - examples} scenarios and {examples} rule examples agree with PyTorch"
+        return (
+            f"{len(shared) - examples} scenarios and {examples} rule examples agree with PyTorch; "
+            f"{len(names) - len(shared)} more for converted code only"
+        )
 
     def sanitizer(self) -> str:
         """Only its findings count: it changes the timing that the tests of ordering rely on."""

@@ -22,6 +22,9 @@ class Context {
   bool deterministicCuDNN() const { return target::gpu::deterministic_flag(); }
   void setDeterministicCuDNN(bool enabled) { target::gpu::deterministic_flag() = enabled; }
 
+  // For an operation that has no deterministic form: objects if determinism was asked for.
+  static void alertNotDeterministic(std::string_view operation);
+
  private:
   std::atomic<bool> warn_only_{false};
 };
@@ -31,8 +34,7 @@ inline Context& global_context() {
   return context;
 }
 
-// For an operation that has no deterministic form: objects if determinism was asked for.
-inline void alert_not_deterministic(std::string_view operation) {
+inline void Context::alertNotDeterministic(std::string_view operation) {
   if (!global_context().deterministicAlgorithms()) return;
   constexpr const char* kReason =
       " has no deterministic implementation, but deterministic algorithms were asked for";

@@ -52,10 +52,10 @@ def _near_first_difference(*outcomes: str) -> list[str]:
 
 
 def failures(expected: Outcomes, actual: Outcomes) -> Iterator[str]:
-    """A scenario must return. An example may throw, but not every example of a rule."""
+    """Scenarios must return, even with no counterpart. Of a rule's examples, one must."""
     proved: dict[str, bool] = {}
     for name, outcome in actual.items():
-        want, example = expected[name], example_of(name)
+        want, example = expected.get(name, outcome), example_of(name)
         if example is not None:
             proved[example.rule] = proved.get(example.rule, False) or returned(want)
         if not _agree(want, outcome) or (example is None and not returned(outcome)):

@@ -40,13 +40,13 @@ TEST(WithoutGpu, AFailedCheckNamesTheErrorAndEvaluatesOnce) {
 }
 
 TEST(WithoutGpu, NondeterminismIsRefusedOrWarnedOfOnlyWhenAskedFor) {
-  EXPECT_NO_THROW(alert_not_deterministic("scatter"));
+  EXPECT_NO_THROW(Context::alertNotDeterministic("scatter"));
   global_context().setDeterministicAlgorithms(true, /*warn_only=*/false);
   EXPECT_TRUE(target::gpu::deterministic_flag());
-  EXPECT_ERROR(alert_not_deterministic("scatter"), "scatter has no deterministic");
+  EXPECT_ERROR(Context::alertNotDeterministic("scatter"), "scatter has no deterministic");
   global_context().setDeterministicAlgorithms(true, /*warn_only=*/true);
   testing::internal::CaptureStderr();
-  alert_not_deterministic("scatter");
+  Context::alertNotDeterministic("scatter");
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "Warning: scatter",
                       testing::internal::GetCapturedStderr());
   global_context().setDeterministicAlgorithms(false, false);
@@ -104,6 +104,12 @@ TEST_F(Streams, GuardsNestAndUnwindWithAnException) {
       },
       "unwinding");
   EXPECT_EQ(current_stream(), outer.current_stream());
+}
+
+TEST_F(Streams, AGuardCannotMoveToTheCpu) {
+  CudaStreamGuard guard(stream_from_pool());
+  EXPECT_ERROR(guard.reset_stream(kHostStream), "cannot take one of cpu");
+  EXPECT_EQ(current_stream(), guard.current_stream());
 }
 
 TEST_F(Streams, AMultiGuardRestoresInReverse) {

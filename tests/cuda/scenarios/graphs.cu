@@ -75,6 +75,25 @@ CASE(a_captured_event_brings_in_another_stream) {
   return show(cell);
 }
 
+// PyTorch would run these on stream 0, outside the capture.
+CASE(converted_only_launches_with_no_stream_are_captured) {
+  const at::Tensor cells = at::zeros({3}, at::TensorOptions().dtype(at::kInt).device(at::kCUDA));
+  c10::cuda::device_synchronize();
+  const at::cuda::CUDAStreamGuard guard(at::cuda::getStreamFromPool());
+  at::cuda::CUDAGraph graph;
+  graph.capture_begin();
+  store<<<1, 1>>>(cells.data_ptr<int>(), 1);
+  store<<<1, 1, 0, 0>>>(cells.data_ptr<int>() + 1, 2);
+  AT_DISPATCH_INTEGRAL_TYPES(cells.scalar_type(), "store",
+                             [&] { store<<<1, 1, 0, nullptr>>>(cells.data_ptr<int>() + 2, 3); });
+  graph.capture_end();
+  c10::cuda::device_synchronize();
+  REQUIRE(values_of(cells) == "[0 0 0 ]");
+  graph.replay();
+  REQUIRE(values_of(cells) == "[1 2 3 ]");
+  return show(cells);
+}
+
 CASE(replays_draw_what_plain_launches_would) {
   const at::cuda::CUDAStreamGuard guard(at::cuda::getStreamFromPool());
   const at::Tensor numbers = at::empty({4}, at::kCUDA);

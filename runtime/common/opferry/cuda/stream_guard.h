@@ -42,6 +42,8 @@ class StreamGuard {
         swap_(std::in_place, stream) {}
 
   void reset_stream(const Stream& stream) {
+    OPFERRY_CHECK(stream.device_type() == current_.device_type(), "a guard for a stream of ",
+                  current_.device(), " cannot take one of ", stream.device());
     device_guard_.reset_device(stream.device());
     swap_.emplace(stream);
     current_ = stream;
@@ -63,7 +65,6 @@ class StreamGuard {
 class CudaStreamGuard : public StreamGuard {
  public:
   explicit CudaStreamGuard(const Stream& stream) : StreamGuard(cuda_stream(stream)) {}
-  void reset_stream(const Stream& stream) { StreamGuard::reset_stream(cuda_stream(stream)); }
 };
 
 namespace detail {
