@@ -1,8 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
 project(opferry VERSION 0.1.0 LANGUAGES C CXX)
 
-if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 19)
-  message(FATAL_ERROR "opferry uses #embed: configure with -DCMAKE_CXX_COMPILER=clang++-22")
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22)
+  message(FATAL_ERROR "opferry is built with Clang 22: configure with -DCMAKE_CXX_COMPILER=clang++-22")
 endif()
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
@@ -51,7 +51,8 @@ set_source_files_properties(lib/support/python.cpp PROPERTIES
 set_source_files_properties(lib/parse/toolchain.cpp PROPERTIES
   COMPILE_DEFINITIONS OPFERRY_LLVM_ROOT="${LLVM_INSTALL_PREFIX}")
 include(cmake/embed.cmake)
-opferry_embed(opferry rules/*.yaml runtime/*.h runtime/*.cuh runtime/*.py python/*.py)
+opferry_embed(opferry rules/*.yaml runtime/*.h runtime/*.cuh runtime/*.py python/*.py
+  prelude/*.h)
 
 file(GLOB tool_sources CONFIGURE_DEPENDS tools/*.cpp)
 add_executable(opferry_cli ${tool_sources})
@@ -59,3 +60,10 @@ set_target_properties(opferry_cli PROPERTIES OUTPUT_NAME opferry)
 target_compile_definitions(opferry_cli PRIVATE OPFERRY_VERSION="${PROJECT_VERSION}")
 target_include_directories(opferry_cli PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(opferry_cli PRIVATE opferry opferry_warnings CLI11::CLI11 fmt::fmt)
+
+if(OPFERRY_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+  add_subdirectory(tests/fuzz)
+  add_subdirectory(runtime)
+endif()

@@ -39,9 +39,7 @@ Finding read_finding(const json::Value& entry, const fs::path& root) {
     if (to_string(status) == text_of(entry, "status")) finding.status = status;
   }
   const SourceText text(read_file(root / finding.file));
-  std::uint32_t offset = 0;
-  for (unsigned line = 1; line < finding.line; ++line) offset = text.next_line(offset);
-  finding.excerpt = text[text.line(offset)];
+  finding.excerpt = text[text.numbered_line(finding.line)];
   return finding;
 }
 

@@ -1,7 +1,9 @@
 #include "matchers/collector.h"
 
+#include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/DeclTemplate.h>
+#include <clang/AST/NestedNameSpecifier.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Preprocessor.h>
 
@@ -88,7 +90,8 @@ std::optional<Draft> Collector::draft(UseKind kind, SourceLocation anchor,
 
   const clang::NamedDecl& target = *found.getUnderlyingDecl();
   use.names = torch_names(found);
-  use.imported = llvm::isa<clang::UsingShadowDecl>(found) && owner(found.getLocation()) == Owner::kProject;
+  use.imported =
+      llvm::isa<clang::UsingShadowDecl>(found) && owner(found.getLocation()) == Owner::kProject;
   if (use.names.empty() && owner(target) == Owner::kOther) {
     std::string name = qualified_name(target);
     if (wants_external(kind, name)) {
@@ -143,6 +146,27 @@ std::vector<std::string> Collector::member_names(clang::QualType type, const std
     llvm::append_range(names, member_names(base.getType(), member));
   }
   return names;
+}
+
+void Collector::find_tensor_class(clang::ASTContext& context) {
+  const auto* scope = context.getTranslationUnitDecl()
+                          ->lookup(&context.Idents.get("at"))
+                          .find_first<clang::NamespaceDecl>();
+  if (scope == nullptr) return;
+  for (const char* name : {"Tensor", "TensorBase"}) {
+    const auto* record =
+        scope->lookup(&context.Idents.get(name)).find_first<clang::CXXRecordDecl>();
+    if (record != nullptr && record->hasDefinition())
+      tensor_classes_.push_back(record->getDefinition());
+  }
+}
+
+std::vector<const clang::NamedDecl*> Collector::tensor_members(clang::DeclarationName name) const {
+  for (const clang::CXXRecordDecl* record : tensor_classes_) {
+    if (const auto found = record->lookup(name); !found.empty())
+      return {found.begin(), found.end()};
+  }
+  return {};
 }
 
 std::string qualified_name(const clang::NamedDecl& declaration) {

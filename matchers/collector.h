@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clang/AST/DeclarationName.h>
 #include <clang/AST/Type.h>
 #include <clang/Basic/SourceLocation.h>
 #include <llvm/ADT/DenseMap.h>
@@ -70,6 +71,10 @@ class Collector {
   /// `Class::member` for the class or enum `type` and each of its bases that PyTorch declares.
   std::vector<std::string> member_names(clang::QualType type, const std::string& member);
 
+  /// Learns where `at::Tensor` is declared, once the unit is parsed.
+  void find_tensor_class(clang::ASTContext& context);
+  std::vector<const clang::NamedDecl*> tensor_members(clang::DeclarationName name) const;
+
  private:
   struct FileOrigin {
     Owner owner = Owner::kOther;
@@ -80,6 +85,7 @@ class Collector {
   const clang::Preprocessor& preprocessor_;
   const MatchScope& scope_;
   Matches& matches_;
+  std::vector<const clang::CXXRecordDecl*> tensor_classes_;  ///< The class, then its base.
   llvm::DenseMap<clang::FileID, FileOrigin> origins_;
 };
 

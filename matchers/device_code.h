@@ -6,6 +6,7 @@ namespace opferry {
 
 /// Clang marks every lambda and constexpr function as `__device__`, so only written marks count.
 AST_MATCHER(clang::FunctionDecl, is_device_function) {
+  std::ignore = std::tie(Finder, Builder);
   const auto* device = Node.getAttr<clang::CUDADeviceAttr>();
   return Node.hasAttr<clang::CUDAGlobalAttr>() || (device != nullptr && !device->isImplicit());
 }

@@ -29,6 +29,7 @@ class MatchingConsumer : public clang::ASTConsumer {
       }
     }
     context.setTraversalScope(own);
+    collector_.find_tensor_class(context);
 
     Finder finder(collector_);
     for (const auto add : {match_calls, match_constants, match_constructions, match_imports,

@@ -1,5 +1,6 @@
 // Member calls and data members.
 
+#include "matchers/device_code.h"
 #include "matchers/finder.h"
 #include "matchers/operands.h"
 
@@ -84,21 +85,37 @@ void on_overloaded_call(Collector& collector, const clang::CallExpr& call,
   }
 }
 
-/// `t.size(0)`, where the type of `t` depends on a template's parameter.
+/// `accessor.size(0)`, where the class template is PyTorch's but its arguments are not known yet.
 void on_dependent_call(Collector& collector, const clang::CallExpr& call,
                        const clang::CXXDependentScopeMemberExpr& access) {
   if (access.isImplicitAccess()) return;
   std::optional<Draft> draft = draft_member(collector, UseKind::kMethod, access);
-  if (!draft) return;
-  Use& use = draft->use;
-  use.certainty = Certainty::kDependent;
-  if (use.names.empty()) {
-    if (class_of(access.getBaseType()) != nullptr) return;  // Some other class template.
-    use.certainty = Certainty::kUnresolved;
-    use.names = {"at::Tensor::" + access.getMember().getAsString()};
-  }
-  use.overload_known = false;
+  if (!draft || draft->use.names.empty()) return;
+  draft->use.certainty = Certainty::kDependent;
+  draft->use.overload_known = false;
   collect_call(collector, std::move(*draft), call, access, nullptr);
+}
+
+/// `t.size(0)`, where `t` may be of any type. It is tried as each overload that a tensor has.
+void on_unresolved_call(Collector& collector, const clang::CallExpr& call) {
+  const auto& access =
+      *llvm::cast<clang::CXXDependentScopeMemberExpr>(call.getCallee()->IgnoreParenImpCasts());
+  if (call.containsErrors() || access.isImplicitAccess() ||
+      class_of(access.getBaseType()) != nullptr)
+    return;
+  const std::string member = access.getMember().getAsString();
+  if (member == "data" && !access.hasExplicitTemplateArgs()) return;  // Surely a container's.
+  std::optional<Draft> draft = draft_member(collector, UseKind::kMethod, access);
+  if (!draft) return;
+  draft->use.certainty = Certainty::kUnresolved;
+  draft->use.names = {"at::Tensor::" + member};
+  for (const clang::NamedDecl* candidate :
+       viable_overloads(collector.tensor_members(access.getMember()), call.getNumArgs())) {
+    if (llvm::isa<clang::FunctionTemplateDecl>(candidate) == access.hasExplicitTemplateArgs()) {
+      collect_call(collector, *draft, call, access,
+                   candidate->getUnderlyingDecl()->getAsFunction());
+    }
+  }
 }
 
 void on_call(Collector& collector, const clang::CallExpr& call) {
@@ -126,6 +143,8 @@ void on_field(Collector& collector, const clang::MemberExpr& access) {
 
 void match_members(Finder& finder) {
   finder.on(callExpr(unless(cxxOperatorCallExpr())), on_call);
+  finder.on(callExpr(callee(cxxDependentScopeMemberExpr()), unless(in_device_code())),
+            on_unresolved_call);
   finder.on(memberExpr(member(anyOf(fieldDecl(), varDecl()))), on_field);
 }
 

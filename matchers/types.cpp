@@ -23,7 +23,8 @@ void collect_type(Collector& collector, const clang::NamedDecl* found,
   // Clang's own copies of a written type have no locations for its qualifier.
   const clang::SourceLocation begin = qualifier ? qualifier.getBeginLoc() : name;
   if (begin == name && (qualifier || follows_scope_operator(collector, *draft))) return;
-  // In C10_THROW_ERROR(ValueError, ...) the macro supplies the namespace, and so does its successor.
+  // In C10_THROW_ERROR(ValueError, ...) the macro supplies the namespace, and so does its
+  // successor.
   if (collector.owner(collector.sources().getSpellingLoc(begin)) == Owner::kTorch) return;
   draft->use.extent = draft->locate_name({begin, name});
   collector.add(std::move(*draft));

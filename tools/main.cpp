@@ -61,6 +61,14 @@ CLI::App* add_convert(CLI::App& app, ConvertCommand& convert) {
   command.add_option("-j,--jobs", options.jobs, "Files to parse at once; by default one a core")
       ->check(CLI::Range(1U, 4096U).description(""))
       ->type_name("N");
+  command
+      .add_option_function<unsigned>(
+          "--timeout",
+          [&options](unsigned seconds) { options.time_limit = std::chrono::seconds(seconds); },
+          "Processor time allowed for one file")
+      ->check(CLI::Range(1U, 86400U).description(""))
+      ->type_name("SECONDS");
+  command.add_flag("--verify", options.verify, "Compile the result against the target's headers");
   add_path(command, "--report", "FILE.json", convert.report, "Also write the findings as JSON");
   command.add_flag("-v,--verbose", convert.verbose, "Also print the uses that were converted");
   command.footer("Compiler flags for the project's files follow '--'.");

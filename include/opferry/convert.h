@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <filesystem>
 #include <functional>
@@ -37,6 +38,9 @@ struct Options {
   std::filesystem::path cache_dir;  ///< Empty for the user's cache folder.
   unsigned jobs = 0;                ///< 0 for one a core.
 
+  std::chrono::seconds time_limit{300};  ///< Of processor time, for one parse of one file.
+
+  bool verify = false;           ///< Also compile the result against the target's headers.
   bool report_implicit = false;  ///< Also report implicit conversions that need no edit.
   std::function<void(const Progress&)> on_progress;  ///< Called by one thread at a time.
 };

@@ -1,7 +1,7 @@
 #include "lib/analysis/explorer.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <mutex>
 
@@ -29,27 +29,28 @@ bool is_worth_parsing(const SourceFile& file, const Branch& branch, const RuleTa
          llvm::any_of(file.directives.macros, defines_use);
 }
 
+bool is_version_test(llvm::StringRef condition) {
+  return condition.contains("TORCH_VERSION_") &&
+         llvm::all_of(llvm::split(condition, ' '), [](llvm::StringRef word) {
+           return word.contains("TORCH_VERSION_") || word == "defined" || word.empty() ||
+                  (!llvm::isAlpha(word.front()) && word.front() != '_');
+         });
+}
+
 }  // namespace
 
 Explorer::Explorer(const Options& options, const Project& project, const RuleTable& rules,
                    Ledger& ledger)
-    : options_(options), project_(project), rules_(rules), ledger_(ledger) {
-  std::vector<bool> mentions;
-  for (const SourceFile& file : project.sources()) {
-    mentions.push_back(mentions_torch(file, file.text.whole(), rules));
-  }
-  for (const SourceFile& file : project.sources()) {
-    is_rooted_.push_back(
-        llvm::any_of(project.reachable_from(file.id), [&](FileId id) { return mentions[id]; }));
-  }
-}
-
-bool Explorer::has_work() const { return llvm::is_contained(is_rooted_, true); }
+    : options_(options),
+      project_(project),
+      rules_(rules),
+      ledger_(ledger),
+      relevance_(project, rules) {}
 
 void Explorer::explore(Parser& parser) {
   Round units;
   for (const SourceFile& file : project_.sources()) {
-    if (is_rooted_[file.id] && !file.is_header()) units.insert({.file = file.id});
+    if (relevance_.reaches_torch(file.id) && !file.is_header()) units.insert({.file = file.id});
   }
   run_with_branches(parser, std::move(units));
   for (Round headers = unparsed_headers(); !headers.empty(); headers = unparsed_headers()) {
@@ -92,6 +93,9 @@ void Explorer::run_with_branches(Parser& parser, Round round) {
 }
 
 void Explorer::absorb(const Configuration& configuration, ParseResult& result) {
+  if (!result.entered.empty() && (configuration.forced.empty() || result.problems.empty())) {
+    sound_.push_back(configuration);
+  }
   for (ParseProblem& problem : result.problems) {
     // A forced configuration may be for another platform. Its errors count only in code that no
     // other parse has seen, and that may use PyTorch.
@@ -103,7 +107,10 @@ void Explorer::absorb(const Configuration& configuration, ParseResult& result) {
       problems_.push_back(std::move(problem));
     }
   }
-  for (const Use& use : result.matches.uses) ledger_.add(use);
+  for (const Use& use : result.matches.uses) {
+    if (use.certainty != Certainty::kUnresolved || !relevance_.was_converted(use.file))
+      ledger_.add(use);
+  }
   for (const ForeignToken token : result.matches.foreign_tokens) ledger_.add(token);
   for (const FileId file : result.entered) entered_by_.try_emplace(file, configuration);
   for (const Position branch : result.active_branches)
@@ -114,7 +121,7 @@ void Explorer::absorb(const Configuration& configuration, ParseResult& result) {
 Explorer::Round Explorer::unparsed_headers() const {
   std::set<FileId> pending;
   for (const SourceFile& file : project_.sources()) {
-    if (is_rooted_[file.id] && !entered_by_.contains(file.id) &&
+    if (relevance_.reaches_torch(file.id) && !entered_by_.contains(file.id) &&
         !tried_.contains({.file = file.id})) {
       pending.insert(file.id);
     }
@@ -134,10 +141,11 @@ Explorer::Round Explorer::untried_branches() {
   Round round;
   for (const FileId id : llvm::make_first_range(entered_by_)) {
     const SourceFile& file = project_[id];
+    if (!may_have_uses(file)) continue;
     for (const Branch& branch : file.directives.branches) {
       const Position body = {id, branch.body.begin};
       const Configuration* around = compiled_in({id, branch.directive.begin});
-      if (around == nullptr || activated_by_.contains(body) || is_never_taken(branch) ||
+      if (around == nullptr || activated_by_.contains(body) || is_never_taken(id, branch) ||
           !tried_branches_.insert(body).second || !is_worth_parsing(file, branch, rules_)) {
         continue;
       }
@@ -173,7 +181,10 @@ void Explorer::probe_macros(Parser& parser) {
   run(parser, round, [&](const Configuration&, ParseResult& result) {
     for (Use& use : result.matches.uses) {
       const auto holds_use = [&](const auto& body) { return body.second.contains(use.name); };
-      if (llvm::none_of(llvm::make_range(bodies.equal_range(use.file)), holds_use)) continue;
+      if (llvm::none_of(llvm::make_range(bodies.equal_range(use.file)), holds_use) ||
+          (use.certainty == Certainty::kUnresolved && relevance_.was_converted(use.file))) {
+        continue;
+      }
       use.certainty = std::min(use.certainty, Certainty::kAssumed);
       ledger_.add(use);
     }
@@ -189,13 +200,32 @@ const Configuration* Explorer::compiled_in(Position position) const {
   return found == entered_by_.end() ? nullptr : &found->second;
 }
 
-/// Besides `#if 0`, fallbacks such as `#ifndef TORCH_CHECK`: the runtime has its own of each.
-bool Explorer::is_never_taken(const Branch& branch) const {
-  return branch.is_dead() || llvm::any_of(branch.requirements, [&](const auto& requirement) {
-           llvm::StringRef tested = requirement.first;
-           return !requirement.second && tested.consume_front("defined ") &&
-                  rules_.names_macro(tested);
-         });
+bool Explorer::may_have_uses(const SourceFile& file) const {
+  return relevance_.reaches_torch(file.id) || ledger_.has_uses(file.id) ||
+         may_use_torch(file, file.text.whole(), rules_);
+}
+
+/// Besides `#if 0`: fallbacks such as `#ifndef TORCH_CHECK`, since the runtime has its own of each
+/// macro, and the code for other releases of PyTorch.
+bool Explorer::is_never_taken(FileId file, const Branch& branch) const {
+  const Conditions met = project_[file].directives.requirements_at(branch.directive.begin);
+  bool only_tests_version = compiled_in({file, branch.directive.begin}) != nullptr &&
+                            !activated_by_.contains({file, branch.body.begin});
+  for (const auto& [condition, wanted] : branch.requirements) {
+    llvm::StringRef tested = condition;
+    if (!wanted && tested.consume_front("defined ") && rules_.names_macro(tested)) return true;
+    only_tests_version &= met.contains(condition) || is_version_test(condition);
+  }
+  return only_tests_version || branch.is_dead();
+}
+
+bool Explorer::is_dead(Position position) const {
+  const Directives& directives = project_[position.file].directives;
+  for (const Branch* branch = directives.branch_at(position.offset); branch != nullptr;
+       branch = directives.branch_at(branch->directive.begin)) {
+    if (is_never_taken(position.file, *branch)) return true;
+  }
+  return false;
 }
 
 std::vector<ParseProblem> Explorer::problems() const {
@@ -215,7 +245,7 @@ std::vector<ParseProblem> Explorer::problems() const {
   for (const FileId id : llvm::make_first_range(entered_by_)) {
     const SourceFile& file = project_[id];
     for (const Span pragma : file.directives.pragmas) {
-      if (!file.directives.is_dead(pragma.begin) && calls_tensor_method(file, pragma, rules_)) {
+      if (!is_dead({id, pragma.begin}) && calls_tensor_method(file, pragma, rules_)) {
         all.push_back({{id, pragma.begin},
                        codes::kUnresolvedName,
                        "this pragma seems to call a tensor's method",

@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "lib/analysis/relevance.h"
 #include "lib/parse/parser.h"
 #include "lib/rewrite/ledger.h"
 
@@ -21,11 +22,17 @@ class Explorer {
   Explorer(const Options& options, const Project& project, const RuleTable& rules, Ledger& ledger);
 
   /// Whether any file has something to convert.
-  bool has_work() const;
+  bool has_work() const { return relevance_.any(); }
   void explore(Parser& parser);
 
   /// Whether the file has PyTorch code, or is compiled together with one that does.
-  bool is_involved(FileId file) const { return is_rooted_[file] || entered_by_.contains(file); }
+  bool is_involved(FileId file) const {
+    return relevance_.reaches_torch(file) || entered_by_.contains(file);
+  }
+  /// Whether the text is compiled neither now nor after the conversion, whatever the build.
+  bool is_dead(Position position) const;
+  /// The configurations worth compiling: each file's own, and others in which it parsed cleanly.
+  const std::vector<Configuration>& sound_configurations() const { return sound_; }
   /// All that could not be analysed, inactive branches included.
   std::vector<ParseProblem> problems() const;
 
@@ -42,15 +49,17 @@ class Explorer {
   Round untried_branches();
   /// A configuration in which the text at `position` is compiled, if one is known.
   const Configuration* compiled_in(Position position) const;
-  bool is_never_taken(const Branch& branch) const;
+  bool is_never_taken(FileId file, const Branch& branch) const;
+  bool may_have_uses(const SourceFile& file) const;
 
   const Options& options_;
   const Project& project_;
   const RuleTable& rules_;
   Ledger& ledger_;
-  std::vector<bool> is_rooted_;  ///< Whether a file, or one that it includes, mentions PyTorch.
+  Relevance relevance_;
 
   std::set<Configuration> tried_;
+  std::vector<Configuration> sound_;
   std::set<Position> tried_branches_;
   std::map<FileId, Configuration> entered_by_;
   std::map<Position, Configuration> activated_by_;

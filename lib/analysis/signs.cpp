@@ -2,8 +2,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include <set>
-
 #include "lib/source/brackets.h"
 #include "matchers/api_name.h"
 
@@ -40,17 +38,6 @@ bool may_lack_stream(const SourceText& text, const Token& open) {
          llvm::is_contained({"0", "nullptr", "NULL"}, text[launch->arguments.back()]);
 }
 
-std::set<std::string_view> tensor_variables(const SourceText& text) {
-  std::set<std::string_view> names = {"Tensor"};
-  for (const Token& token : text.tokens()) {
-    const std::ptrdiff_t type = neighbour(text, token, -1) == "&" ? -2 : -1;
-    if (token.kind == Token::Kind::kIdentifier && neighbour(text, token, type) == "Tensor") {
-      names.insert(text[token]);
-    }
-  }
-  return names;
-}
-
 }  // namespace
 
 bool starts_torch_name(const SourceText& text, const Token& token) {
@@ -72,6 +59,8 @@ bool mentions_torch(const SourceFile& file, Span span, const RuleTable& rules) {
   const SourceText& text = file.text;
   return llvm::any_of(text.tokens(span), [&](const Token& token) {
     if (text[token] == "<<<") return may_lack_stream(text, token);
+    if (text[token] == "<<" && neighbour(text, token, 1) == "<")
+      return neighbour(text, token, -1) != "operator";
     return token.kind == Token::Kind::kIdentifier &&
            (starts_torch_name(text, token) || rules.names_macro(text[token]));
   });
@@ -91,9 +80,9 @@ bool calls_tensor_method(const SourceFile& file, Span span, const RuleTable& rul
 bool may_use_torch(const SourceFile& file, Span span, const RuleTable& rules) {
   if (mentions_torch(file, span, rules) || calls_tensor_method(file, span, rules)) return true;
   const SourceText& text = file.text;
-  const std::set<std::string_view> tensors = tensor_variables(text);
+
   return llvm::any_of(text.tokens(span), [&](const Token& token) {
-    return tensors.contains(text[token]) && !is_member(text, token);
+    return file.tensor_names.contains(text[token]) && !is_member(text, token);
   });
 }
 

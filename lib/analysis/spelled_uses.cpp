@@ -11,14 +11,35 @@
 namespace opferry {
 namespace {
 
+/// The macros that the project defines, other than as a fallback under `#ifndef NAME`.
+std::set<std::string_view> own_macros(const Project& project) {
+  std::set<std::string_view> names;
+  for (const SourceFile& file : project.sources()) {
+    for (const MacroDefinition& macro : file.directives.macros) {
+      const std::string_view name = file.text[macro.name];
+      if (!file.directives.requirements_at(macro.name.begin)
+               .contains(fmt::format("defined {}", name))) {
+        names.insert(name);
+      }
+    }
+  }
+  return names;
+}
+
 class Scanner {
  public:
-  Scanner(const SourceFile& file, const Project& project, const RuleTable& rules, Ledger& ledger)
-      : file_(file), text_(file.text), project_(project), rules_(rules), ledger_(ledger) {}
+  Scanner(const SourceFile& file, const std::set<std::string_view>& own_macros,
+          const RuleTable& rules, const Explorer& explorer, Ledger& ledger)
+      : file_(file),
+        text_(file.text),
+        own_macros_(own_macros),
+        rules_(rules),
+        explorer_(explorer),
+        ledger_(ledger) {}
 
   void scan(std::vector<ParseProblem>& problems) {
     for (const auto& [include, target] : llvm::zip(file_.directives.includes, file_.included)) {
-      if (target || file_.directives.is_dead(include.name.begin)) continue;
+      if (target || is_dead(include.name)) continue;
       Use use = spelled(UseKind::kHeader, include.header, include.name, include.name);
       use.external = use.optional = !is_torch_header(include.header);
       ledger_.add(use);
@@ -31,7 +52,7 @@ class Scanner {
         continue;
       }
       if (starts_torch_name(text_, token)) {
-        if (!file_.directives.is_dead(token.span.begin)) scan_name(tokens, i, problems);
+        if (!is_dead(token.span)) scan_name(tokens, i, problems);
       } else if (llvm::isUpper(text_[token].front())) {
         scan_macro(token);
       }
@@ -49,25 +70,14 @@ class Scanner {
             .extent = extent};
   }
 
-  bool is_defined_by_project(const Token& token) const {
-    const std::string_view name = text_[token];
-    return llvm::any_of(project_.sources(), [&](const SourceFile& file) {
-      return llvm::any_of(file.directives.macros, [&](const MacroDefinition& macro) {
-        // A fallback under `#ifndef NAME` counts only for its own name's token.
-        return file.text[macro.name] == name &&
-               ((file.id == file_.id && macro.name == token.span) ||
-                !file.directives.requirements_at(macro.name.begin)
-                     .contains("defined " + std::string(name)));
-      });
-    });
-  }
+  bool is_dead(Span span) const { return explorer_.is_dead({file_.id, span.begin}); }
 
   void scan_macro(const Token& token) {
     const std::string name(text_[token]);
     for (const bool external : {false, true}) {
       const auto rows = rules_.candidates(UseKind::kMacro, {name}, external);
-      if (rows.empty() || !rows.front().is_exact || file_.directives.is_dead(token.span.begin) ||
-          is_defined_by_project(token)) {
+      if (rows.empty() || !rows.front().is_exact || is_dead(token.span) ||
+          own_macros_.contains(name)) {
         continue;
       }
       Use use = spelled(UseKind::kMacro, name, token.span, token.span);
@@ -103,16 +113,21 @@ class Scanner {
 
   const SourceFile& file_;
   const SourceText& text_;
-  const Project& project_;
+  const std::set<std::string_view>& own_macros_;
   const RuleTable& rules_;
+  const Explorer& explorer_;
   Ledger& ledger_;
 };
 
 }  // namespace
 
-void add_spelled_uses(const SourceFile& file, const Project& project, const RuleTable& rules,
+void add_spelled_uses(const Project& project, const RuleTable& rules, const Explorer& explorer,
                       Ledger& ledger, std::vector<ParseProblem>& problems) {
-  Scanner(file, project, rules, ledger).scan(problems);
+  const std::set<std::string_view> macros = own_macros(project);
+  for (const SourceFile& file : project.sources()) {
+    if (explorer.is_involved(file.id))
+      Scanner(file, macros, rules, explorer, ledger).scan(problems);
+  }
 }
 
 }  // namespace opferry

@@ -15,10 +15,13 @@
 #include <llvm/Support/xxhash.h>
 
 #include "lib/parse/compiler.h"
+#include "lib/support/isolation.h"
 #include "opferry/error.h"
 
 namespace opferry {
 namespace {
+
+constexpr std::chrono::minutes kTimeLimit(30);
 
 constexpr llvm::StringLiteral kSharedHeader = R"(
 #include <torch/extension.h>
@@ -129,7 +132,13 @@ fs::path ensure_entry(const std::vector<std::string>& command, const fs::path& f
   std::ignore = llvm::sys::fs::lockFile(lock);  // Without it the work is only done twice.
 
   if (!is_current(precompiled, stamp)) {
-    write_file(stamp, make_stamp(precompiled, precompile(command, precompiled)));
+    // Clang never runs in this process, whose other threads are forking.
+    const Isolated built = run_isolated(
+        [&] { return make_stamp(precompiled, precompile(command, precompiled)); }, kTimeLimit);
+    if (built.outcome != Isolated::Outcome::kFinished) {
+      throw Error("cannot precompile PyTorch's headers: " + built.text);
+    }
+    write_file(stamp, built.text);
   }
   return precompiled;
 }
@@ -152,7 +161,7 @@ fs::path HeaderCache::get(Language language) {
 }
 
 fs::path HeaderCache::prepare(Language language) {
-  const std::vector<std::string> command = toolchain_.command(language);
+  const std::vector<std::string> command = toolchain_.torch_command(language);
   try {
     return ensure_entry(command, folder_.empty() ? fallback_folder() : fs::absolute(folder_));
   } catch (const Error&) {

@@ -1,6 +1,7 @@
 #include "lib/parse/observers.h"
 
 #include <clang/Basic/DiagnosticLex.h>
+#include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/MacroInfo.h>
@@ -23,9 +24,22 @@ ParseProblem describe(const clang::Diagnostic& diagnostic) {
             .message = message.str().str(),
             .hint = "check out missing submodules, or name the folder after '--' with -I"};
   }
+  if (diagnostic.getID() == clang::diag::err_pp_include_too_deep) {
+    return {.code = codes::kLimit,
+            .message = "includes nest more than 200 deep",
+            .hint = "guard the headers that include each other"};
+  }
   return {.code = codes::kParseError,
           .message = message.str().str(),
           .hint = "pass the build's macros and include folders after '--', or a database with -p"};
+}
+
+/// Clang recovers from these with the syntax tree that nvcc would have built.
+bool is_accepted_by_nvcc(const clang::Diagnostic& diagnostic) {
+  return llvm::is_contained<unsigned>(
+      {clang::diag::err_missing_dependent_template_keyword, clang::diag::err_template_kw_missing,
+       clang::diag::err_typename_missing, clang::diag::err_static_non_static},
+      diagnostic.getID());
 }
 
 class Coverage : public clang::PPCallbacks {
@@ -109,10 +123,26 @@ class Coverage : public clang::PPCallbacks {
 
 }  // namespace
 
+Locator make_locator(const Project& project) {
+  auto known = std::make_shared<llvm::DenseMap<clang::FileID, std::optional<FileId>>>();
+  return [&project, known](const clang::SourceManager& sources,
+                           SourceLocation location) -> std::optional<Position> {
+    if (location.isInvalid() || !location.isFileID()) return std::nullopt;
+    const auto [file, offset] = sources.getDecomposedLoc(location);
+    const auto [entry, is_new] = known->try_emplace(file);
+    if (is_new && !sources.isLoadedFileID(file)) {
+      entry->second = project.find(sources.getFilename(location).str());
+    }
+    return entry->second ? std::optional(Position{*entry->second, offset}) : std::nullopt;
+  };
+}
+
 void ProblemCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                                         const clang::Diagnostic& diagnostic) {
   const bool is_error = level >= clang::DiagnosticsEngine::Error;
-  if (is_error) {
+  if (is_error && is_accepted_by_nvcc(diagnostic)) {
+    unplaced_.reset();
+  } else if (is_error) {
     unplaced_ = describe(diagnostic);
     names_clash_ |= llvm::is_contained<unsigned>(
         {clang::diag::err_ambiguous_reference, clang::diag::err_redefinition,
@@ -122,7 +152,7 @@ void ProblemCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   }
   if (!unplaced_) return;
   if (!diagnostic.hasSourceManager() || diagnostic.getLocation().isInvalid()) {
-    if (is_error && failure_.empty()) failure_ = unplaced_->message;
+    if (first_elsewhere_.empty()) first_elsewhere_ = unplaced_->message;
     return;
   }
   const clang::SourceManager& sources = diagnostic.getSourceManager();
@@ -134,7 +164,14 @@ void ProblemCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     location = sources.getIncludeLoc(sources.getFileID(location));
     position = locate_(sources, location);
   }
-  if (!position) return;
+  if (!position) {
+    if (first_elsewhere_.empty()) {
+      first_elsewhere_ =
+          fmt::format("{}, in {}", unplaced_->message,
+                      fs::path(sources.getFilename(location).str()).filename().string());
+    }
+    return;
+  }
   unplaced_->position = *position;
   problems_.push_back(*std::exchange(unplaced_, std::nullopt));
 }

@@ -7,7 +7,8 @@
 #include <functional>
 #include <memory>
 
-#include "lib/parse/parser.h"
+#include "lib/parse/parse_result.h"
+#include "lib/project/project.h"
 
 namespace clang {
 class PPCallbacks;
@@ -18,6 +19,8 @@ namespace opferry {
 /// The place in the project, if any, of a location in a file.
 using Locator =
     std::function<std::optional<Position>(const clang::SourceManager&, clang::SourceLocation)>;
+
+Locator make_locator(const Project& project);
 
 /// Turns errors into problems at the places in the project that caused them.
 class ProblemCollector : public clang::DiagnosticConsumer {
@@ -30,8 +33,8 @@ class ProblemCollector : public clang::DiagnosticConsumer {
 
   /// Whether an error may come from names that only the shared header made visible.
   bool names_clash() const { return names_clash_; }
-  /// An error that has no place, such as an unreadable precompiled header.
-  const std::string& failure() const { return failure_; }
+  /// The first error that did not arise in one of the project's files.
+  const std::string& first_elsewhere() const { return first_elsewhere_; }
 
  private:
   Locator locate_;
@@ -39,7 +42,7 @@ class ProblemCollector : public clang::DiagnosticConsumer {
   /// The last error, if it is outside the project: its notes may yet lead back there.
   std::optional<ParseProblem> unplaced_;
   bool names_clash_ = false;
-  std::string failure_;
+  std::string first_elsewhere_;
 };
 
 /// Callbacks that fill in the files entered, branches taken and macros expanded.

@@ -9,7 +9,7 @@
 #include <map>
 
 #include "lib/support/python.h"
-#include "matchers/api_name.h"
+
 #include "opferry/error.h"
 
 namespace opferry {
@@ -93,18 +93,20 @@ Toolchain Toolchain::locate(const fs::path& torch_root, const Target& target) {
   }
   Toolchain toolchain = {.torch_include = find_torch_include(torch), .cuda_root = find_cuda_root()};
 
-  const fs::path python = packages.with("python", "Python.h");
-  if (python.empty()) throw Error("Python.h was not found: install Python's development headers");
-  toolchain.python_includes = {python};
+  toolchain.python_include = packages.with("python", "Python.h");
+  if (toolchain.python_include.empty())
+    throw Error("Python.h was not found: install Python's development headers");
   if (const fs::path pybind = packages.with("pybind11", "include/pybind11"); !pybind.empty()) {
-    toolchain.python_includes.push_back(pybind / "include");  // Not every PyTorch bundles it.
+    toolchain.pybind_include = pybind / "include";
   }
   // Where scripts/setup puts a toolkit on a machine that has none.
-  if (toolchain.cuda_root.empty()) toolchain.cuda_root = packages.with("cuda", "include/cuda_runtime.h");
+  if (toolchain.cuda_root.empty())
+    toolchain.cuda_root = packages.with("cuda", "include/cuda_runtime.h");
 
   const fs::path framework = packages.with(target.python_package, target.include_dirs.front());
+  toolchain.has_target_headers = !framework.empty();
   for (const std::string& folder : target.include_dirs) {
-    if (!framework.empty())
+    if (toolchain.has_target_headers)
       toolchain.target_flags.push_back("-isystem" + (framework / folder).string());
   }
   for (const std::string& macro : target.defines) toolchain.target_flags.push_back("-D" + macro);
@@ -113,20 +115,15 @@ Toolchain Toolchain::locate(const fs::path& torch_root, const Target& target) {
 
 std::vector<std::string> Toolchain::command(Language language) const {
   // The driver finds Clang's own headers relative to this path, whether or not it exists.
-  std::vector<std::string> flags = {
-      OPFERRY_LLVM_ROOT "/bin/clang++", "-fsyntax-only", "-std=gnu++20", "-w", "-Wno-everything",
-      "-ferror-limit=0", "-fno-spell-checking", "-fPIC",
-      // Lets a CPU-only PyTorch's headers parse CUDA code.
-      "-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE", "-DTORCH_API_INCLUDE_EXTENSION_H"};
-  std::vector<fs::path> folders = {torch_include, torch_include / "torch/csrc/api/include"};
-  llvm::append_range(folders, python_includes);
+  std::vector<std::string> flags = {(fs::path(OPFERRY_LLVM_ROOT) / "bin/clang++").string()};
+  llvm::append_values(flags, "-fsyntax-only", "-std=gnu++20", "-fPIC", "-w", "-Wno-everything",
+                      "-ferror-limit=0", "-fno-spell-checking",
+                      "-isystem" + python_include.string());
   if (!cuda_root.empty()) {
-    llvm::append_values(folders, cuda_root / "include/cccl");
-    // Last of all, since the toolkit may be installed in /usr.
-    flags.push_back("-idirafter" + (cuda_root / "include").string());
+    // The toolkit's own folder goes last of all, since it may be /usr/include.
+    llvm::append_values(flags, "-isystem" + (cuda_root / "include/cccl").string(),
+                        "-idirafter" + (cuda_root / "include").string());
   }
-  for (const fs::path& folder : folders) flags.push_back("-isystem" + folder.string());
-
   if (language == Language::kCuda) {
     llvm::append_values(flags, "-xcuda", "--cuda-host-only", "-nocudalib", "--cuda-gpu-arch=sm_80",
                         "--cuda-path=" + cuda_root.string(),
@@ -139,10 +136,17 @@ std::vector<std::string> Toolchain::command(Language language) const {
   return flags;
 }
 
-bool Toolchain::is_torch_file(std::string_view path) const {
-  llvm::StringRef rest = path;
-  return rest.consume_front(torch_include.native()) && rest.consume_front("/") &&
-         is_torch_header(rest);
+std::vector<std::string> Toolchain::torch_command(Language language) const {
+  std::vector<std::string> flags = command(language);
+  // Not every PyTorch bundles pybind11.
+  for (const fs::path& folder :
+       {torch_include, torch_include / "torch/csrc/api/include", pybind_include}) {
+    if (!folder.empty()) flags.push_back("-isystem" + folder.string());
+  }
+  // The first lets a CPU-only PyTorch's headers parse CUDA code.
+  llvm::append_values(flags, "-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE",
+                      "-DTORCH_API_INCLUDE_EXTENSION_H");
+  return flags;
 }
 
 }  // namespace opferry

@@ -45,6 +45,15 @@ fs::path common_folder(const std::vector<fs::path>& paths) {
   return folder;
 }
 
+bool names_torch(const SourceFile& file) {
+  return llvm::any_of(file.directives.includes,
+                      [](const Include& i) { return is_torch_header(i.header); }) ||
+         llvm::any_of(file.text.tokens(), [&](const Token& token) {
+           return is_torch_namespace(file.text[token]) &&
+                  file.text.bytes().compare(token.span.end, 2, "::") == 0;
+         });
+}
+
 std::ptrdiff_t shared_depth(const fs::path& a, const fs::path& b) {
   return std::distance(a.begin(), std::ranges::mismatch(a, b).in1);
 }
@@ -57,7 +66,15 @@ SourceFile::SourceFile(FileId file_id, fs::path relative_path, fs::path absolute
       path(std::move(relative_path)),
       location(std::move(absolute_path)),
       text(std::move(bytes)),
-      directives(scan_directives(text)) {}
+      directives(scan_directives(text)) {
+  bool follows_type = false;
+  for (const Token& token : text.tokens()) {
+    const std::string_view word = text[token];
+    if (word == "Tensor" || (follows_type && token.kind == Token::Kind::kIdentifier))
+      tensor_names.insert(word);
+    follows_type = word == "Tensor" || (follows_type && word == "&");
+  }
+}
 
 bool SourceFile::is_header() const { return !is_unit_name(path); }
 
@@ -70,6 +87,7 @@ bool SourceFile::is_cuda() const {
 
 Project::Project(const Options& options) : options_(options) {
   if (options.inputs.empty()) throw Error("no input was given");
+  for (const auto& [path, bytes] : options.buffers) buffers_[fs::weakly_canonical(path)] = &bytes;
   std::vector<fs::path> inputs;
   llvm::transform(options.inputs, std::back_inserter(inputs), resolve_input);
   root_ = options.root.empty() ? common_folder(inputs) : resolve_input(options.root);
@@ -119,12 +137,14 @@ std::optional<FileId> Project::add_source(const fs::path& relative) {
   if (is_excluded(path)) return std::nullopt;
   files_.push_back(path);
 
-  const auto buffer = llvm::find_if(options_.buffers, [&](const auto& entry) {
-    return fs::weakly_canonical(entry.first) == real;
-  });
+  const auto buffer = buffers_.find(real);
+  std::string bytes = buffer == buffers_.end() ? read_file(real) : *buffer->second;
+  std::optional<Refusal> refusal = find_refusal(bytes);
   const auto id = static_cast<FileId>(sources_.size());
-  sources_.emplace_back(id, path, root_ / path,
-                        buffer == options_.buffers.end() ? read_file(real) : buffer->second);
+  SourceFile& source =
+      sources_.emplace_back(id, path, root_ / path, refusal ? "" : std::move(bytes));
+  source.is_library = source.is_header() && is_vendored(root_, path) && !names_torch(source);
+  if (!source.is_library) source.refusal = std::move(refusal);
   by_real_path_.emplace(real, id);
   return id;
 }
@@ -173,7 +193,8 @@ void Project::resolve_includes(FileId id) {
 std::optional<FileId> Project::find(const fs::path& path) const {
   std::error_code ignored;
   const auto found = by_real_path_.find(fs::canonical(path, ignored));
-  return found == by_real_path_.end() ? std::nullopt : std::optional(found->second);
+  if (found == by_real_path_.end() || sources_[found->second].is_library) return std::nullopt;
+  return found->second;
 }
 
 bool Project::is_excluded(const fs::path& relative) const {

@@ -3,10 +3,12 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "lib/project/admission.h"
 #include "lib/source/directives.h"
 #include "lib/support/files.h"
 
@@ -18,6 +20,10 @@ struct Options;
 struct SourceFile {
   SourceFile(FileId file_id, fs::path relative_path, fs::path absolute_path, std::string bytes);
 
+  SourceFile(const SourceFile&) = delete;
+  SourceFile& operator=(const SourceFile&) = delete;
+  ~SourceFile() = default;
+
   bool is_header() const;
   bool is_cuda() const;
 
@@ -26,6 +32,11 @@ struct SourceFile {
   fs::path location;
   SourceText text;
   Directives directives;
+  std::set<std::string_view> tensor_names;  ///< `Tensor`, and each name that follows it.
+  /// A vendored header with no trace of PyTorch. It is parsed like any other library's.
+  bool is_library = false;
+  /// Why the file is refused, if it is. Its text is then empty.
+  std::optional<Refusal> refusal;
   /// For each of `directives.includes`, the file it names, if that is one of the project's.
   std::vector<std::optional<FileId>> included;
   /// Folders in which its includes were found, for want of the build's own -I flags.
@@ -44,7 +55,7 @@ class Project {
   const std::deque<SourceFile>& sources() const { return sources_; }
   const SourceFile& operator[](FileId id) const { return sources_[id]; }
 
-  /// The source that `path` leads to.
+  /// The source that `path` leads to, unless that is a library's.
   std::optional<FileId> find(const fs::path& path) const;
   /// Whether a file below the root is to be left as it is.
   bool is_excluded(const fs::path& relative) const;
@@ -60,6 +71,7 @@ class Project {
 
   const Options& options_;
   fs::path root_;
+  std::map<fs::path, const std::string*> buffers_;  ///< By real path.
   std::vector<fs::path> files_;
   std::multimap<fs::path, fs::path> by_file_name_;
   std::deque<SourceFile> sources_;

@@ -22,6 +22,11 @@ inline constexpr const char* kOutsideProject = "outside-project";
 inline constexpr const char* kInactiveBranch = "inactive-branch";
 inline constexpr const char* kUninstantiated = "uninstantiated-template";
 inline constexpr const char* kUnresolvedName = "unresolved-name";
+inline constexpr const char* kLimit = "limit";
+inline constexpr const char* kEncoding = "encoding";
+inline constexpr const char* kCrash = "crash";
+inline constexpr const char* kTimeout = "timeout";
+inline constexpr const char* kDoesNotCompile = "does-not-compile";
 inline constexpr const char* kBuildScript = "build-script";
 
 }  // namespace opferry::codes

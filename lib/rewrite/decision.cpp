@@ -47,20 +47,24 @@ Obstacle no_rule(const Use& use, const std::vector<RuleTable::Candidate>& candid
 
 /// Whether `rewrite` writes just `some_namespace::name`.
 bool names_member_of_namespace(const Rewrite& rewrite, std::string_view name) {
-  const auto* text = rewrite.pieces.size() == 1 ? std::get_if<std::string>(&rewrite.pieces[0]) : nullptr;
+  const auto* text =
+      rewrite.pieces.size() == 1 ? std::get_if<std::string>(&rewrite.pieces[0]) : nullptr;
   return text != nullptr && llvm::count(*text, ':') == 2 && unqualified(*text) == name;
 }
 
 void apply_template(Decision& decision, const Rule& rule, const Use& use, const SourceFile& file) {
   std::variant<Rewrite, Obstacle> expanded = expand(rule, use, file);
-  if (Obstacle* obstacle = std::get_if<Obstacle>(&expanded)) return decision.refuse(std::move(*obstacle));
+  if (Obstacle* obstacle = std::get_if<Obstacle>(&expanded))
+    return decision.refuse(std::move(*obstacle));
   decision.rewrite = std::get<Rewrite>(std::move(expanded));
+  decision.guarded = expand_guarded(rule, use, file);
 
   // `using at::Tensor;` can name the new type, and then a bare `Tensor` is right as it is.
   if (!use.using_declaration && !use.imported) return;
   const bool is_importable = names_member_of_namespace(*decision.rewrite, file.text[use.name]);
   if (use.imported && is_importable) decision.rewrite.reset();
-  if (use.using_declaration && !is_importable) decision.rewrite = removal(*use.using_declaration, file);
+  if (use.using_declaration && !is_importable)
+    decision.rewrite = removal(*use.using_declaration, file);
 }
 
 void apply(Decision& decision, const Rule& rule, const Use& use, const SourceFile& file) {
@@ -92,6 +96,7 @@ void Decision::refuse(Obstacle obstacle) {
   message = std::move(obstacle.message);
   hint = std::move(obstacle.hint);
   rewrite.reset();
+  guarded.reset();
   includes.clear();
 }
 

@@ -28,6 +28,7 @@ struct Decision {
   std::string hint;
 
   std::optional<Rewrite> rewrite;
+  std::optional<Rewrite> guarded;  ///< Instead, should other types share this text.
   std::vector<std::string> includes;
 
   void refuse(Obstacle obstacle);

@@ -12,8 +12,9 @@
 namespace opferry {
 namespace {
 
-/// The name under which an operand that must come first is passed into the rewritten expression.
-constexpr const char* kSequenced = "opferry_first";
+// The names under which operands are passed into a lambda; see opferry/if_tensor.h.
+constexpr const char* kSelf = "opferry_self";
+constexpr const char* kOther = "opferry_other";
 
 Obstacle split_by_macro() {
   return {codes::kSplitByMacro, "the preprocessor puts this use together from several places",
@@ -29,31 +30,75 @@ class Expander {
     if (!use_.extent) return split_by_macro();
     if (std::optional<Obstacle> obstacle = check_dropped()) return std::move(*obstacle);
     const Operand* first = sequenced_operand();
-    if (first != nullptr && !first->span) return split_by_macro();
+    if (first != nullptr) bound_[first] = first == binding_.self() ? kSelf : kOther;
+    if ((first != nullptr && !first->span) || !fill_template()) return split_by_macro();
 
-    for (index_ = 0; index_ < parts_.size(); ++index_) {
-      if (!parts_[index_].is_placeholder) {
-        write(parts_[index_].text);
-      } else if (!fill(parts_[index_].text, first)) {
-        return split_by_macro();
-      }
-    }
     if (first != nullptr) {
-      wrap(fmt::format("[&](auto&& {}) -> decltype(auto) {{ return ", kSequenced), "; }(");
+      wrap(fmt::format("[&](auto&& {}) -> decltype(auto) {{ return ", bound_[first]), "; }(");
       pieces_.emplace_back(*first->span);
       write(")");
     } else if (is_expression() && (!rule_.to->is_postfix || rule_.to->has_bare_comma)) {
       wrap("(", ")");
     }
-
-    Rewrite rewrite = {
-        *use_.extent, std::move(pieces_),
-        is_list() || use_.implicit ? Rewrite::Layer::kImplicit : Rewrite::Layer::kWritten};
+    const bool wraps = is_list() || use_.implicit;
+    Rewrite rewrite = {*use_.extent, std::move(pieces_),
+                       wraps ? Rewrite::Layer::kImplicit : Rewrite::Layer::kWritten};
     if (!keep_layout(rewrite, file_)) return split_by_macro();
     return rewrite;
   }
 
+  std::optional<Rewrite> run_guarded() {
+    const bool is_operator = use_.kind == UseKind::kOperator;
+    const Operand* other =
+        is_operator && !use_.arguments.empty() ? &use_.arguments.front() : nullptr;
+    const std::string_view token = file_.text[use_.name];
+    // `a = b` differs by value category, which the guard does not test.
+    if (is_operator && (token == "=" || token == ")" || use_.sequence != Sequence::kAnyOrder))
+      return std::nullopt;
+    if (!use_.self->span || (other != nullptr && !other->span)) return std::nullopt;
+
+    write(other == nullptr ? "OPFERRY_IF_TENSOR(" : "OPFERRY_IF_EITHER_TENSOR(");
+    bind_in_macro_call(*use_.self, kSelf, use_.through_arrow);
+    if (other != nullptr) bind_in_macro_call(*other, kOther, false);
+    through_arrow_ = false;
+
+    const bool hides_commas = use_.has_template_arguments || rule_.to->has_bare_comma;
+    if (hides_commas) write("(");
+    if (!fill_template()) return std::nullopt;
+    write(hides_commas ? "), (" : ", ");
+    if (!is_operator) {
+      write(fmt::format("{}.{}", kSelf, use_.has_template_arguments ? "template " : ""));
+      pieces_.emplace_back(Span{use_.name.begin, use_.extent->end});
+    } else if (other == nullptr) {
+      write(fmt::format("{}{}", token, kSelf));
+    } else {
+      write(token == "]" ? fmt::format("{}[{}]", kSelf, kOther)
+                         : fmt::format("{} {} {}", kSelf, token, kOther));
+    }
+    write(hides_commas ? "))" : ")");
+    return Rewrite{*use_.extent, std::move(pieces_)};
+  }
+
  private:
+  bool fill_template() {
+    for (index_ = 0; index_ < parts_.size(); ++index_) {
+      if (!parts_[index_].is_placeholder) {
+        write(parts_[index_].text);
+      } else if (!fill(parts_[index_].text)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  void bind_in_macro_call(const Operand& operand, const char* name, bool dereference) {
+    const bool has_comma = file_.text[*operand.span].find(',') != std::string_view::npos;
+    write(fmt::format("{}{}", dereference ? "*" : "", has_comma ? "(" : ""));
+    pieces_.emplace_back(*operand.span);
+    write(has_comma ? "), " : ", ");
+    bound_[&operand] = name;
+  }
+
   /// Whether the template stands for an argument list.
   bool is_list() const {
     return use_.kind == UseKind::kConstructor || use_.kind == UseKind::kLaunch;
@@ -95,18 +140,18 @@ class Expander {
     return llvm::is_contained(value->facts, "list") ? nullptr : value;
   }
 
-  bool fill(const std::string& name, const Operand* first) {
+  bool fill(const std::string& name) {
     const bool is_parameter = rule_.params && llvm::is_contained(*rule_.params, name);
     if (name == "name" && !is_parameter) {
       write(std::string(unqualified(use_.names.front())));
     } else if (name == "targs") {
       fill_template_arguments();
     } else if (name == "args") {
-      if (first != nullptr && first != binding_.self()) return fill_operand(*first, true, false);
-      return fill_argument_list();
+      const bool is_bound = !use_.arguments.empty() && bound_.contains(&use_.arguments.front());
+      return is_bound ? fill_operand(use_.arguments.front(), false) : fill_argument_list();
     } else if (const Operand* operand = binding_.operand(name);
                operand != nullptr && operand->written) {
-      return fill_operand(*operand, operand == first, name == "self" && use_.through_arrow);
+      return fill_operand(*operand, name == "self" && through_arrow_);
     } else if (const auto fallback = rule_.defaults.find(name); fallback != rule_.defaults.end()) {
       write(fallback->second);
     } else {
@@ -134,7 +179,7 @@ class Expander {
     return true;
   }
 
-  bool fill_operand(const Operand& operand, bool is_sequenced, bool dereference) {
+  bool fill_operand(const Operand& operand, bool dereference) {
     if (!operand.span) return false;
     if (dereference && after().starts_with(".")) {
       parts_[index_ + 1].text.replace(0, 1, "->");
@@ -144,8 +189,8 @@ class Expander {
     const bool needs_parentheses = !stands_free && (dereference || !operand.is_postfix);
     if (needs_parentheses) write("(");
     if (dereference) write("*");
-    if (is_sequenced) {
-      write(kSequenced);
+    if (const auto bound = bound_.find(&operand); bound != bound_.end()) {
+      write(bound->second);
     } else {
       pieces_.emplace_back(stands_free && !dereference ? unparenthesized(*operand.span)
                                                        : *operand.span);
@@ -216,6 +261,8 @@ class Expander {
   const SourceFile& file_;
   Binding binding_;
   std::vector<Template::Part> parts_;
+  std::map<const Operand*, const char*> bound_;  ///< Operands that go by a name.
+  bool through_arrow_ = use_.through_arrow;
   std::size_t index_ = 0;
   std::vector<Rewrite::Piece> pieces_;
 };
@@ -224,6 +271,14 @@ class Expander {
 
 std::variant<Rewrite, Obstacle> expand(const Rule& rule, const Use& use, const SourceFile& file) {
   return Expander(rule, use, file).run();
+}
+
+std::optional<Rewrite> expand_guarded(const Rule& rule, const Use& use, const SourceFile& file) {
+  const bool is_on_tensor = (use.kind == UseKind::kMethod || use.kind == UseKind::kOperator) &&
+                            use.self && llvm::any_of(use.names, [](const std::string& name) {
+                              return name.starts_with("at::Tensor::");
+                            });
+  return is_on_tensor ? Expander(rule, use, file).run_guarded() : std::nullopt;
 }
 
 }  // namespace opferry

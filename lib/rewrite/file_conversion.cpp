@@ -9,12 +9,14 @@
 namespace opferry {
 namespace {
 
+constexpr std::size_t kMaxExcerpt = 1000;
+
 Finding finding_at(const SourceFile& file, std::uint32_t offset) {
   const Span line = file.text.line(offset);
   return {.file = file.path,
           .line = file.text.line_number(offset),
           .column = std::max(offset, line.begin) - line.begin + 1,
-          .excerpt = std::string(file.text[line])};
+          .excerpt = std::string(line.size() <= kMaxExcerpt ? file.text[line] : "")};
 }
 
 /// The markers of an earlier conversion. What they mark is not marked again and, since it no longer

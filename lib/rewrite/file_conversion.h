@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "lib/parse/parser.h"
+#include "lib/parse/parse_result.h"
 #include "lib/rewrite/decision.h"
 
 namespace opferry {

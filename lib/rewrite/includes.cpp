@@ -121,7 +121,9 @@ class Planner {
 
   bool is_met(const Need& need) const {
     // A macro's body needs the header only where it is expanded.
-    const bool in_macro = file_.directives.in_directive(need.offset);
+    const bool in_macro = llvm::any_of(file_.directives.macros, [&](const MacroDefinition& macro) {
+      return macro.body.contains(need.offset);
+    });
     return llvm::any_of(lines_, [&](const Line& line) {
       // The original compiled, so a conditional include is taken to cover a conditional use.
       return line.provides.contains(bare(need.header)) && (in_macro || line.end <= need.offset) &&

@@ -88,7 +88,9 @@ bool keep_layout(Rewrite& rewrite, const SourceFile& file) {
   if (std::string comments = comments_in(text, last_gap); !comments.empty()) {
     if (comments.ends_with(' ')) comments.pop_back();
     if (comments.ends_with('\n')) comments += indentation(text, last_gap.end);
-    const auto is_hole = [](const Rewrite::Piece& piece) { return std::holds_alternative<Span>(piece); };
+    const auto is_hole = [](const Rewrite::Piece& piece) {
+      return std::holds_alternative<Span>(piece);
+    };
     const auto after_holes = std::find_if(pieces.rbegin(), pieces.rend(), is_hole).base();
     pieces.emplace(holes.empty() ? pieces.end() : after_holes, " " + comments);
   }

@@ -51,27 +51,39 @@ std::optional<Decision> Ledger::settle(std::vector<Decision> views) const {
   if (certainty != Certainty::kResolved && !llvm::all_of(views, is_unsupported)) {
     std::erase_if(views, is_unsupported);
   }
-  Decision result = *llvm::max_element(
-      views, [](const Decision& a, const Decision& b) { return a.status < b.status; });
-
-  if (certainty == Certainty::kUnresolved) {
-    if (!result.rewrite && !is_unsupported(result)) return std::nullopt;
-    result.refuse({codes::kUninstantiated,
-                   "nothing instantiates this template, so it is unknown whether this is a tensor",
-                   "convert it together with code that instantiates it"});
+  Decision result = *llvm::max_element(views, [](const Decision& a, const Decision& b) {
+    return std::pair(a.status, a.rewrite.has_value()) < std::pair(b.status, b.rewrite.has_value());
+  });
+  const bool is_unresolved = certainty == Certainty::kUnresolved;
+  if (is_unresolved && is_unsupported(result)) {
+    result.refuse(
+        {codes::kUninstantiated,
+         "nothing instantiates this template, and on a tensor this could not be converted",
+         "convert it together with code that instantiates it"});
     result.status = Status::kUnanalysed;
-    return result;
   }
-  if (is_unsupported(result)) return result;
+  if (result.status >= Status::kUnsupported) return result;
+  for (const Decision& view : views) llvm::append_range(result.includes, view.includes);
 
-  const auto differs = [&](const Decision& view) { return view.rewrite != result.rewrite; };
-  if (llvm::any_of(views, differs) || (is_foreign_too && result.rewrite)) {
+  const auto edited =
+      llvm::find_if(views, [](const Decision& view) { return view.rewrite.has_value(); });
+  if (edited == views.end()) return is_unresolved ? std::nullopt : std::optional(std::move(result));
+  const auto agrees = [&](const Decision& view) { return view.rewrite == edited->rewrite; };
+  result.rewrite = edited->rewrite;
+  if (llvm::all_of(views, agrees) && !is_foreign_too && !is_unresolved) return result;
+
+  // Tensors need an edit, and other types none: the compiler can choose.
+  const auto is_compatible = [&](const Decision& view) {
+    return agrees(view) || (!view.rewrite && !view.api.starts_with("at::Tensor::"));
+  };
+  if (edited->guarded && llvm::all_of(views, is_compatible)) {
+    result.rewrite = edited->guarded;
+    result.includes.emplace_back(kGuardHeader);
+  } else {
     result.refuse({codes::kConflict,
                    "this text is used with several types, which need different edits",
                    "give tensors a macro, overload or specialization of their own"});
-    return result;
   }
-  for (const Decision& view : views) llvm::append_range(result.includes, view.includes);
   return result;
 }
 

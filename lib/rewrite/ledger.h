@@ -19,6 +19,11 @@ class Ledger {
   void add(const Use& use);
   void add(ForeignToken token);
 
+  bool has_uses(FileId file) const {
+    const auto first = views_.lower_bound({file, 0, ""});
+    return first != views_.end() && std::get<0>(first->first) == file;
+  }
+
   /// Whether some use or foreign token accounts for the token at `offset`.
   bool accounts_for(FileId file, std::uint32_t offset) const {
     return accounted_[file].contains(offset);

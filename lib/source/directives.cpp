@@ -188,11 +188,6 @@ Conditions Directives::requirements_at(std::uint32_t offset) const {
   return branch == nullptr ? Conditions() : branch->requirements;
 }
 
-bool Directives::is_dead(std::uint32_t offset) const {
-  const Branch* branch = branch_at(offset);
-  return branch != nullptr && branch->is_dead();
-}
-
 bool Directives::in_directive(std::uint32_t offset) const {
   const auto next = std::partition_point(all.begin(), all.end(),
                                          [&](Span directive) { return directive.end <= offset; });

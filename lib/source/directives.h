@@ -55,7 +55,7 @@ struct Directives {
   /// The innermost branch that holds `offset`.
   const Branch* branch_at(std::uint32_t offset) const;
   Conditions requirements_at(std::uint32_t offset) const;
-  bool is_dead(std::uint32_t offset) const;
+
   bool in_directive(std::uint32_t offset) const;
 };
 

@@ -44,10 +44,15 @@ unsigned SourceText::line_number(std::uint32_t offset) const {
          line_starts_.begin();
 }
 
-Span SourceText::line(std::uint32_t offset) const {
-  const std::uint32_t begin = line_starts_[line_number(offset) - 1];
-  const std::size_t end = std::min(bytes_.find_first_of("\r\n", begin), bytes_.size());
-  return {begin, static_cast<std::uint32_t>(end)};
+Span SourceText::line(std::uint32_t offset) const { return numbered_line(line_number(offset)); }
+
+Span SourceText::numbered_line(unsigned number) const {
+  const std::size_t index = std::clamp<std::size_t>(number, 1, line_starts_.size()) - 1;
+  Span span = {line_starts_[index],
+               index + 1 < line_starts_.size() ? line_starts_[index + 1] : whole().end};
+  while (!span.empty() && (bytes_[span.end - 1] == '\n' || bytes_[span.end - 1] == '\r'))
+    --span.end;
+  return span;
 }
 
 std::uint32_t SourceText::next_line(std::uint32_t offset) const {

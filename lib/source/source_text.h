@@ -29,6 +29,7 @@ class SourceText {
   unsigned line_number(std::uint32_t offset) const;  ///< From 1.
   /// The line that holds `offset`, without its line break or a byte order mark.
   Span line(std::uint32_t offset) const;
+  Span numbered_line(unsigned number) const;
   /// Where the line after the one that holds `offset` starts, or else the end.
   std::uint32_t next_line(std::uint32_t offset) const;
   /// The line break that the line at `offset` uses.

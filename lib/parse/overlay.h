@@ -1,9 +1,7 @@
 #pragma once
 
-// How a branch is made active: its #if lines are overwritten, keeping every offset, and the
-// macros that they test are set to agree.
+// The text that Clang reads differs from the file's, but only in ways that keep every offset.
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,8 +9,9 @@
 
 namespace opferry {
 
-/// The file with each forced condition replaced by 0 or 1, if it has any.
-std::optional<std::string> force_conditions(const SourceFile& file, const Conditions& forced);
+/// The file with each forced #if condition replaced by 0 or 1, and with launch brackets that only
+/// nvcc accepts, as in `kernel<< <1, 1>> >()`, closed up.
+std::string text_for_clang(const SourceFile& file, const Conditions& forced);
 
 /// -D and -U flags in the spirit of `forced`, for the branches and headers that test the same
 /// macros in other words. Names reserved for the compiler and the platform are left alone.

@@ -1,0 +1,60 @@
+#include "lib/analysis/relevance.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include "lib/analysis/signs.h"
+
+namespace opferry {
+namespace {
+
+using Edges = std::vector<std::vector<FileId>>;
+
+/// Extends `marked` to all that can be reached from it.
+void spread(std::vector<bool>& marked, const Edges& edges) {
+  std::vector<FileId> pending;
+  for (FileId id = 0; id < marked.size(); ++id) {
+    if (marked[id]) pending.push_back(id);
+  }
+  while (!pending.empty()) {
+    const std::vector<FileId>& next = edges[pending.back()];
+    pending.pop_back();
+    for (const FileId id : next) {
+      if (!marked[id]) pending.push_back(id);
+      marked[id] = true;
+    }
+  }
+}
+
+}  // namespace
+
+Relevance::Relevance(const Project& project, const RuleTable& rules) {
+  Edges includes(project.sources().size());
+  Edges includers(project.sources().size());
+  for (const SourceFile& file : project.sources()) {
+    for (const std::optional<FileId> target : file.included) {
+      if (!target) continue;
+      includes[file.id].push_back(*target);
+      includers[*target].push_back(file.id);
+    }
+    was_converted_.push_back(llvm::any_of(file.directives.includes, [](const Include& include) {
+      return include.header.starts_with("opferry/");
+    }));
+  }
+  spread(was_converted_, includers);
+  spread(was_converted_, includes);
+
+  for (const SourceFile& file : project.sources()) {
+    const Span all = file.text.whole();
+    // A header of templates or macros that nothing here includes may be meant for tensors.
+    const bool is_orphan =
+        file.is_header() && includers[file.id].empty() && !was_converted_[file.id];
+    reaches_torch_.push_back(
+        !file.is_library &&
+        (mentions_torch(file, all, rules) || (is_orphan && calls_tensor_method(file, all, rules))));
+  }
+  spread(reaches_torch_, includers);
+}
+
+bool Relevance::any() const { return llvm::is_contained(reaches_torch_, true); }
+
+}  // namespace opferry

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "lib/source/directives.h"
+#include "matchers/matchers.h"
+
+namespace opferry {
+
+/// One way to parse one file.
+struct Configuration {
+  FileId file = 0;
+  Conditions forced;  ///< The #if conditions that are made true or false.
+  std::string probe;  ///< Code that is appended to the file.
+
+  auto operator<=>(const Configuration&) const = default;
+};
+
+struct Position {
+  FileId file = 0;
+  std::uint32_t offset = 0;
+
+  auto operator<=>(const Position&) const = default;
+};
+
+/// Something that kept part of a file from being analysed.
+struct ParseProblem {
+  Position position;
+  std::string code;
+  std::string message;
+  std::string hint;
+};
+
+struct ParseResult {
+  Matches matches;
+  std::vector<ParseProblem> problems;
+  std::set<FileId> entered;
+  std::set<Position> active_branches;  ///< By the start of their bodies.
+  std::set<Position> expanded_macros;  ///< By the names in their definitions.
+};
+
+}  // namespace opferry

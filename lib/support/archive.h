@@ -1,0 +1,61 @@
+#pragma once
+
+// Turns plain data into bytes and back, between two processes of the same program.
+
+#include <cstring>
+#include <optional>
+#include <ranges>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace opferry::archive {
+
+template <class T>
+concept Optional = std::is_same_v<T, std::optional<typename T::value_type>>;
+
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wc++26-extensions"
+/// Calls `visit` on each member of an aggregate, so that a new one cannot be forgotten.
+template <class T, class Visit>
+void for_each_member(T& value, Visit visit) {
+  auto& [... members] = value;
+  (visit(members), ...);
+}
+#pragma clang diagnostic pop
+
+template <class T>
+void save(std::string& bytes, const T& value) {
+  if constexpr (std::is_trivially_copyable_v<T>) {
+    bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+  } else if constexpr (Optional<T>) {
+    save(bytes, value.has_value());
+    if (value) save(bytes, *value);
+  } else if constexpr (std::ranges::range<T>) {
+    save(bytes, value.size());
+    for (const auto& element : value) save(bytes, element);
+  } else {
+    for_each_member(value, [&](const auto& member) { save(bytes, member); });
+  }
+}
+
+/// Consumes one value from the front of `bytes`.
+template <class T>
+T load(std::string_view& bytes) {
+  T value{};
+  if constexpr (std::is_trivially_copyable_v<T>) {
+    std::memcpy(&value, bytes.data(), sizeof value);
+    bytes.remove_prefix(sizeof value);
+  } else if constexpr (Optional<T>) {
+    if (load<bool>(bytes)) value = load<typename T::value_type>(bytes);
+  } else if constexpr (std::ranges::range<T>) {
+    for (auto count = load<std::size_t>(bytes); count > 0; --count) {
+      value.insert(value.end(), load<typename T::value_type>(bytes));
+    }
+  } else {
+    for_each_member(value, [&]<class Member>(Member& member) { member = load<Member>(bytes); });
+  }
+  return value;
+}
+
+}  // namespace opferry::archive

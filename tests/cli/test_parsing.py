@@ -1,0 +1,182 @@
+"""Files that do not parse, limits, flags and the header cache."""
+
+import json
+import os
+import shutil
+
+from support import convert
+from support.paths import newest_torch_root, package_root
+from support.samples import CONVERTED, INCLUDE, SOURCE
+
+
+def problems(result):
+    return [(f["file"], f["line"], f["code"]) for f in result.findings("unanalysed")]
+
+
+def test_a_broken_checkout_converts_what_resolves(converted):
+    text = (
+        '#include "cutlass/absent.h"\n'
+        + SOURCE
+        + "void g(Undeclared u, torch::Tensor y) {\n  y.size(HEAD_SIZE);\n  y.dim();\n}\n"
+    )
+    result = converted({"a folder/a.cu": text}, status=1)
+    assert [problem[1:] for problem in problems(result)] == [
+        (1, "missing-header"),
+        (4, "parse-error"),
+        (5, "parse-error"),
+    ]
+    output = (result.output / "a folder/a.cu").read_text()
+    assert CONVERTED in output
+    assert "paddle::Tensor y" in output
+    assert "opferry::dim(y)" in output
+
+
+def test_removed_apis_and_the_dialect_of_nvcc_parse(converted):
+    text = """#include <torch/extension.h>
+#include <THC/THC.h>
+template <class T> __global__ void k(T*) {}
+template <class T> struct A { template <int N> static int get() { return N; } };
+template <class T> int dependent(T t) { return t.get<2>(); }
+void f(at::Tensor x) {
+  AT_CHECK(x.type().is_cuda(), "m");
+  AT_DISPATCH_FLOATING_TYPES(x.type(), "f", [&] {
+    k<scalar_t><< <min(x.size(0), 8), 32>> >(x.data<scalar_t>());
+  });
+  THCudaCheck(cudaGetLastError());
+}
+"""
+    result = converted({"a.cu": text}, "--verify")
+    launch = "<< <min(opferry::size(x, 0), 8), 32, 0, opferry::current_stream()>> >"
+    assert launch in (result.output / "a.cu").read_text()
+
+
+def test_a_crash_or_a_hang_costs_one_file(converted):
+    doubling = "".join(
+        f"#if A{n - 1} + A{n - 1}\n#endif\n#define A{n} A{n - 1} + A{n - 1}\n" for n in range(1, 50)
+    )
+    files = {
+        "crash.cpp": SOURCE + "#pragma clang __debug crash\n",
+        "hang.cpp": SOURCE + "#define A0 1\n" + doubling,
+        "good.cpp": SOURCE,
+    }
+    result = converted(files, "--timeout", "3", status=1)
+    assert problems(result) == [("crash.cpp", 1, "crash"), ("hang.cpp", 1, "timeout")]
+    assert (result.output / "good.cpp").read_text() == CONVERTED
+
+
+def test_files_past_a_limit_are_refused_and_copied(converted):
+    files = {
+        "big.cpp": (SOURCE + "//" + "x" * (16 << 20)).encode(),
+        "deep.cpp": (SOURCE + "int i = " + "(" * 1001 + "1" + ")" * 1001 + ";").encode(),
+        "utf16.cpp": SOURCE.encode("utf-16"),
+    }
+    cycle = {"cycle.cpp": INCLUDE + '#include "cycle.h"\n', "cycle.h": '#include "cycle.h"\n' * 2}
+    result = converted({**files, **cycle}, status=1)
+    assert problems(result) == [
+        ("big.cpp", 1, "limit"),
+        ("cycle.h", 1, "limit"),
+        ("deep.cpp", 1, "limit"),
+        ("utf16.cpp", 1, "encoding"),
+    ]
+    assert {name: (result.output / name).read_bytes() for name in files} == files
+
+
+def test_without_a_cuda_toolkit_cpp_still_converts(converted, tmp_path):
+    result = converted(
+        {"a.cpp": SOURCE, "b.cu": SOURCE}, status=1, env={"CUDA_HOME": str(tmp_path)}
+    )
+    assert problems(result) == [("b.cu", 1, "no-cuda")]
+    assert "install the CUDA toolkit" in result.stdout
+    assert (result.output / "a.cpp").read_text() == CONVERTED
+
+
+def test_a_file_may_mix_the_two_frameworks(converted):
+    mine = (
+        '#include "paddle/extension.h"\nlong p(paddle::Tensor t) { return t.size() + t.numel(); }\n'
+    )
+    assert (converted({"a.cpp": mine + SOURCE}).output / "a.cpp").read_text() == mine + CONVERTED
+
+
+def test_a_template_that_nothing_instantiates_serves_tensors_too(converted):
+    result = converted(
+        {"rows.h": "template <class T> long rows(const T& t) { return t.size(0); }\n"}
+    )
+    assert (
+        "OPFERRY_IF_TENSOR(t, opferry::size(opferry_self, 0), opferry_self.size(0))"
+        in (result.output / "rows.h").read_text()
+    )
+
+
+def test_vendored_headers_are_left_alone(converted):
+    library = "template <class T> long rows(const T& t) { return t.size(0); }\n"
+    result = converted(
+        {"a.cpp": "#include <lib/rows.h>\n" + SOURCE, "third_party/include/lib/rows.h": library}
+    )
+    assert (result.output / "third_party/include/lib/rows.h").read_text() == library
+
+
+def test_names_that_only_the_shared_header_declares_do_not_clash(converted):
+    result = converted({"a.cpp": SOURCE + "struct py {};\nstruct PyObject { py p; };\n"})
+    assert (result.output / "a.cpp").read_text().startswith(CONVERTED)
+
+
+def test_flags_come_from_a_database_or_the_command_line(project, tmp_path):
+    outside = project({"settings.h": "#define AXIS (FIRST + 1)\n", "torchy.h": INCLUDE}, "out side")
+    source = project({"a.cpp": '#include "settings.h"\n' + SOURCE.replace("(0)", "(AXIS)")})
+    command = [
+        "nvcc",
+        "-gencode",
+        "arch=compute_80,code=sm_80",
+        "-std=c++14",
+        "-I",
+        "out side",
+        "-DFIRST=0",
+    ]
+    command += [f"-I{package_root('torch') / 'include'}", "-c", "in/a.cpp"]
+    entry = {"directory": str(tmp_path), "file": "in/a.cpp", "arguments": command}
+    database = project({"compile_commands.json": json.dumps([entry])}, "build")
+
+    convert(source, tmp_path / "neither", status=1)
+    for name, options in {
+        "db": ["-p", database],
+        "flags": ["--", f"-I{outside}", "-D", "FIRST=0"],
+    }.items():
+        assert (
+            "opferry::size(x, AXIS)"
+            in (convert(source, tmp_path / name, *options).output / "a.cpp").read_text()
+        )
+
+    (source / "a.cpp").write_text('#include "torchy.h"\n' + SOURCE)
+    assert problems(convert(source, tmp_path / "db", "-p", database, status=1)) == [
+        ("a.cpp", 1, "outside-project")
+    ]
+
+
+def test_the_cache_is_reused_and_notices_damage_and_changed_headers(project, tmp_path):
+    torch = tmp_path / "torch"
+    shutil.copytree(newest_torch_root() / "include", torch / "include", copy_function=os.symlink)
+    source = project({"a.cpp": SOURCE})
+    cache = tmp_path / "cache"
+
+    def entry_after_conversion():
+        result = convert(
+            source, tmp_path / "out", "--torch-root", torch, env={"OPFERRY_CACHE_DIR": str(cache)}
+        )
+        assert (result.output / "a.cpp").read_text().startswith(CONVERTED)
+        [entry] = cache.glob("*.pch")
+        return entry, entry.stat().st_mtime_ns
+
+    entry, built = entry_after_conversion()
+    assert entry_after_conversion() == (entry, built)
+
+    with entry.open("r+b") as stream:
+        stream.seek(1 << 20)
+        stream.write(b"damage" * 1000)
+    entry_after_conversion()
+
+    header = torch / "include/torch/extension.h"
+    text = header.read_text()
+    header.unlink()
+    header.write_text(text + "\n// changed\n")
+    rebuilt = entry.stat().st_mtime_ns
+    assert entry_after_conversion()[1] != rebuilt

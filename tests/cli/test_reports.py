@@ -1,0 +1,118 @@
+"""What is said about each use, and that nothing is passed over in silence."""
+
+import os
+import pty
+import subprocess
+
+from support import convert, run_opferry
+from support.paths import BUILD
+from support.program import program
+from support.samples import CONVERTED, INCLUDE, SOURCE, snapshot
+
+REFUSED = (
+    INCLUDE
+    + """#define SPECTRUM(t) \\
+  at::fft_fft(      \\
+      t)
+#define CALL(o, m) (o).m()
+#define KIND(name) at::k##name
+void g(at::Tensor x) {
+  at::fft_fft(x.t());
+  SPECTRUM(x);
+  CALL(x, dim);
+  KIND(Float);
+  auto q = at::ScalarType::QInt8;
+  int n = (int)x.scalar_type();
+#pragma omp parallel for if (x.size(0) > 9)
+  for (n = 0; n < 2; ++n) {}
+}
+"""
+)
+
+
+def places(result, status):
+    return [(f["line"], f["code"]) for f in result.findings(status)]
+
+
+def test_unsupported_uses_are_left_marked_and_reported(converted, tmp_path):
+    result = converted({"a.cpp": REFUSED}, status=1)
+    assert places(result, "unsupported") == [
+        (3, "no-rule"),
+        (6, "split-by-macro"),
+        (8, "no-rule"),
+        (10, "split-by-macro"),
+        (12, "unsupported-api"),
+        (13, "unsupported-api"),
+    ]
+    assert places(result, "unanalysed") == [(14, "unresolved-name")]
+    summary = result.summary
+    assert summary["uses"] == summary["converted"] + summary["caveat"] + 6
+
+    assert (
+        "a.cpp:8:3: error: unsupported 'at::fft_fft': no rule covers it [no-rule]\n"
+        "    8 |   at::fft_fft(x.t());\n"
+        "      |   ^\n"
+        "      = hint: "
+    ) in result.stdout
+    assert "Unsupported APIs:\n      2  at::fft_fft\n" in result.stdout
+
+    text = (result.output / "a.cpp").read_text()
+    assert text.count("/* opferry: unsupported ") == 6
+    assert "*/ at::fft_fft(opferry::t(x));" in text
+    assert "*/ at::ScalarType::QInt8;" in text
+
+    again = convert(result.output, tmp_path / "again", status=1)
+    assert snapshot(again.output) == snapshot(result.output)
+    assert again.summary["unsupported"] == 6
+
+
+def test_the_json_report_is_valid_whatever_the_bytes(converted):
+    result = converted(
+        {os.fsdecode(b"\xd0\xce.cpp"): SOURCE.encode() + b'#include "\xd0\xce\\.h"\n'}, status=1
+    )
+    assert result.report["schema"] == 1
+    assert set(result.summary) == {"uses", "converted", "caveat", "unsupported", "unanalysed"}
+    for finding in result.findings():
+        assert set(finding) >= {"file", "line", "column", "api", "status", "code", "message"}
+    assert "\ufffd" in result.findings("unanalysed")[0]["message"]
+
+
+def test_a_progress_bar_appears_only_on_a_terminal(project):
+    source = project({"a.cpp": SOURCE})
+    assert "1/1" not in run_opferry("convert", source, "--diff").stderr
+
+    reader, writer = pty.openpty()
+    environment = {"OPFERRY_CACHE_DIR": str(BUILD / "test-cache"), **os.environ, "TERM": "xterm"}
+    subprocess.run(
+        [program(), "convert", source, "--diff"],
+        stdout=subprocess.DEVNULL,
+        stderr=writer,
+        env=environment,
+        check=True,
+    )
+    shown = os.read(reader, 65536).decode()
+    os.close(reader)
+    os.close(writer)
+    assert "#] 1/1 a.cpp\r\x1b[K3 uses" in shown
+
+
+def test_verify_maps_an_error_to_its_source_line(converted, tmp_path):
+    rules = tmp_path / "rules.yaml"
+    rules.write_text("- {id: mine, method: at::Tensor::dim, to: no_such_function($self)}\n")
+    source = (
+        "#include <torch/torch.h>\n"
+        + INCLUDE * 3
+        + "long g(at::Tensor x) {\n  return x.dim();\n}\n"
+    )
+    kernel = SOURCE + "__global__ void k() {}\nvoid h() { k<<<1, 1>>>(); }\n"
+    result = converted(
+        {"bad.cpp": source, "good.cu": kernel}, "--verify", "--rules", rules, status=1
+    )
+
+    [error] = result.findings("unanalysed")
+    assert (error["file"], error["line"], error["code"]) == ("bad.cpp", 6, "does-not-compile")
+    assert "no_such_function" in error["message"]
+
+
+def test_verify_passes_a_good_conversion(converted):
+    assert (converted({"a.cpp": SOURCE}, "--verify").output / "a.cpp").read_text() == CONVERTED

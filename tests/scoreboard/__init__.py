@@ -1,0 +1,1 @@
+"""Scores the converter on public packages. docs/scoreboard.md gives the method."""
