@@ -38,7 +38,8 @@ rules:
   - id: maths.add_
     method:
       [at::Tensor::add_, at::Tensor::sub_, at::Tensor::mul_, at::Tensor::div_,
-       at::Tensor::floor_divide_, at::Tensor::remainder_, at::Tensor::fmod_, at::Tensor::pow_]
+       at::Tensor::floor_divide_, at::Tensor::remainder_, at::Tensor::fmod_, at::Tensor::pow_,
+       at::Tensor::atan2_]
     to: opferry::$name($self, $args)
     include: opferry/ops.h
     examples:
@@ -62,19 +63,7 @@ rules:
       - pos.pow_(y)
       - xt.pow_(2)
       - xi.pow_(0.5)
-
-  - id: maths.add_out
-    function: [at::add_out, at::sub_out, at::mul_out, at::div_out]
-    overloads: ["Tensor, Tensor, Tensor", "Tensor, Tensor, Tensor, Scalar"]
-    to: opferry::$name($args)
-    include: opferry/ops.h
-    examples:
-      - at::add_out(y, x, v)
-      - at::sub_out(strided, x, y, 2)
-      - at::mul_out(x, x, x)
-      - at::div_out(xd, xi, xl)
-      - at::div_out(xi, xi, xl)
-      - "{ auto out = at::empty({0}); return at::add_out(out, xt, v); }"
+      - x.atan2_(v)
 
   - id: maths.rsub
     function: at::rsub
@@ -134,33 +123,6 @@ rules:
       - strided.addcmul_(x, y, 2)
       - xt.addcdiv_(x, pos)
 
-  - id: maths.multiply
-    function: at::multiply
-    method: at::Tensor::multiply
-    to: opferry::mul($self, $args)
-    include: opferry/ops.h
-    examples:
-      - x.multiply(y)
-      - at::multiply(xi, 2)
-
-  - id: maths.subtract
-    function: at::subtract
-    method: at::Tensor::subtract
-    to: opferry::sub($self, $args)
-    include: opferry/ops.h
-    examples:
-      - x.subtract(y, 2)
-      - at::subtract(xi, 2)
-
-  - id: maths.divide
-    function: [at::divide, at::true_divide]
-    method: [at::Tensor::divide, at::Tensor::true_divide]
-    to: opferry::div($self, $args)
-    include: opferry/ops.h
-    examples:
-      - xi.divide(xl)
-      - at::true_divide(xi, 2)
-
   - id: maths.root
     function:
       [at::sqrt, at::rsqrt, at::reciprocal, at::square, at::sqrt_, at::rsqrt_, at::reciprocal_,
@@ -216,7 +178,8 @@ rules:
 
   - id: maths.trigonometry
     function:
-      [at::sin, at::cos, at::tan, at::asin, at::acos, at::atan, at::sinh, at::cosh, at::tanh]
+      [at::sin, at::cos, at::tan, at::asin, at::acos, at::atan, at::sinh, at::cosh, at::tanh,
+       at::sin_, at::cos_, at::tanh_]
     method:
       [at::Tensor::sin, at::Tensor::cos, at::Tensor::tan, at::Tensor::asin, at::Tensor::acos,
        at::Tensor::atan, at::Tensor::sinh, at::Tensor::cosh, at::Tensor::tanh, at::Tensor::sin_,
@@ -283,7 +246,6 @@ rules:
     method:
       [at::Tensor::floor, at::Tensor::ceil, at::Tensor::round, at::Tensor::trunc,
        at::Tensor::floor_, at::Tensor::ceil_, at::Tensor::round_, at::Tensor::trunc_]
-    overloads: [""]
     to: opferry::$name($self, $args)
     include: opferry/ops.h
     examples:
@@ -293,6 +255,10 @@ rules:
       - nans.trunc()
       - xi.floor()
       - mask.ceil()
+      - x.round(2)
+      - at::round(xd * 100, -1)
+      - xh.round_(1)
+      - xi.round(1)
       - x.floor_()
       - x.ceil_()
       - x.round_()

@@ -101,14 +101,6 @@ rules:
       - x.clamp_min_(0)
       - x.clamp_max_(y)
 
-  - id: maths.clip
-    function: at::clip
-    method: at::Tensor::clip
-    to: opferry::clamp($self, $args)
-    include: opferry/ops.h
-    examples:
-      - x.clip(-1, 1)
-
   - id: maths.where
     function: at::where
     to: opferry::$name($args)
@@ -181,3 +173,22 @@ rules:
       - x.allclose(xd)
       - x.isclose(y, 0.5)
       - at::isclose(xi, xi + 1, 0.2)
+
+  - id: maths.compare_
+    method:
+      [at::Tensor::eq_, at::Tensor::ne_, at::Tensor::lt_, at::Tensor::le_, at::Tensor::gt_,
+       at::Tensor::ge_, at::Tensor::logical_and_, at::Tensor::logical_or_, at::Tensor::logical_xor_,
+       at::Tensor::logical_not_]
+    to: opferry::$name($self, $args)
+    include: opferry/ops.h
+    examples:
+      - ties.eq_(1)
+      - xi.ne_(xl)
+      - strided.lt_(v)
+      - ties.le_(1)
+      - xh.gt_(0)
+      - v.ge_(x)
+      - mask.logical_and_(ties)
+      - ties.logical_or_(mask)
+      - xu.logical_xor_(mask)
+      - nans.logical_not_()

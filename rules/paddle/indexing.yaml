@@ -69,21 +69,37 @@ rules:
     function: at::index_put_
     method: at::Tensor::index_put_
     params: [indices, values, accumulate]
-    when: {indices: list, accumulate: given}
-    to: opferry::$name($self, $args)
+    overloads: ["List<optional<Tensor>>, Tensor, bool"]
+    defaults: {accumulate: "false"}
+    to: opferry::$name($self, $indices, $values, $accumulate)
     include: opferry/ops.h
     examples:
       - x.index_put_({idx}, y, true)
       - xc.index_put_({idx, idx}, xc.select(1, 0), true)
-      - at::index_put_(strided, {mask}, f0, false)
-
-  # The braced list of the rule above. A variable of the type is unsupported.
-  - id: index.optional_tensors
-    constructor: at::List
-    overloads: ["initializer_list<T>"]
-    keep: true
-    examples:
+      - at::index_put_(strided, {mask}, f0)
       - x.index_put_({std::nullopt, idx}, col, true)
+
+  - id: index.put
+    function: at::index_put
+    method: at::Tensor::index_put
+    to: opferry::$name($self, $args)
+    include: opferry/ops.h
+    examples:
+      - xt.index_put({mask}, f0)
+      - at::index_put(x, {idx}, v, true)
+      - x.index_put({idx}, xd)
+
+  - id: index.by_tensors
+    function: at::index
+    method: at::Tensor::index
+    overloads: ["List<optional<Tensor>>"]
+    to: opferry::index_by_tensors($self, $args)
+    include: opferry/ops.h
+    examples:
+      - at::index(x, {idx})
+      - values_of(at::index(cube, {std::nullopt, idx, idx}))
+      - at::index(x, {l0})
+      - x.index(c10::List<std::optional<at::Tensor>>{idx, idx})
 
   - id: index.types
     type: [at::indexing::Slice, at::indexing::TensorIndex]
@@ -126,16 +142,6 @@ rules:
       - x.index_select(0, picks)
       - x.index_select(0, v)
 
-  - id: index.index_select_out
-    function: at::index_select_out
-    overloads: ["Tensor, Tensor, int64_t, Tensor"]
-    to: opferry::$name($args)
-    include: opferry/ops.h
-    examples:
-      - at::index_select_out(strided, x, 0, idx)
-      - "{ auto out = at::empty({0}); return torch::index_select_out(out, xt, 1, idx); }"
-      - at::index_select_out(xd, x, 0, idx)
-
   - id: index.gather
     function: at::gather
     method: at::Tensor::gather
@@ -175,10 +181,10 @@ rules:
       - xu.scatter_add_(0, picks, xu.clone())
 
   - id: index.slices
-    function: at::index_add
+    function: [at::index_add, at::index_copy, at::index_fill]
     method:
-      [at::Tensor::index_add, at::Tensor::index_add_, at::Tensor::index_copy_,
-       at::Tensor::index_fill_]
+      [at::Tensor::index_add, at::Tensor::index_copy, at::Tensor::index_fill, at::Tensor::index_add_,
+       at::Tensor::index_copy_, at::Tensor::index_fill_]
     overloads:
       - "int64_t, Tensor, Tensor, Scalar"
       - "int64_t, Tensor, Tensor"
@@ -195,6 +201,8 @@ rules:
       - x.index_copy_(0, idx + 1, y)
       - xh.index_fill_(1, -idx, 0.1)
       - x.index_fill_(0, l0, d0)
+      - xt.index_fill(1, idx, 0)
+      - at::index_copy(xt, 1, l0, col)
       - xh.index_fill_(0, idx, -1e9)
 
   - id: index.masked_select

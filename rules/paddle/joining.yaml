@@ -1,4 +1,4 @@
-# Joining, padding, repeating and reordering.
+# Joining, repeating and reordering.
 version: 1
 rules:
   - id: maths.cat
@@ -21,15 +21,6 @@ rules:
       - at::cat({f0, f0})
       - at::cat({x, y}, 2)
 
-  - id: maths.concat
-    function: [at::concat, at::concatenate]
-    overloads: ["TensorList, int64_t"]
-    to: opferry::cat($args)
-    include: opferry/ops.h
-    examples:
-      - at::concat({x, y}, 1)
-      - at::concatenate({v, v})
-
   - id: maths.stack
     function: at::stack
     to: opferry::$name($args)
@@ -41,59 +32,6 @@ rules:
       - at::stack({hollow, hollow}, 1)
       - at::stack({x, col})
       - at::stack({x, y}, 3)
-
-  - id: maths.constant_pad_nd
-    function: at::constant_pad_nd
-    to: opferry::$name($args)
-    include: opferry/ops.h
-    examples:
-      - at::constant_pad_nd(x, {1, 2})
-      - torch::constant_pad_nd(xh, {0, 1, 2, 0}, 0.1)
-      - at::constant_pad_nd(xt, {-1, 2, 1, -1}, 7)
-      - at::constant_pad_nd(nhwc, {1, 1})
-      - at::constant_pad_nd(xt, {0, 0})
-      - at::constant_pad_nd(hollow, {0, 0, 1, 0}, 1)
-      - at::constant_pad_nd(x, {1})
-      - at::constant_pad_nd(x, {-5, 0})
-
-  - id: maths.pad
-    function: torch::nn::functional::pad
-    to: opferry::$name($args)
-    include: opferry/ops.h
-    examples:
-      - "{ namespace F = torch::nn::functional; return F::pad(x, F::PadFuncOptions({1, 0, 0, 2})); }"
-
-  - id: maths.pad_options_type
-    type: torch::nn::functional::PadFuncOptions
-    to: opferry::PadFuncOptions
-    include: opferry/ops.h
-    examples:
-      - torch::nn::functional::PadFuncOptions({1, 0}).pad()
-
-  - id: maths.pad_options
-    constructor: torch::nn::functional::PadFuncOptions
-    method: [torch::nn::functional::PadFuncOptions::value, torch::nn::functional::PadFuncOptions::pad]
-    keep: true
-    examples:
-      - torch::nn::functional::pad(v, torch::nn::functional::PadFuncOptions({1, 1}).value(9))
-
-  - id: maths.pad_constant_mode
-    method: torch::nn::functional::PadFuncOptions::mode
-    params: [mode]
-    when: {mode: kConstant}
-    ignore: [mode]
-    to: $self
-    examples:
-      - >-
-        { namespace F = torch::nn::functional;
-        return F::pad(x, F::PadFuncOptions({1, 0}).mode(torch::kConstant).value(2)); }
-
-  - id: maths.pad_other_modes
-    method: torch::nn::functional::PadFuncOptions::mode
-    unsupported: only constant padding is converted
-    hint: Join flipped or repeated edges with cat, or pad in Python with paddle.nn.functional.pad.
-    examples:
-      - torch::nn::functional::PadFuncOptions({1, 1}).mode(torch::kReflect).pad()
 
   - id: maths.repeat
     method: at::Tensor::repeat
@@ -134,7 +72,7 @@ rules:
 
   - id: maths.triangle
     function: [at::tril, at::triu]
-    method: [at::Tensor::tril, at::Tensor::triu]
+    method: [at::Tensor::tril, at::Tensor::triu, at::Tensor::tril_, at::Tensor::triu_]
     to: opferry::$name($self, $args)
     include: opferry/ops.h
     examples:
@@ -143,3 +81,75 @@ rules:
       - mask.tril(-1)
       - nans.triu(2)
       - v.tril()
+      - xt.tril_()
+      - strided.triu_(-1)
+
+  - id: maths.hstack
+    function: [at::hstack, at::vstack, at::dstack, at::column_stack, at::meshgrid]
+    to: opferry::$name($args)
+    include: opferry/ops/arranging.h
+    examples:
+      - at::hstack({v, f0})
+      - at::hstack({x, col})
+      - at::vstack({v, x})
+      - at::dstack({v, v})
+      - at::dstack({x, xi})
+      - at::column_stack({idx, x})
+      - at::vstack(std::vector<at::Tensor>())
+      - at::meshgrid({v, one, x[0]})
+      - at::meshgrid({v, x.select(1, 0), f0}, "xy")
+      - at::meshgrid({v, idx})
+      - at::meshgrid({v, v}, "ji")
+
+  - id: maths.tile
+    function: [at::tile, at::diff]
+    method: [at::Tensor::tile, at::Tensor::diff]
+    to: opferry::$name($self, $args)
+    include: opferry/ops/arranging.h
+    examples:
+      - x.tile({2})
+      - at::tile(v, {2, 1, 3})
+      - xt.diff()
+      - at::diff(xi, 2, 0)
+      - mask.diff()
+      - x.diff(9)
+      - idx.diff(1, 0, at::zeros({1}, at::kLong))
+      - x.diff(1, 1, {}, col)
+      - x.diff(0, 1, col)
+      - f0.diff()
+
+  - id: maths.diagonal
+    function: [at::diagonal, at::diag, at::diag_embed, at::trace]
+    method:
+      [at::Tensor::diagonal, at::Tensor::diag, at::Tensor::diag_embed, at::Tensor::trace,
+       at::Tensor::fill_diagonal_]
+    to: opferry::$name($self, $args)
+    include: opferry/ops/diagonals.h
+    examples:
+      - x.diagonal()
+      - at::diagonal(permuted, -1, 2, 0)
+      - x.diagonal(9)
+      - x.diagonal(0, 1, -1)
+      - v.diag(-1)
+      - at::diag(xt, 1)
+      - cube.diag()
+      - x.diag_embed()
+      - at::diag_embed(x, 1, 2, 0)
+      - x.trace()
+      - at::trace(xc)
+      - xt.fill_diagonal_(0)
+      - image.view({40, 3}).fill_diagonal_(9, true)
+      - at::ones({2, 2, 2}).fill_diagonal_(5)
+      - cube.fill_diagonal_(1)
+
+  - id: maths.tril_indices
+    function: [at::tril_indices, at::triu_indices]
+    overloads: ["int64_t, int64_t, int64_t, TensorOptions"]
+    to: opferry::$name($args)
+    include: opferry/ops/diagonals.h
+    examples:
+      - at::tril_indices(3, 4)
+      - torch::triu_indices(4, 3, 1, at::kInt)
+      - at::triu_indices(2, 2, 5)
+      - at::tril_indices(2, 2, 0, at::device(at::kCPU))
+      - at::tril_indices(-1, 2)

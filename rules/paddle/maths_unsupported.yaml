@@ -34,10 +34,3 @@ rules:
       paddle::experimental on a contiguous tensor.
     examples:
       - at::linalg_det(x)
-
-  - id: maths.einsum
-    api: [at::einsum, at::tensordot]
-    unsupported: general contractions are not converted
-    hint: Write it with permute, reshape and matmul.
-    examples:
-      - at::einsum("ij,jk->ik", {x, w})

@@ -115,11 +115,13 @@ rules:
   - id: maths.all
     function: [at::all, at::any]
     method: [at::Tensor::all, at::Tensor::any]
-    overloads: ["", "int64_t, bool"]
+    overloads: ["", "int64_t, bool", "OptionalIntArrayRef, bool"]
     to: opferry::$name($self, $args)
     include: opferry/ops.h
     examples:
       - mask.all()
+      - (cube > 0).any({0, 2}, true)
+      - ties.all(at::IntArrayRef())
       - at::any(mask, 0)
       - ties.all(1, true)
       - xu.any()
@@ -159,23 +161,29 @@ rules:
       - at::cumprod(xc, 0)
 
   - id: maths.cumsum_
-    method: at::Tensor::cumsum_
+    method: [at::Tensor::cumsum_, at::Tensor::cumprod_]
     overloads: ["int64_t, optional<ScalarType>"]
-    params: [dim, dtype]
-    when: {dtype: omitted}
     to: opferry::$name($self, $args)
     include: opferry/ops.h
     examples:
       - strided.cumsum_(1)
       - xi.cumsum_(0)
+      - xi.cumsum_(0, at::kLong)
+      - xt.cumprod_(1, at::kFloat)
 
   - id: maths.var
     function: at::var
     method: at::Tensor::var
-    overloads: ["bool", "OptionalIntArrayRef, bool, bool"]
+    overloads:
+      ["bool", "int", "OptionalIntArrayRef, bool, bool", "OptionalIntArrayRef, optional<Scalar>, bool"]
     to: opferry::$name($self, $args)
     include: opferry/ops.h
     examples:
+      - x.var()
+      - x.var(1)
+      - x.var({0})
+      - cube.var({2, 1})
+      - at::var(xd, 1, at::Scalar(2), true)
       - x.var(false)
       - at::var(cube, {2, 0}, true, true)
       - xh.var(1, false)
@@ -184,38 +192,24 @@ rules:
   - id: maths.std
     function: at::std
     method: at::Tensor::std
-    overloads: ["bool", "OptionalIntArrayRef, bool, bool"]
-    to: opferry::stddev($self, $args)
-    include: opferry/ops.h
-    examples:
-      - x.std(true)
-      - at::std(xd, 0, false)
-
-  - id: maths.var_of_all
-    function: at::var
-    method: at::Tensor::var
-    params: [dim, correction, keepdim]
-    when: {dim: omitted}
-    to: opferry::$name($self, $args)
-    include: opferry/ops.h
-    examples:
-      - x.var()
-      - at::var(xd)
-
-  - id: maths.std_of_all
-    function: at::std
-    method: at::Tensor::std
-    params: [dim, correction, keepdim]
-    when: {dim: omitted}
+    overloads:
+      ["bool", "int", "OptionalIntArrayRef, bool, bool", "OptionalIntArrayRef, optional<Scalar>, bool"]
     to: opferry::stddev($self, $args)
     include: opferry/ops.h
     examples:
       - x.std()
+      - at::std(x, 0)
+      - x.std(true)
+      - at::std(xd, 0, false)
 
   - id: maths.norm
     function: at::norm
     method: at::Tensor::norm
-    overloads: ["Scalar", "optional<Scalar>, IntArrayRef, bool"]
+    overloads:
+      - "Scalar"
+      - "optional<Scalar>, ScalarType"
+      - "optional<Scalar>, IntArrayRef, bool"
+      - "optional<Scalar>, IntArrayRef, bool, ScalarType"
     to: opferry::$name($self, $args)
     include: opferry/ops.h
     examples:
@@ -227,6 +221,9 @@ rules:
       - x.norm(-INFINITY, 0)
       - ties.norm(0)
       - xh.norm()
+      - xh.norm(2, at::kFloat)
+      - x.norm(1, {0}, true, at::kDouble)
+      - xd.norm(2, at::kFloat)
       - xi.norm()
 
   - id: maths.logsumexp
@@ -306,14 +303,3 @@ rules:
       - std::get<0>(xc.topk(4))
       - x.topk(0)
       - x.topk(5)
-
-  - id: maths.unique
-    function: at::_unique
-    to: opferry::unique($args)
-    include: opferry/ops.h
-    examples:
-      - at::_unique(ties)
-      - torch::_unique(xl.t(), true, true)
-      - at::_unique(l0, true, true)
-      - at::_unique(hollow, true, true)
-      - at::_unique(nans)

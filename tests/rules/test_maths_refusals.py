@@ -15,6 +15,9 @@ from support import runtime_roots
 # gpu(t) is a Paddle tensor like t whose place is a GPU. It has no memory, so any kernel or copy
 # that ran before the check would end in another error.
 HEAD = """#include "opferry/ops.h"
+#include "opferry/ops/lookup.h"
+#include "opferry/ops/scatter.h"
+#include "opferry/ops/special.h"
 static paddle::Tensor gpu(const paddle::Tensor& like, opferry::DeviceIndex index = 0) {
   const auto memory = opferry::target::wrap(nullptr, 1024, {opferry::kCUDA, index}, nullptr);
   return opferry::as_strided(opferry::view(memory, like.dtype()), opferry::sizes(like),
@@ -38,6 +41,11 @@ MIXED_DEVICES = [
     "opferry::index(x, {gpu(idx)})",
     "opferry::index_put_(x, {idx}, gpu(y))",
     "opferry::masked_select(gpu(x), mask)",
+    "opferry::add_out(gpu(hollow), x, y)",
+    "opferry::lerp(x, gpu(y), 0.5)",
+    'opferry::scatter_reduce(x, 0, picks, gpu(y), "sum")',
+    "opferry::masked_scatter(x, gpu(mask), y)",
+    "opferry::searchsorted(v, gpu(x))",
 ]
 OTHER_DTYPES = [
     "opferry::add(opferry::to(x, opferry::kComplexFloat), 1)",

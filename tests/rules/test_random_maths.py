@@ -136,7 +136,45 @@ def by_element(draw: Draw) -> Arguments:
     shape = [max(size, 1) for size in draw.shape(1)]
     dim, dtype = draw.dim_of(shape), draw.choice(draw.dtypes)
     index = draw.tensor([draw.randint(1, size) for size in shape], "int64", range(shape[dim]))
-    return {"a": draw.tensor(shape, dtype), "b": index, "c": draw.tensor(shape, dtype), "dim": dim}
+    return {
+        "a": draw.tensor(shape, dtype),
+        "b": index,
+        "c": draw.tensor(shape, dtype),
+        "dim": dim,
+        "flag": draw.random() < 0.5,
+    }
+
+
+def written_out(draw: Draw) -> Arguments:
+    """`c` is an `out` of the right shape, or with no elements."""
+    arguments = elementwise(draw)
+    shape = np.broadcast_shapes(*(arguments[name]["shape"] for name in "ab"))
+    out = draw.tensor(draw.choice([shape, shape, [0]]), draw.choice(DTYPES[1:]))
+    if 0 in out["shape"]:
+        out["offset"] = 0  # What lies before it would be uninitialised after the resize.
+    return arguments | {"c": out, "dim": draw.dim_of(arguments["a"]["shape"])}
+
+
+def searched(draw: Draw) -> Arguments:
+    *batch, length = draw.shape(1)
+    values = [*batch, draw.randint(0, 4)] if batch else draw.shape()
+    return {
+        "a": draw.tensor([*batch, length]),
+        "b": draw.tensor(values),
+        "flag": draw.random() < 0.5,
+    }
+
+
+def counted(draw: Draw) -> Arguments:
+    shape = draw.shape(1)
+    dim = draw.dim_of(shape)
+    counts = draw.tensor([shape[dim]], draw.choice(["int32", "int64"]), range(4))
+    return {"a": draw.tensor(shape), "b": counts, "dim": dim, "n": draw.randint(0, 5)}
+
+
+def repetitive(draw: Draw) -> Arguments:
+    shape = draw.shape(1)
+    return {"a": draw.tensor(shape, among=range(2)), "dim": draw.dim_of(shape)}
 
 
 def subscripted(draw: Draw) -> Arguments:
@@ -155,7 +193,9 @@ def masked(draw: Draw) -> Arguments:
 _ALL = "at::indexing::Slice()"
 _BINARY = "add sub mul div floor_divide remainder fmod pow atan2 maximum eq lt bitwise_xor"
 _UNARY = "abs neg sign relu round sqrt exp log tanh sigmoid isnan logical_not bitwise_not"
-_EXACT_UNARY = "abs neg sign round floor isinf isfinite logical_not nonzero"
+_RARER_BINARY = "fmax copysign hypot logaddexp xlogy bitwise_left_shift"
+_RARER_UNARY = "erfc exp2 frac asinh acosh atanh lgamma erfinv silu softplus leaky_relu elu"
+_EXACT_UNARY = "abs neg sign round floor isinf isfinite logical_not nonzero nan_to_num isposinf"
 
 FAMILIES: dict[Callable[[Draw], Arguments], list[str]] = {
     elementwise: [
@@ -170,11 +210,17 @@ FAMILIES: dict[Callable[[Draw], Arguments], list[str]] = {
         "at::masked_fill(a, c, n)",
         "at::masked_select(a, c)",
         "at::result_type(a, b)",
+        *(f"at::{name}(a, b)" for name in _RARER_BINARY.split()),
+        *(f"at::{name}(a)" for name in _RARER_UNARY.split()),
+        "at::isin(a, b.contiguous())",
+        "at::lerp(a, b.to(a.dtype()), 0.75)",
+        "at::masked_scatter(a, c, at::arange(9999).to(a.dtype()))",
     ],
     extreme: [
-        *(f"a.{name}(b)" for name in ("add", "mul", "div", "eq", "ne", "le", "minimum")),
+        *(f"a.{name}(b)" for name in ("add", "mul", "div", "eq", "ne", "le", "minimum", "fmin")),
+        *(f"a.bitwise_{side}_shift(b)" for side in ("left", "right")),
         *(f"a.{name}()" for name in _EXACT_UNARY.split()),
-        *(f"a.{name}(dim)" for name in ("max", "min")),
+        *(f"a.{name}(dim)" for name in ("max", "min", "cummax")),
         "a.sort(std::optional<bool>(true), dim)",
     ],
     in_place: ["a.add_(b)", "a.mul_(b)", "a.div_(n)", "a.masked_fill_(c, n)", "a.clamp_(0, n)"],
@@ -185,10 +231,36 @@ FAMILIES: dict[Callable[[Draw], Arguments], list[str]] = {
         "at::sort(a, std::optional<bool>(true), dim, flag)",
         "at::cumsum(a, dim)",
         "at::flip(a, dims)",
+        "at::aminmax(a, dim, flag)",
+        "at::median(a.clone(), dim, flag)",  # PyTorch's misreads an expanded tensor.
+        "std::get<0>(at::kthvalue(a, 2, dim, flag))",
+        "at::cummin(a, dim)",
+        "at::nansum(a, dims, flag)",
+        "at::diff(a, 2, dim)",
+        "at::diag_embed(a, dim)",
+        "at::diagonal(a, dim, -1, 0)",
     ],
-    product: ["values_of(at::matmul(a, b))"],
+    written_out: [
+        *(f"at::{name}_out(c, a, b)" for name in ("add", "lt", "maximum")),
+        "at::sum_out(c, a, dim)",
+        "at::cumsum_out(c, a, dim)",
+    ],
+    searched: ["at::searchsorted(a, b, flag, flag)"],
+    counted: ["a.repeat_interleave(b, dim)", "a.repeat_interleave(n, dim)", "b.bincount({}, n)"],
+    repetitive: [
+        "at::_unique2(a, true, true, true)",
+        "at::unique_consecutive(a, true, true)",
+        "at::unique_dim(a, dim, true, true, true)",
+    ],
+    product: ["values_of(at::matmul(a, b))", 'values_of(at::einsum("...ij,...jk", {a, b}))'],
     joined: ["at::cat({a, b}, dim)"],
-    by_element: ["at::gather(a, dim, b)", "a.scatter_add_(dim, b, c)", "at::scatter(a, dim, b, 1)"],
+    by_element: [
+        "at::gather(a, dim, b)",
+        "a.scatter_add_(dim, b, c)",
+        "at::scatter(a, dim, b, 1)",
+        *(f'a.scatter_reduce(dim, b, c, "{name}", flag)' for name in ("amax", "mean")),
+        "a.take_along_dim(b, dim)",
+    ],
     subscripted: [
         f"values_of(a.index({{b, {_ALL}, c}}))",
         f"values_of(a.index({{{_ALL}, b, c}}))",

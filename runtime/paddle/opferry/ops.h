@@ -1,4 +1,5 @@
-// Tensor maths and indexing: Paddle's kernels, made to give PyTorch's results.
+// Tensor maths and indexing: Paddle's kernels, made to give PyTorch's results. These are the
+// common operators; each of the other headers in ops/ is included only where it is needed.
 #pragma once
 
 #include "opferry/ops/arithmetic.h"

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#include "opferry/ops/forms.h"
 #include "opferry/ops/kernel.h"
 #include "opferry/ops/unary.h"
 
@@ -214,45 +215,18 @@ inline Tensor addcdiv(const Tensor& self, const Tensor& a, const Tensor& b,
   return detail::add_scaled(self, a, b, value, OPFERRY_DETAIL_KERNEL(divide));
 }
 
-inline Tensor& add_(const Tensor& self, const detail::Operand& other, const Scalar& alpha = 1) {
-  return detail::update(self, opferry::add(self, other, alpha), {other});
-}
-inline Tensor& sub_(const Tensor& self, const detail::Operand& other, const Scalar& alpha = 1) {
-  return detail::update(self, opferry::sub(self, other, alpha), {other});
-}
-inline Tensor& div_(const Tensor& self, const detail::Operand& other,
-                    std::optional<std::string_view> rounding_mode = std::nullopt) {
-  return detail::update(self, opferry::div(self, other, rounding_mode), {other});
-}
-inline Tensor& addcmul_(const Tensor& self, const Tensor& a, const Tensor& b,
-                        const Scalar& value = 1) {
-  return detail::update(self, opferry::addcmul(self, a, b, value), {a, b});
-}
-inline Tensor& addcdiv_(const Tensor& self, const Tensor& a, const Tensor& b,
-                        const Scalar& value = 1) {
-  return detail::update(self, opferry::addcdiv(self, a, b, value), {a, b});
-}
-OPFERRY_DETAIL_BINARY_IN_PLACE(mul)
-OPFERRY_DETAIL_BINARY_IN_PLACE(floor_divide)
-OPFERRY_DETAIL_BINARY_IN_PLACE(remainder)
-OPFERRY_DETAIL_BINARY_IN_PLACE(fmod)
-OPFERRY_DETAIL_BINARY_IN_PLACE(pow)
-OPFERRY_DETAIL_UNARY_IN_PLACE(square)
-
-inline Tensor& add_out(const Tensor& out, const Tensor& self, const Tensor& other,
-                       const Scalar& alpha = 1) {
-  return detail::deliver(out, opferry::add(self, other, alpha), {self, other});
-}
-inline Tensor& sub_out(const Tensor& out, const Tensor& self, const Tensor& other,
-                       const Scalar& alpha = 1) {
-  return detail::deliver(out, opferry::sub(self, other, alpha), {self, other});
-}
-inline Tensor& mul_out(const Tensor& out, const Tensor& self, const Tensor& other) {
-  return detail::deliver(out, opferry::mul(self, other), {self, other});
-}
-inline Tensor& div_out(const Tensor& out, const Tensor& self, const Tensor& other) {
-  return detail::deliver(out, opferry::div(self, other), {self, other});
-}
+OPFERRY_DETAIL_FORMS(add, kCastable)
+OPFERRY_DETAIL_FORMS(sub, kCastable)
+OPFERRY_DETAIL_FORMS(mul, kCastable)
+OPFERRY_DETAIL_FORMS(div, kCastable)
+OPFERRY_DETAIL_FORMS(floor_divide, kCastable)
+OPFERRY_DETAIL_FORMS(remainder, kCastable)
+OPFERRY_DETAIL_FORMS(fmod, kCastable)
+OPFERRY_DETAIL_FORMS(pow, kCastable)
+OPFERRY_DETAIL_FORMS(square, kCastable)
+OPFERRY_DETAIL_FORMS(atan2, kCastable)
+OPFERRY_DETAIL_FORMS(addcmul, kCastable)
+OPFERRY_DETAIL_FORMS(addcdiv, kCastable)
 
 // A number to the left of an operator. PyTorch's C++ operators for `-`, `/` and `%` first convert
 // it to the tensor's dtype, so `2.5 - integers` is an integer tensor and `1 / integers` throws.

@@ -4,6 +4,7 @@
 #include <optional>
 #include <type_traits>
 
+#include "opferry/ops/forms.h"
 #include "opferry/ops/kernel.h"
 
 namespace opferry {
@@ -24,9 +25,12 @@ Tensor bitwise(const Operand& a, const Operand& b, const char* operation, const 
 template <typename Compute>
 Tensor extreme(const Tensor& a, const Operand& b, DataType dtype, const Compute& compute) {
   const Device device = detail::common_device({a, b});
-  const DataType ordered = dtype == kBool ? kInt : dtype;
-  return detail::elementwise(dtype, compute, Operand(a).cast(ordered, device),
-                             b.exactly(ordered, device));
+  const auto ordered = [&](const Tensor& x, const Tensor& y) {
+    const DataType numeric = detail::numeric_dtype(dtype);
+    return compute(opferry::to(x, numeric), opferry::to(y, numeric));
+  };
+  return detail::elementwise(dtype, ordered, Operand(a).cast(dtype, device),
+                             b.exactly(dtype, device));
 }
 
 }  // namespace detail
@@ -35,6 +39,7 @@ Tensor extreme(const Tensor& a, const Operand& b, DataType dtype, const Compute&
   inline Tensor name(const Tensor& self, const detail::Operand& other) {                     \
     return detail::binary(self, other, detail::common_dtype({self, other}), kBool, compute); \
   }                                                                                          \
+  OPFERRY_DETAIL_FORMS(name, kCastable)                                                      \
   inline Tensor mirrored(const Scalar& number, const Tensor& self) {                         \
     return opferry::name(self, number);                                                      \
   }
@@ -58,7 +63,8 @@ OPFERRY_DETAIL_COMPARISON(ge, le, OPFERRY_DETAIL_KERNEL(greater_equal))
   inline Tensor bits(const Scalar& number, const Tensor& self) {                   \
     return opferry::bits(self, number);                                            \
   }                                                                                \
-  OPFERRY_DETAIL_BINARY_IN_PLACE(bits)
+  OPFERRY_DETAIL_FORMS(logical, kCastable)                                         \
+  OPFERRY_DETAIL_FORMS(bits, kCastable)
 
 OPFERRY_DETAIL_LOGIC(logical_and, bitwise_and)
 OPFERRY_DETAIL_LOGIC(logical_or, bitwise_or)
@@ -74,7 +80,8 @@ inline Tensor bitwise_not(const Tensor& self) {
   detail::require_dtype(opferry::isIntegralType(dtype, true), dtype, "bitwise_not");
   return detail::elementwise(dtype, OPFERRY_DETAIL_KERNEL(bitwise_not), self);
 }
-OPFERRY_DETAIL_UNARY_IN_PLACE(bitwise_not)
+OPFERRY_DETAIL_FORMS(logical_not, kCastable)
+OPFERRY_DETAIL_FORMS(bitwise_not, kSameDtype)
 
 inline Tensor maximum(const Tensor& self, const Tensor& other) {
   const DataType dtype = detail::common_dtype({self, other});
@@ -86,6 +93,8 @@ inline Tensor minimum(const Tensor& self, const Tensor& other) {
 }
 inline Tensor max(const Tensor& self, const Tensor& other) { return opferry::maximum(self, other); }
 inline Tensor min(const Tensor& self, const Tensor& other) { return opferry::minimum(self, other); }
+OPFERRY_DETAIL_OUT(maximum, kCastable)
+OPFERRY_DETAIL_OUT(minimum, kCastable)
 
 namespace detail {
 
@@ -123,13 +132,27 @@ inline Tensor clamp_min(const Tensor& self, const detail::Operand& min) {
 inline Tensor clamp_max(const Tensor& self, const detail::Operand& max) {
   return opferry::clamp(self, std::nullopt, max);
 }
+
+// These two are written out, since a limit may be given as `{}`.
 inline Tensor& clamp_(const Tensor& self, const detail::Bound& min = {},
                       const detail::Bound& max = {}) {
   return detail::update(self, opferry::clamp(self, min, max),
-                        {min.value_or(self), max.value_or(self)});
+                        detail::tensors_among(min.value_or(0), max.value_or(0)));
 }
-OPFERRY_DETAIL_BINARY_IN_PLACE(clamp_min)
-OPFERRY_DETAIL_BINARY_IN_PLACE(clamp_max)
+inline Tensor& clamp_out(const Tensor& out, const Tensor& self, const detail::Bound& min = {},
+                         const detail::Bound& max = {}) {
+  const auto inputs = detail::tensors_among(self, min.value_or(0), max.value_or(0));
+  const auto demand = inputs.size() > 1 ? detail::Out::kCastable : detail::Out::kSameDtype;
+  return detail::deliver(out, demand, opferry::clamp(self, min, max), inputs);
+}
+inline Tensor& clamp_min_out(const Tensor& out, const Tensor& self, const detail::Operand& min) {
+  return opferry::clamp_out(out, self, min);
+}
+inline Tensor& clamp_max_out(const Tensor& out, const Tensor& self, const detail::Operand& max) {
+  return opferry::clamp_out(out, self, std::nullopt, max);
+}
+OPFERRY_DETAIL_IN_PLACE(clamp_min)
+OPFERRY_DETAIL_IN_PLACE(clamp_max)
 
 inline Tensor where(const Tensor& condition, const detail::Operand& yes,
                     const detail::Operand& no) {
@@ -141,6 +164,7 @@ inline Tensor where(const Tensor& condition, const detail::Operand& yes,
   return detail::elementwise(dtype, detail::choose, detail::Operand(condition).cast(kBool, device),
                              yes.as_tensor(dtype, device), no.as_tensor(dtype, device));
 }
+OPFERRY_DETAIL_OUT(where, kSameDtype)
 
 namespace detail {
 

@@ -119,12 +119,6 @@ inline Tensor index_select(const Tensor& self, int64_t dim, const Tensor& index)
   return opferry::view(words, opferry::dtype(self));
 }
 
-inline Tensor& index_select_out(const Tensor& out, const Tensor& self, int64_t dim,
-                                const Tensor& index) {
-  detail::require_source(out, self, "index_select");
-  return detail::deliver(out, opferry::index_select(self, dim, index));
-}
-
 inline Tensor gather(const Tensor& self, int64_t dim, const Tensor& index,
                      bool /*sparse_grad*/ = false) {
   return opferry::view_as(detail::element_selection(self, dim, index, "gather").read(), index);
@@ -191,6 +185,14 @@ inline Tensor index_add(const Tensor& self, int64_t dim, const Tensor& index, co
   return opferry::index_add_(opferry::clone(self, MemoryFormat::Contiguous), dim, index, source,
                              alpha);
 }
+inline Tensor index_copy(const Tensor& self, int64_t dim, const Tensor& index,
+                         const Tensor& source) {
+  return opferry::index_copy_(opferry::clone(self, MemoryFormat::Contiguous), dim, index, source);
+}
+inline Tensor index_fill(const Tensor& self, int64_t dim, const Tensor& index,
+                         const detail::Operand& value) {
+  return opferry::index_fill_(opferry::clone(self), dim, index, value);
+}
 
 /// One row for each element that is not zero. As in PyTorch, the result is column-major.
 inline Tensor nonzero(const Tensor& self) {
@@ -206,5 +208,13 @@ inline Tensor nonzero(const Tensor& self) {
 inline std::vector<Tensor> where(const Tensor& condition) {
   return opferry::unbind(opferry::nonzero(detail::at_least_1d(condition)), 1);
 }
+
+OPFERRY_DETAIL_OUT(index_select, kApart)
+OPFERRY_DETAIL_OUT(gather, kApart)
+OPFERRY_DETAIL_OUT(scatter, kSameDtype)
+OPFERRY_DETAIL_OUT(scatter_add, kSameDtype)
+OPFERRY_DETAIL_OUT(index_add, kSameDtype)
+OPFERRY_DETAIL_OUT(index_copy, kSameDtype)
+OPFERRY_DETAIL_OUT(nonzero, kSameDtype)
 
 }  // namespace opferry

@@ -180,6 +180,19 @@ inline Tensor without_leading_ones(Tensor value) {
   return value;
 }
 
+/// One index for each of the first dimensions. A missing one takes all of its dimension.
+inline std::vector<indexing::TensorIndex> as_entries(ArrayRef<std::optional<Tensor>> indices) {
+  std::vector<indexing::TensorIndex> entries;
+  for (const std::optional<Tensor>& index : indices) {
+    if (!index || !opferry::defined(*index)) {
+      entries.emplace_back(indexing::Slice());
+    } else {
+      entries.emplace_back(*index);
+    }
+  }
+  return entries;
+}
+
 inline Tensor values_to_put(const Tensor& self, const Tensor& values) {
   detail::require_same_dtype(self, values, "index_put_");
   if (opferry::dim(values) > 0) detail::require_same_device(self, values);
@@ -211,18 +224,15 @@ inline Tensor& index_put_(const Tensor& self, ArrayRef<indexing::TensorIndex> in
   return detail::as_result(self);
 }
 
-/// One index for each of the first dimensions. A missing one takes all of its dimension.
+/// The `index` that takes a list of optional tensors. It always copies.
+inline Tensor index_by_tensors(const Tensor& self, ArrayRef<std::optional<Tensor>> indices) {
+  const Tensor result = opferry::index(self, detail::as_entries(indices));
+  return opferry::is_alias_of(result, self) ? opferry::clone(result) : result;
+}
+
 inline Tensor& index_put_(const Tensor& self, ArrayRef<std::optional<Tensor>> indices,
                           const Tensor& values, bool accumulate) {
-  std::vector<indexing::TensorIndex> entries;
-  for (const std::optional<Tensor>& index : indices) {
-    if (!index || !opferry::defined(*index)) {
-      entries.emplace_back(indexing::Slice());
-    } else {
-      entries.emplace_back(*index);
-    }
-  }
-  const detail::Subscript subscript(self, entries);
+  const detail::Subscript subscript(self, detail::as_entries(indices));
   const Tensor source = detail::values_to_put(self, values);
   if (subscript.is_view()) {
     accumulate ? opferry::add_(subscript.view(), source) : opferry::copy_(subscript.view(), source);
@@ -232,6 +242,11 @@ inline Tensor& index_put_(const Tensor& self, ArrayRef<std::optional<Tensor>> in
     subscript.selection().write(source);
   }
   return detail::as_result(self);
+}
+
+inline Tensor index_put(const Tensor& self, ArrayRef<std::optional<Tensor>> indices,
+                        const Tensor& values, bool accumulate = false) {
+  return opferry::index_put_(opferry::clone(self), indices, values, accumulate);
 }
 
 inline Tensor& masked_fill_(const Tensor& self, const Tensor& mask, const detail::Operand& value) {
@@ -251,5 +266,6 @@ inline Tensor masked_select(const Tensor& self, const Tensor& mask) {
   const detail::Dims sizes = detail::broadcast_sizes(opferry::sizes(self), opferry::sizes(mask));
   return opferry::index(opferry::expand(self, sizes), {opferry::expand(mask, sizes)});
 }
+OPFERRY_DETAIL_OUT(masked_select, kApart)
 
 }  // namespace opferry

@@ -1,11 +1,9 @@
-// New tensors made of the elements of others: joined, padded, repeated, reversed or masked.
+// New tensors made of the elements of others: joined, repeated, reversed or masked.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
-#include <utility>
 #include <vector>
 
 #include "opferry/ops/comparison.h"
@@ -22,6 +20,13 @@ inline Tensor triangle(const Tensor& self, int64_t diagonal, bool lower) {
   const Tensor distance = opferry::sub(opferry::arange(opferry::size(self, -1), options), rows);
   const Tensor outside = lower ? opferry::gt(distance, diagonal) : opferry::lt(distance, diagonal);
   return opferry::masked_fill(self, outside, 0);
+}
+
+inline Tensor& deliver_joined(const Tensor& out, const Tensor& joined, TensorList parts) {
+  OPFERRY_CHECK_TYPE(opferry::canCast(opferry::dtype(joined), opferry::dtype(out)),
+                     "Tensors of dtype ", opferry::toString(opferry::dtype(joined)),
+                     " cannot be joined into one of ", opferry::toString(opferry::dtype(out)));
+  return detail::deliver(out, Out::kApart, opferry::to(joined, opferry::dtype(out)), parts);
 }
 
 }  // namespace detail
@@ -70,52 +75,11 @@ inline Tensor stack(TensorList tensors, int64_t dim = 0) {
   return opferry::cat(parts, dim);
 }
 
-/// `pad` has a before and an after for each dimension, from the last. A negative one cuts.
-inline Tensor constant_pad_nd(const Tensor& self, IntArrayRef pad, const Scalar& value = 0) {
-  const int64_t rank = opferry::dim(self);
-  const auto padded = static_cast<int64_t>(pad.size() / 2);
-  OPFERRY_CHECK(pad.size() % 2 == 0 && padded <= rank, "The padding ", pad,
-                " is not one pair for each of at most ", rank, " dimensions");
-  Tensor kept = self;
-  detail::Dims sizes = opferry::sizes(self).vec();
-  for (int64_t i = 0; i < padded; ++i) {
-    const int64_t dim = rank - 1 - i;
-    const int64_t front = std::max<int64_t>(-pad[2 * i], 0);
-    const int64_t back = std::max<int64_t>(-pad[2 * i + 1], 0);
-    kept = opferry::narrow(kept, dim, front, sizes[dim] - front - back);
-    sizes[dim] += pad[2 * i] + pad[2 * i + 1];
-  }
-  if (opferry::sizes(kept) == sizes) return opferry::clone(kept);
-  Tensor result =
-      opferry::empty(sizes, opferry::options(self), opferry::suggest_memory_format(self));
-  Tensor place = opferry::fill_(result, value);
-  for (int64_t i = 0; i < padded; ++i) {
-    const int64_t dim = rank - 1 - i;
-    place = opferry::narrow(place, dim, std::max<int64_t>(pad[2 * i], 0), opferry::size(kept, dim));
-  }
-  opferry::copy_(place, kept);
-  return result;
+inline Tensor& cat_out(const Tensor& out, TensorList tensors, int64_t dim = 0) {
+  return detail::deliver_joined(out, opferry::cat(tensors, dim), tensors);
 }
-
-/// The options of `pad`, which has only the constant mode.
-class PadFuncOptions {
- public:
-  PadFuncOptions(std::vector<int64_t> pad) : pad_(std::move(pad)) {}
-
-  PadFuncOptions& value(double value) {
-    value_ = value;
-    return *this;
-  }
-  double value() const { return value_; }
-  const std::vector<int64_t>& pad() const { return pad_; }
-
- private:
-  std::vector<int64_t> pad_;
-  double value_ = 0;
-};
-
-inline Tensor pad(const Tensor& self, const PadFuncOptions& options) {
-  return opferry::constant_pad_nd(self, options.pad(), options.value());
+inline Tensor& stack_out(const Tensor& out, TensorList tensors, int64_t dim = 0) {
+  return detail::deliver_joined(out, opferry::stack(tensors, dim), tensors);
 }
 
 inline Tensor repeat(const Tensor& self, IntArrayRef repeats) {
@@ -176,5 +140,7 @@ inline Tensor tril(const Tensor& self, int64_t diagonal = 0) {
 inline Tensor triu(const Tensor& self, int64_t diagonal = 0) {
   return detail::triangle(self, diagonal, false);
 }
+OPFERRY_DETAIL_FORMS(tril, kSameDtype)
+OPFERRY_DETAIL_FORMS(triu, kSameDtype)
 
 }  // namespace opferry

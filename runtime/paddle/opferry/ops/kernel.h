@@ -151,54 +151,8 @@ Tensor binary(const Operand& a, const Operand& b, DataType dtype, DataType resul
   return detail::elementwise(result, compute, a.cast(dtype, device), b.cast(dtype, device));
 }
 
-/// As PyTorch does, this answers no unless both tensors are dense.
-inline bool provably_overlap(const Tensor& a, const Tensor& b) {
-  return opferry::is_non_overlapping_and_dense(a) && opferry::is_non_overlapping_and_dense(b) &&
-         detail::extents_intersect(a, b);
-}
-
-inline void require_no_overlap(const Tensor& written, const Tensor& read) {
-  OPFERRY_CHECK(!detail::provably_overlap(written, read),
-                "An input overlaps the tensor that is written; clone it first");
-}
-
-/// Ends an in-place operation that read `inputs`, and refuses what PyTorch refuses.
-inline Tensor& update(const Tensor& self, const Tensor& result, ArrayRef<Operand> inputs = {}) {
-  OPFERRY_CHECK(opferry::canCast(opferry::dtype(result), opferry::dtype(self)), "The result type ",
-                opferry::toString(opferry::dtype(result)), " cannot be cast to the output type ",
-                opferry::toString(opferry::dtype(self)));
-  OPFERRY_CHECK(opferry::is_same_size(self, result), "The output of shape ", opferry::sizes(self),
-                " does not match the broadcast shape ", opferry::sizes(result));
-  detail::require_same_device(self, result);
-  for (const Operand& input : inputs) {
-    if (input.is_number()) continue;
-    const bool same_elements = detail::extent(self) == detail::extent(input.tensor()) &&
-                               opferry::strides(self) == opferry::strides(input.tensor());
-    if (!same_elements) detail::require_no_overlap(self, input.tensor());
-  }
-  return opferry::copy_(self, result);
-}
-
-/// Ends an `_out` operation. An `out` of another shape is resized, to the layout of the result.
-inline Tensor& deliver(const Tensor& out, const Tensor& result, ArrayRef<Operand> inputs = {}) {
-  const auto is_out = [&](const Operand& input) { return opferry::is_same(input.tensor(), out); };
-  if (!opferry::is_same_size(out, result) && std::none_of(inputs.begin(), inputs.end(), is_out)) {
-    opferry::resize_(out, opferry::sizes(result));
-    opferry::as_strided_(out, opferry::sizes(result), opferry::strides(result));
-  }
-  return detail::update(out, result, inputs);
-}
-
 }  // namespace opferry::detail
 
 /// A Paddle kernel as a callable: its defaulted parameters keep it from being passed by name.
 #define OPFERRY_DETAIL_KERNEL(name) \
   [](const auto&... inputs) { return ::paddle::experimental::name(inputs...); }
-
-#define OPFERRY_DETAIL_UNARY_IN_PLACE(name) \
-  inline Tensor& name##_(const Tensor& self) { return detail::update(self, opferry::name(self)); }
-
-#define OPFERRY_DETAIL_BINARY_IN_PLACE(name)                                 \
-  inline Tensor& name##_(const Tensor& self, const detail::Operand& other) { \
-    return detail::update(self, opferry::name(self, other), {other});        \
-  }

@@ -80,11 +80,6 @@ inline Tensor add_product(const Tensor& self, const Tensor& a, const Tensor& b, 
   return opferry::contiguous(opferry::to(result, opferry::dtype(self)));
 }
 
-inline Tensor& deliver_product(const Tensor& out, const Tensor& product) {
-  detail::require_same_dtype(out, product, "matmul");
-  return detail::deliver(out, product);
-}
-
 }  // namespace detail
 
 inline Tensor matmul(const Tensor& self, const Tensor& other) {
@@ -133,27 +128,13 @@ inline Tensor baddbmm(const Tensor& self, const Tensor& a, const Tensor& b, cons
   return detail::add_product(self, a, b, beta, alpha);
 }
 
-inline Tensor& addmm_(const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta = 1,
-                      const Scalar& alpha = 1) {
-  return detail::update(self, opferry::addmm(self, a, b, beta, alpha));
-}
-inline Tensor& baddbmm_(const Tensor& self, const Tensor& a, const Tensor& b,
-                        const Scalar& beta = 1, const Scalar& alpha = 1) {
-  return detail::update(self, opferry::baddbmm(self, a, b, beta, alpha));
-}
-
-inline Tensor& matmul_out(const Tensor& out, const Tensor& self, const Tensor& other) {
-  return detail::deliver_product(out, opferry::matmul(self, other));
-}
-inline Tensor& mm_out(const Tensor& out, const Tensor& self, const Tensor& other) {
-  return detail::deliver_product(out, opferry::mm(self, other));
-}
-inline Tensor& bmm_out(const Tensor& out, const Tensor& self, const Tensor& other) {
-  return detail::deliver_product(out, opferry::bmm(self, other));
-}
-inline Tensor& addmm_out(const Tensor& out, const Tensor& self, const Tensor& a, const Tensor& b,
-                         const Scalar& beta = 1, const Scalar& alpha = 1) {
-  return detail::deliver_product(out, opferry::addmm(self, a, b, beta, alpha));
-}
+OPFERRY_DETAIL_OUT(matmul, kSameDtype)
+OPFERRY_DETAIL_OUT(mm, kSameDtype)
+OPFERRY_DETAIL_OUT(bmm, kSameDtype)
+OPFERRY_DETAIL_OUT(mv, kSameDtype)
+OPFERRY_DETAIL_OUT(dot, kSameDtype)
+OPFERRY_DETAIL_OUT(outer, kCastable)
+OPFERRY_DETAIL_FORMS(addmm, kSameDtype)
+OPFERRY_DETAIL_FORMS(baddbmm, kSameDtype)
 
 }  // namespace opferry

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "opferry/ops/comparison.h"
+#include "opferry/ops/forms.h"
 #include "opferry/ops/kernel.h"
 
 namespace opferry {
@@ -23,11 +24,13 @@ struct ReducedDims {
   ReducedDims(std::initializer_list<int64_t> dims) : list(dims) {}
   template <typename List, typename = decltype(IntArrayRef(std::declval<const List&>()).vec()),
             typename = std::enable_if_t<!std::is_convertible_v<List, int64_t>>>
-  ReducedDims(const List& dims) : list(IntArrayRef(dims).vec()) {}
+  ReducedDims(const List& dims) : list(IntArrayRef(dims).vec()), is_empty_list(list.empty()) {}
   template <typename T, typename = std::enable_if_t<std::is_convertible_v<T, IntArrayRef>>>
-  ReducedDims(const std::optional<T>& dims) : list(dims ? IntArrayRef(*dims).vec() : Dims()) {}
+  ReducedDims(const std::optional<T>& dims)
+      : ReducedDims(dims ? ReducedDims(IntArrayRef(*dims)) : ReducedDims()) {}
 
   Dims list;
+  bool is_empty_list = false;
 };
 
 /// Presents a tensor to a kernel as [outer, reduced, inner], whatever its rank and dimensions.
@@ -82,6 +85,12 @@ inline DataType total_dtype(const Tensor& self, std::optional<DataType> dtype) {
   return dtype.value_or(opferry::isIntegralType(own, true) ? kLong : own);
 }
 
+/// An `out` decides the dtype in which a total is taken.
+inline DataType dtype_of_out(const Tensor& out, std::optional<DataType> dtype) {
+  if (dtype) detail::require_out_dtype(out, *dtype);
+  return opferry::dtype(out);
+}
+
 /// Paddle's CPU kernels add one element after another, and a float stops growing at 2^24.
 inline DataType accumulator(const Tensor& self, DataType dtype) {
   if (!opferry::isFloatingType(detail::kernel_dtype(dtype))) return kLong;
@@ -129,6 +138,8 @@ template <typename Compute>
 Tensor truth(const Tensor& self, const ReducedDims& dims, bool keepdim, bool identity,
              const Compute& compute) {
   const DataType dtype = opferry::dtype(self) == kByte ? kByte : kBool;
+  // Here alone an empty list reduces nothing.
+  if (dims.is_empty_list) return opferry::to(opferry::ne(self, 0), dtype);
   return Reduction(self, dims, keepdim).run(kBool, dtype, identity, [&](const Tensor& x) {
     return compute(x, Dims{1}, true);
   });
@@ -216,13 +227,11 @@ inline Tensor argmin(const Tensor& self, std::optional<int64_t> dim = std::nullo
 }
 
 /// Bool, or uint8 for a uint8 tensor.
-inline Tensor all(const Tensor& self, std::optional<int64_t> dim = std::nullopt,
-                  bool keepdim = false) {
-  return detail::truth(self, dim, keepdim, true, OPFERRY_DETAIL_KERNEL(all));
+inline Tensor all(const Tensor& self, const detail::ReducedDims& dims = {}, bool keepdim = false) {
+  return detail::truth(self, dims, keepdim, true, OPFERRY_DETAIL_KERNEL(all));
 }
-inline Tensor any(const Tensor& self, std::optional<int64_t> dim = std::nullopt,
-                  bool keepdim = false) {
-  return detail::truth(self, dim, keepdim, false, OPFERRY_DETAIL_KERNEL(any));
+inline Tensor any(const Tensor& self, const detail::ReducedDims& dims = {}, bool keepdim = false) {
+  return detail::truth(self, dims, keepdim, false, OPFERRY_DETAIL_KERNEL(any));
 }
 
 inline Tensor count_nonzero(const Tensor& self, const detail::ReducedDims& dims = {}) {
@@ -237,8 +246,54 @@ inline Tensor cumprod(const Tensor& self, int64_t dim,
                       std::optional<DataType> dtype = std::nullopt) {
   return detail::scan(self, dim, detail::total_dtype(self, dtype), OPFERRY_DETAIL_KERNEL(cumprod));
 }
-inline Tensor& cumsum_(const Tensor& self, int64_t dim) {
-  return detail::update(self, opferry::cumsum(self, dim, opferry::dtype(self)));
-}
+
+#define OPFERRY_DETAIL_SCAN_FORMS(name)                                                 \
+  inline Tensor& name##_out(const Tensor& out, const Tensor& self, int64_t dim,         \
+                            std::optional<DataType> dtype = std::nullopt) {             \
+    return detail::deliver(out, detail::Out::kSameDtype,                                \
+                           opferry::name(self, dim, detail::dtype_of_out(out, dtype))); \
+  }                                                                                     \
+  inline Tensor& name##_(const Tensor& self, int64_t dim,                               \
+                         std::optional<DataType> dtype = std::nullopt) {                \
+    return opferry::name##_out(self, self, dim, dtype);                                 \
+  }
+OPFERRY_DETAIL_SCAN_FORMS(cumsum)
+OPFERRY_DETAIL_SCAN_FORMS(cumprod)
+#undef OPFERRY_DETAIL_SCAN_FORMS
+
+#define OPFERRY_DETAIL_TOTAL_OUT(name, Along)                                                     \
+  inline Tensor& name##_out(const Tensor& out, const Tensor& self, const Along& dims,             \
+                            bool keepdim = false, std::optional<DataType> dtype = std::nullopt) { \
+    return detail::deliver(out, detail::Out::kSameDtype,                                          \
+                           opferry::name(self, dims, keepdim, detail::dtype_of_out(out, dtype))); \
+  }
+OPFERRY_DETAIL_TOTAL_OUT(sum, detail::ReducedDims)
+OPFERRY_DETAIL_TOTAL_OUT(mean, detail::ReducedDims)
+OPFERRY_DETAIL_TOTAL_OUT(prod, int64_t)
+#undef OPFERRY_DETAIL_TOTAL_OUT
+
+// `max` has one result or two, and so one `out` or two.
+#define OPFERRY_DETAIL_EXTREME_OUT(name)                                                      \
+  template <typename... Other>                                                                \
+  std::enable_if_t<sizeof...(Other) <= 1, Tensor&> name##_out(                                \
+      const Tensor& out, const Tensor& self, const Other&... other) {                         \
+    return detail::deliver(out, detail::Out::kCastable, opferry::name(self, other...),        \
+                           {self, other...});                                                 \
+  }                                                                                           \
+  inline std::tuple<Tensor&, Tensor&> name##_out(const Tensor& values, const Tensor& indices, \
+                                                 const Tensor& self, int64_t dim,             \
+                                                 bool keepdim = false) {                      \
+    return detail::deliver_pair(values, indices, opferry::name(self, dim, keepdim));          \
+  }
+OPFERRY_DETAIL_EXTREME_OUT(max)
+OPFERRY_DETAIL_EXTREME_OUT(min)
+#undef OPFERRY_DETAIL_EXTREME_OUT
+
+OPFERRY_DETAIL_OUT(amax, kSameDtype)
+OPFERRY_DETAIL_OUT(amin, kSameDtype)
+OPFERRY_DETAIL_OUT(argmax, kSameDtype)
+OPFERRY_DETAIL_OUT(argmin, kSameDtype)
+OPFERRY_DETAIL_OUT(all, kSameDtype)
+OPFERRY_DETAIL_OUT(any, kSameDtype)
 
 }  // namespace opferry

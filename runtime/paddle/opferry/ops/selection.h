@@ -87,12 +87,20 @@ class Selection {
     });
   }
 
-  /// An element that is chosen several times gets each of its values.
-  void accumulate(const Tensor& values) const {
+  /// An element that is chosen several times gets each of its values. `reduce` may also be "mul",
+  /// "amax" or "amin"; the last two do not pass NaN on.
+  void accumulate(const Tensor& values, const char* reduce = "add") const {
     const DataType wide = detail::numeric_dtype(opferry::dtype(base_));
     const Tensor source = flat(values, wide);
     modify(wide,
-           [&](Tensor target) { kernel::put_along_axis_(target, offsets_, source, 0, "add"); });
+           [&](Tensor target) { kernel::put_along_axis_(target, offsets_, source, 0, reduce); });
+  }
+
+  /// The same elements of another tensor with the base's sizes and strides.
+  Selection in(Tensor other) const {
+    Selection same = *this;
+    same.base_ = std::move(other);
+    return same;
   }
 
  private:

@@ -4,9 +4,8 @@
 #include <cstdint>
 #include <tuple>
 
-#include "opferry/ops/indexing.h"
+#include "opferry/ops/forms.h"
 #include "opferry/ops/kernel.h"
-#include "opferry/ops/reductions.h"
 
 namespace opferry {
 
@@ -44,17 +43,7 @@ inline std::tuple<Tensor, Tensor> topk(const Tensor& self, int64_t k, int64_t di
   return {opferry::to(values, dtype), indices};
 }
 
-/// PyTorch's `_unique`: the distinct values in order and, if asked for, where each element went.
-inline std::tuple<Tensor, Tensor> unique(const Tensor& self, bool /*sorted*/ = true,
-                                         bool return_inverse = false) {
-  const auto [values, order] = opferry::sort(opferry::flatten(self));
-  const Tensor is_first = opferry::ones_like(values, kBool);
-  opferry::copy_(opferry::slice(is_first, 0, 1),
-                 opferry::ne(opferry::slice(values, 0, 1), opferry::slice(values, 0, 0, -1)));
-  const Tensor distinct = opferry::masked_select(values, is_first);
-  if (!return_inverse) return {distinct, opferry::new_empty(order, {0})};
-  const Tensor ranks = opferry::sub(opferry::cumsum(is_first, 0), 1);
-  return {distinct, opferry::view_as(opferry::scatter(order, 0, order, ranks), self)};
-}
+OPFERRY_DETAIL_PAIR_OUT(sort)
+OPFERRY_DETAIL_PAIR_OUT(topk)
 
 }  // namespace opferry

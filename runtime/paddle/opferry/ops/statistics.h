@@ -19,13 +19,14 @@ inline Tensor widened(const Tensor& self) {
   return opferry::to(self, detail::accumulator(self, detail::floating(opferry::dtype(self))));
 }
 
-inline Tensor wide_variance(const Tensor& self, const ReducedDims& dims, bool unbiased,
-                            bool keepdim) {
+inline Tensor wide_variance(const Tensor& self, const ReducedDims& dims,
+                            const std::optional<Scalar>& correction, bool keepdim) {
   OPFERRY_CHECK(opferry::is_floating_point(self), "var() and std() need a floating-point tensor");
   const Tensor x = detail::widened(self);
   const Tensor squares = opferry::square(opferry::sub(x, opferry::mean(x, dims, true)));
-  const int64_t freedom = Reduction(x, dims, keepdim).length() - (unbiased ? 1 : 0);
-  return opferry::div(opferry::sum(squares, dims, keepdim), std::max<int64_t>(freedom, 0));
+  const auto count = static_cast<double>(Reduction(x, dims, keepdim).length());
+  const double freedom = std::max(count - correction.value_or(1).toDouble(), 0.0);
+  return opferry::div(opferry::sum(squares, dims, keepdim), freedom);
 }
 
 /// The input less its maximum along `dim`. Paddle's own softmax cuts that off at -64 on the CPU.
@@ -37,23 +38,30 @@ inline Tensor below_maximum(const Tensor& self, int64_t dim, DataType dtype) {
 
 }  // namespace detail
 
-inline Tensor var(const Tensor& self, const detail::ReducedDims& dims, bool unbiased,
-                  bool keepdim = false) {
-  return opferry::to(detail::wide_variance(self, dims, unbiased, keepdim), opferry::dtype(self));
+/// PyTorch's other overloads of `var` and its kin, in terms of the one with a correction.
+#define OPFERRY_DETAIL_SPREAD_OVERLOADS(name)                                          \
+  inline auto name(const Tensor& self, const detail::ReducedDims& dims, bool unbiased, \
+                   bool keepdim = false) {                                             \
+    return opferry::name(self, dims, Scalar(unbiased ? 1 : 0), keepdim);               \
+  }                                                                                    \
+  inline auto name(const Tensor& self, bool unbiased) {                                \
+    return opferry::name(self, std::nullopt, unbiased);                                \
+  }                                                                                    \
+  inline auto name(const Tensor& self, int dim) { return opferry::name(self, dim, true); }
+
+inline Tensor var(const Tensor& self, const detail::ReducedDims& dims = {},
+                  const std::optional<Scalar>& correction = std::nullopt, bool keepdim = false) {
+  return opferry::to(detail::wide_variance(self, dims, correction, keepdim), opferry::dtype(self));
 }
-inline Tensor var(const Tensor& self, bool unbiased = true) {
-  return opferry::var(self, std::nullopt, unbiased);
-}
+OPFERRY_DETAIL_SPREAD_OVERLOADS(var)
 
 /// PyTorch's `std`.
-inline Tensor stddev(const Tensor& self, const detail::ReducedDims& dims, bool unbiased,
-                     bool keepdim = false) {
-  const Tensor variance = detail::wide_variance(self, dims, unbiased, keepdim);
+inline Tensor stddev(const Tensor& self, const detail::ReducedDims& dims = {},
+                     const std::optional<Scalar>& correction = std::nullopt, bool keepdim = false) {
+  const Tensor variance = detail::wide_variance(self, dims, correction, keepdim);
   return opferry::to(opferry::sqrt(variance), opferry::dtype(self));
 }
-inline Tensor stddev(const Tensor& self, bool unbiased = true) {
-  return opferry::stddev(self, std::nullopt, unbiased);
-}
+OPFERRY_DETAIL_SPREAD_OVERLOADS(stddev)
 
 /// The vector norm of order `p`.
 inline Tensor norm(const Tensor& self, const std::optional<Scalar>& p = std::nullopt,
@@ -70,6 +78,22 @@ inline Tensor norm(const Tensor& self, const std::optional<Scalar>& p = std::nul
     result = opferry::pow(opferry::sum(opferry::pow(x, order), dims, keepdim), 1 / order);
   }
   return opferry::to(result, opferry::dtype(self));
+}
+
+inline Tensor norm(const Tensor& self, const std::optional<Scalar>& p, IntArrayRef dims,
+                   bool keepdim, DataType dtype) {
+  const DataType own = opferry::dtype(self);
+  OPFERRY_CHECK(opferry::isFloatingType(own) && opferry::promoteTypes(own, dtype) == dtype,
+                "norm() cannot compute ", opferry::toString(own), " values as ",
+                opferry::toString(dtype));
+  return opferry::norm(opferry::to(self, dtype), p, dims, keepdim);
+}
+inline Tensor norm(const Tensor& self, const std::optional<Scalar>& p, DataType dtype) {
+  return opferry::norm(self, p, {}, false, dtype);
+}
+inline Tensor& norm_out(const Tensor& out, const Tensor& self, const std::optional<Scalar>& p,
+                        IntArrayRef dims, bool keepdim = false) {
+  return detail::deliver(out, detail::Out::kSameDtype, opferry::norm(self, p, dims, keepdim));
 }
 
 inline Tensor logsumexp(const Tensor& self, IntArrayRef dims, bool keepdim = false) {
@@ -96,6 +120,10 @@ inline Tensor log_softmax(const Tensor& self, int64_t dim,
   const Tensor total = opferry::sum(opferry::exp(shifted), dim, true);
   return opferry::to(opferry::sub(shifted, opferry::log(total)), result);
 }
+
+OPFERRY_DETAIL_OUT(logsumexp, kCastable)
+OPFERRY_DETAIL_OUT(softmax, kSameDtype)
+OPFERRY_DETAIL_OUT(log_softmax, kSameDtype)
 
 inline Tensor isclose(const Tensor& self, const Tensor& other, double rtol = 1e-5,
                       double atol = 1e-8, bool equal_nan = false) {

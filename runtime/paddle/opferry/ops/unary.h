@@ -1,6 +1,10 @@
 // Elementwise functions of one tensor.
 #pragma once
 
+#include <cmath>
+#include <cstdint>
+
+#include "opferry/ops/forms.h"
 #include "opferry/ops/kernel.h"
 
 namespace opferry {
@@ -50,7 +54,7 @@ Tensor classify(const Tensor& self, bool for_integers, const Compute& compute) {
 
 #define OPFERRY_DETAIL_REAL_FUNCTION(name, compute)                                       \
   inline Tensor name(const Tensor& self) { return detail::real_function(self, compute); } \
-  OPFERRY_DETAIL_UNARY_IN_PLACE(name)
+  OPFERRY_DETAIL_FORMS(name, kCastable)
 
 OPFERRY_DETAIL_REAL_FUNCTION(sqrt, detail::in_double_on_cpu(OPFERRY_DETAIL_KERNEL(sqrt)))
 OPFERRY_DETAIL_REAL_FUNCTION(rsqrt, detail::in_double_on_cpu(OPFERRY_DETAIL_KERNEL(rsqrt)))
@@ -74,11 +78,22 @@ OPFERRY_DETAIL_REAL_FUNCTION(sigmoid, OPFERRY_DETAIL_KERNEL(sigmoid))
 OPFERRY_DETAIL_REAL_FUNCTION(reciprocal, OPFERRY_DETAIL_KERNEL(reciprocal))
 #undef OPFERRY_DETAIL_REAL_FUNCTION
 
+inline Tensor round(const Tensor& self, int64_t decimals) {
+  const DataType dtype = opferry::dtype(self);
+  detail::require_dtype(opferry::isFloatingType(dtype) || decimals == 0, dtype, "round");
+  return detail::rounding(self, "round", [&](const Tensor& x) {
+    namespace kernel = detail::kernel;
+    const Tensor scale = detail::constant(std::pow(10, std::abs(decimals)), x);
+    return decimals < 0 ? kernel::multiply(kernel::round(kernel::divide(x, scale)), scale)
+                        : kernel::divide(kernel::round(kernel::multiply(x, scale)), scale);
+  });
+}
+
 #define OPFERRY_DETAIL_ROUNDING(name)                                  \
   inline Tensor name(const Tensor& self) {                             \
     return detail::rounding(self, #name, OPFERRY_DETAIL_KERNEL(name)); \
   }                                                                    \
-  OPFERRY_DETAIL_UNARY_IN_PLACE(name)
+  OPFERRY_DETAIL_FORMS(name, kSameDtype)
 
 OPFERRY_DETAIL_ROUNDING(floor)
 OPFERRY_DETAIL_ROUNDING(ceil)
@@ -120,10 +135,10 @@ inline Tensor relu(const Tensor& self) {
   return detail::elementwise(opferry::dtype(self), at_least_zero, self);
 }
 
-OPFERRY_DETAIL_UNARY_IN_PLACE(abs)
-OPFERRY_DETAIL_UNARY_IN_PLACE(neg)
-OPFERRY_DETAIL_UNARY_IN_PLACE(sign)
-OPFERRY_DETAIL_UNARY_IN_PLACE(relu)
+OPFERRY_DETAIL_FORMS(abs, kSameDtype)
+OPFERRY_DETAIL_FORMS(neg, kSameDtype)
+OPFERRY_DETAIL_FORMS(sign, kSameDtype)
+OPFERRY_DETAIL_FORMS(relu, kSameDtype)
 
 inline Tensor isnan(const Tensor& self) {
   return detail::classify(self, false, OPFERRY_DETAIL_KERNEL(isnan));

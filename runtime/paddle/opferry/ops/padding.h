@@ -1,0 +1,114 @@
+// Padding with a constant, or with elements from near the edges.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "opferry/ops/gather.h"
+
+namespace opferry {
+namespace detail {
+
+/// For each element of a padded dimension, the element of the original that it repeats.
+inline Tensor padded_positions(const Tensor& self, int64_t dim, int64_t front, int64_t back,
+                               std::string_view mode) {
+  const int64_t size = opferry::size(self, dim);
+  const int64_t most = mode == "reflect" ? size - 1 : size;
+  OPFERRY_CHECK(
+      size > 0 && size + front + back > 0 && (mode == "replicate" || std::max(front, back) <= most),
+      "A size of ", size, " cannot be padded by ", front, " and ", back, " in the mode ", mode);
+  const Tensor positions =
+      opferry::arange(-front, size + back, opferry::options(self).dtype(kLong));
+  if (mode == "replicate") return opferry::clamp(positions, 0, size - 1);
+  if (mode == "reflect") {
+    return opferry::rsub(opferry::abs(opferry::rsub(opferry::abs(positions), most)), most);
+  }
+  // What a negative padding cuts off does not come round again.
+  const int64_t first = std::max<int64_t>(-front, 0);
+  const int64_t kept = size - first + std::min<int64_t>(back, 0);
+  return opferry::add(opferry::remainder(opferry::sub(positions, first), kept), first);
+}
+
+}  // namespace detail
+
+/// `pad` has a before and an after for each dimension, from the last. A negative one cuts.
+inline Tensor constant_pad_nd(const Tensor& self, IntArrayRef pad, const Scalar& value = 0) {
+  const int64_t rank = opferry::dim(self);
+  const auto padded = static_cast<int64_t>(pad.size() / 2);
+  OPFERRY_CHECK(pad.size() % 2 == 0 && padded <= rank, "The padding ", pad,
+                " is not one pair for each of at most ", rank, " dimensions");
+  Tensor kept = self;
+  detail::Dims sizes = opferry::sizes(self).vec();
+  for (int64_t i = 0; i < padded; ++i) {
+    const int64_t dim = rank - 1 - i;
+    const int64_t front = std::max<int64_t>(-pad[2 * i], 0);
+    const int64_t back = std::max<int64_t>(-pad[2 * i + 1], 0);
+    kept = opferry::narrow(kept, dim, front, sizes[dim] - front - back);
+    sizes[dim] += pad[2 * i] + pad[2 * i + 1];
+  }
+  if (opferry::sizes(kept) == sizes) return opferry::clone(kept);
+  Tensor result =
+      opferry::empty(sizes, opferry::options(self), opferry::suggest_memory_format(self));
+  Tensor place = opferry::fill_(result, value);
+  for (int64_t i = 0; i < padded; ++i) {
+    const int64_t dim = rank - 1 - i;
+    place = opferry::narrow(place, dim, std::max<int64_t>(pad[2 * i], 0), opferry::size(kept, dim));
+  }
+  opferry::copy_(place, kept);
+  return result;
+}
+
+inline Tensor pad(const Tensor& self, IntArrayRef pad, std::string_view mode = "constant",
+                  std::optional<double> value = std::nullopt) {
+  if (mode == "constant") return opferry::constant_pad_nd(self, pad, value.value_or(0));
+  OPFERRY_CHECK_NOT_IMPLEMENTED(mode == "reflect" || mode == "replicate" || mode == "circular",
+                                "There is no padding mode ", mode);
+  OPFERRY_CHECK(value.value_or(0) == 0, "The padding mode ", mode, " takes no value");
+  const auto padded = static_cast<int64_t>(pad.size() / 2);
+  const int64_t leading = opferry::dim(self) - padded;
+  OPFERRY_CHECK(pad.size() % 2 == 0 && leading >= 0, "The padding ", pad,
+                " does not fit the sizes ", opferry::sizes(self));
+  OPFERRY_CHECK_NOT_IMPLEMENTED(padded >= 1 && padded <= 3 && (leading == 1 || leading == 2),
+                                "The mode ", mode, " pads up to 3 dimensions after 1 or 2 others");
+  Tensor result = self;
+  for (int64_t i = 0; i < padded; ++i) {
+    const Tensor positions =
+        detail::padded_positions(self, -1 - i, pad[2 * i], pad[2 * i + 1], mode);
+    result = opferry::index_select(result, -1 - i, positions);
+  }
+  const bool keeps_format = mode != "circular" && leading == 2 && opferry::is_cpu(self);
+  return keeps_format ? opferry::contiguous(result, opferry::suggest_memory_format(self)) : result;
+}
+
+class PadFuncOptions {
+ public:
+  PadFuncOptions(std::vector<int64_t> pad) : pad_(std::move(pad)) {}
+
+  PadFuncOptions& value(double value) {
+    value_ = value;
+    return *this;
+  }
+  /// Keeps the pointer, which is that of a literal.
+  PadFuncOptions& mode(const char* mode) {
+    mode_ = mode;
+    return *this;
+  }
+  double value() const { return value_; }
+  const char* mode() const { return mode_; }
+  const std::vector<int64_t>& pad() const { return pad_; }
+
+ private:
+  std::vector<int64_t> pad_;
+  const char* mode_ = "constant";
+  double value_ = 0;
+};
+
+inline Tensor pad(const Tensor& self, const PadFuncOptions& options) {
+  return opferry::pad(self, options.pad(), options.mode(), options.value());
+}
+
+}  // namespace opferry
