@@ -151,3 +151,18 @@ rules:
       - at::isin(ties, 1)
       - at::isin(x, hollow)
       - at::isin(mask, idx)
+
+  - id: index.histc
+    function: at::histc
+    method: at::Tensor::histc
+    to: opferry::$name($self, $args)
+    include: opferry/ops/lookup.h
+    examples:
+      - x.histc(5)
+      - at::histc(ties, 4, 0, 2)
+      - nans.histc(3, -1, 2)
+      - f0.histc(3)
+      - hollow.histc(2)
+      - nans.histc()
+      - x.histc(3, 2, 1)
+      - xi.histc()

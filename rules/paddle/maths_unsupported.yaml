@@ -12,10 +12,10 @@ rules:
       - at::avg_pool*
       - at::adaptive_*
       - at::batch_norm*
-      - at::layer_norm
+      - at::native_layer_norm*
       - at::group_norm
       - at::dropout*
-      - at::embedding*
+      - at::embedding_*
       - at::grid_sampler*
       - at::upsample_*
       - at::scaled_dot_product_attention
@@ -27,7 +27,9 @@ rules:
       - at::max_pool2d(image, 2)
 
   - id: maths.linear_algebra
-    api: [at::linalg_*, at::fft_*, at::special_*, at::inverse, at::Tensor::inverse, at::svd]
+    api:
+      [at::linalg_*, at::fft_*, at::special_*, at::inverse, at::Tensor::inverse, at::svd,
+       at::Tensor::svd, at::det, at::Tensor::det, at::cholesky*, at::Tensor::cholesky*, at::qr]
     unsupported: decompositions, transforms and special functions are not converted
     hint: >-
       Compute it in Python with paddle.linalg or paddle.fft, or call its kernel in

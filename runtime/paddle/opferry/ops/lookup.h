@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -105,6 +106,35 @@ inline Tensor bincount(const Tensor& self, const std::optional<Tensor>& weights 
   const int64_t bins = std::max(opferry::item<int64_t>(opferry::max(self)) + 1, minlength);
   return opferry::index_add_(opferry::new_zeros(amounts, {bins}), 0, opferry::to(self, kLong),
                              amounts);
+}
+
+/// Counts in equal bins, the last of which includes `max`. Equal limits mean those of the data.
+/// As in PyTorch, only a GPU takes integers.
+inline Tensor histc(const Tensor& self, int64_t bins = 100, const Scalar& min = 0,
+                    const Scalar& max = 0) {
+  const DataType dtype = opferry::dtype(self);
+  OPFERRY_CHECK(bins > 0, "histc() needs at least one bin");
+  detail::require_dtype(
+      opferry::isFloatingType(dtype) || (opferry::is_cuda(self) && dtype != kBool), dtype, "histc");
+  double low = min.toDouble();
+  double high = max.toDouble();
+  if (low == high && opferry::numel(self) > 0) {
+    low = opferry::item<double>(opferry::min(self));
+    high = opferry::item<double>(opferry::max(self));
+  }
+  if (low == high) {
+    low -= 1;
+    high += 1;
+  }
+  OPFERRY_CHECK(low < high && std::isfinite(high - low), "histc() cannot divide the range from ",
+                low, " to ", high);
+  const Tensor values = opferry::to(self, opferry::isFloatingType(dtype) ? dtype : kDouble);
+  const Tensor inside = opferry::masked_select(
+      values, opferry::logical_and(opferry::ge(values, low), opferry::le(values, high)));
+  const Tensor width = opferry::sub(detail::constant(high, values), low);
+  const Tensor places = opferry::div(opferry::mul(opferry::sub(inside, low), bins), width);
+  return opferry::to(
+      opferry::bincount(opferry::clamp_max(opferry::to(places, kLong), bins - 1), {}, bins), dtype);
 }
 
 /// A vector is searched for all values. Otherwise each row is searched for its own row of them.
