@@ -125,3 +125,13 @@ rules:
       - |
         at::TensorAccessor<float, 2>(xt.data_ptr<float>(), xt.sizes().data(),
                                      xt.strides().data())[1][2]
+
+  - id: accessor.pointer_type
+    type:
+      - at::TensorAccessor::PtrType
+      - at::GenericPackedTensorAccessor::PtrType
+      - at::DefaultPtrTraits::PtrType
+      - at::RestrictPtrTraits::PtrType
+    keep: true
+    examples:
+      - std::is_same_v<at::TensorAccessor<float, 2>::PtrType, float*>

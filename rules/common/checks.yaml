@@ -112,6 +112,21 @@ rules:
       - '{ TORCH_CHECK_WITH(ValueError, true, "no"); return 1; }'
       - '{ TORCH_CHECK_WITH(IndexError, false, "got ", 1); return 1; }'
 
+  - id: check.argument
+    macro: TORCH_CHECK_ARG
+    to: OPFERRY_CHECK_ARG
+    include: opferry/error.h
+    examples:
+      - |
+        {
+          try {
+            TORCH_CHECK_ARG(x.dim() == 3, 1, "got ", x.dim());
+          } catch (const c10::Error& e) {
+            return e.msg();
+          }
+          return std::string();
+        }
+
   - id: check.assert
     macro: [TORCH_INTERNAL_ASSERT, AT_ASSERT, AT_ASSERTM]
     to: OPFERRY_ASSERT

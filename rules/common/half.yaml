@@ -186,13 +186,6 @@ rules:
                                  std::fmod(a, at::Half(2)).x);
         }
 
-  - id: half.float8
-    type: [at::Float8_*, at::Float4_*]
-    unsupported: the runtime has no element type for 8-bit floats, though it has their dtypes
-    hint: Cast data_ptr() to a pointer to CUDA's __nv_fp8_e4m3 or __nv_fp8_e5m2.
-    examples:
-      - sizeof(at::Float8_e4m3fn)
-
   - id: complex.type
     type: at::complex
     to: opferry::complex

@@ -137,10 +137,12 @@ rules:
       - at::Tensor::is_mps
       - at::Tensor::is_xla
       - at::Tensor::is_xpu
+      - at::Tensor::is_privateuseone
     to: opferry::device($self).$name()
     include: opferry/tensor.h
     examples:
       - std::make_tuple(x.is_meta(), x.is_hip(), x.is_mps(), x.is_xla(), x.is_xpu())
+      - x.is_privateuseone()
 
   - id: tensor.options
     method: [at::Tensor::options, at::Tensor::layout]

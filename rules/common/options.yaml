@@ -69,6 +69,16 @@ rules:
     examples:
       - torch::ones({1}, x.options().requires_grad(false))
 
+  - id: options.no_gradient_shorthand
+    function: at::requires_grad
+    params: [required]
+    when: {required: "= 0"}
+    ignore: [required]
+    to: opferry::TensorOptions()
+    include: opferry/tensor.h
+    examples:
+      - torch::ones({1}, torch::requires_grad(false).dtype(at::kInt))
+
   - id: options.gradient
     method: at::TensorOptions::requires_grad
     function: at::requires_grad

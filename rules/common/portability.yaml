@@ -72,7 +72,7 @@ rules:
       - "{ struct S { C10_NODISCARD int f() { return 1; } }; return S().f(); }"
 
   - id: portability.export
-    macro: [C10_EXPORT, C10_IMPORT, C10_API, TORCH_API]
+    macro: [C10_EXPORT, C10_IMPORT, C10_API, TORCH_API, TORCH_CUDA_CPP_API, AOTI_TORCH_EXPORT]
     to: OPFERRY_EXPORT
     include: opferry/macros.h
     examples:

@@ -7,10 +7,17 @@ rules:
       - TORCH_FN
       - TORCH_SELECTIVE_*
       - STABLE_TORCH_LIBRARY*
+      - TORCH_BOX
+      - StableIValue
+      - torch::stable::detail::*
       - torch::Library*
       - torch::RegisterOperators*
       - torch::jit::RegisterOperators*
+      - torch::CppFunction*
       - torch::class_*
+      - torch::init
+      - torch::arg
+      - torch::arg::*
       - torch::CustomClassHolder*
       - at::DispatchKey*
     unsupported: operators cannot be registered with PyTorch's dispatcher
@@ -30,10 +37,13 @@ rules:
       - at::TypedOperatorHandle*
       - at::IValue*
       - at::List*
+      - at::ivalue::*
       - at::Dict*
+      - at::impl::Dict*
       - at::impl::ExcludeDispatchKeyGuard*
       - at::autocast::*
       - torch::jit::*
+      - ska::* # the map of ctx->saved_data
     unsupported: there is no dispatcher, TorchScript or boxed value
     hint: Call the C++ function directly, with standard containers for its arguments.
     examples:
@@ -42,9 +52,9 @@ rules:
   - id: unsupported.autograd
     api:
       - torch::autograd::*
-      - at::Tensor::requires_grad
       - at::Tensor::requires_grad_
       - at::Tensor::set_requires_grad
+      - torch::stable::Tensor::set_requires_grad
       - at::Tensor::grad
       - at::Tensor::mutable_grad
       - at::Tensor::grad_fn
@@ -58,20 +68,18 @@ rules:
       Export forward and backward as plain functions, and join them in a paddle.autograd.PyLayer in
       Python.
     examples:
-      - x.requires_grad()
+      - x.requires_grad_()
 
   - id: unsupported.grad_mode
     api:
-      - at::NoGradGuard*
       - at::AutoGradMode*
       - at::GradMode*
       - at::InferenceMode*
-      - at::AutoDispatchBelow*
-      - at::AutoNonVariableTypeMode*
     unsupported: converted C++ has no gradient mode
     hint: Remove it. Converted code always runs as if gradients were off.
     examples:
-      - "{ torch::NoGradGuard guard; return 1; }"
+      - "{ torch::AutoGradMode guard(true); return 1; }"
+      - at::GradMode::is_enabled()
 
   - id: unsupported.modules
     api:
@@ -122,7 +130,7 @@ rules:
     unsupported: there are no symbolic sizes
     hint: Use int64_t and IntArrayRef, and the calls without sym_ or _symint in their names.
     examples:
-      - x.sym_size(0).expect_int()
+      - x.sym_size(0).is_symbolic()
 
   - id: unsupported.named
     api:
@@ -143,37 +151,30 @@ rules:
     api:
       - at::TensorImpl*
       - at::Storage*
-      - at::TensorBase
-      - at::Tensor::storage
-      - at::Tensor::has_storage
       - at::Tensor::unsafeGetTensorImpl
       - at::Tensor::use_count
-      - at::Tensor::expect_contiguous
-      - at::MaybeOwned*
     unsupported: this reaches into how PyTorch holds a tensor
     hint: >-
       Use at::Tensor with data_ptr(), storage_offset(), nbytes(), is_alias_of() and contiguous().
     examples:
-      - x.storage().nbytes()
+      - x.use_count()
+
+  - id: unsupported.counted_pointer
+    api: [at::intrusive_ptr*, at::make_intrusive, at::weak_intrusive_ptr*]
+    unsupported: the runtime has no intrusive pointer, which serves TorchScript's custom classes
+    hint: Use std::shared_ptr, and bind the class with py::class_.
+    examples:
+      - sizeof(c10::intrusive_ptr<c10::intrusive_ptr_target>)
+
+  - id: unsupported.dlpack
+    api: [at::toDLPack*, at::fromDLPack*]
+    unsupported: DLPack capsules are not converted
+    hint: Use paddle.from_dlpack in Python, or from_blob with the capsule's pointer, sizes and strides.
 
   - id: unsupported.iterator
     api: [at::TensorIterator*, at::vec::*, at::native::*]
     unsupported: this is part of PyTorch's own kernel machinery
     hint: "Call the public at:: function, or loop over data_ptr() or an accessor."
-
-  - id: unsupported.small_vector
-    api: [at::SmallVector*, at::DimVector]
-    unsupported: the runtime has no small vector
-    hint: Use std::vector, which converts to ArrayRef in the same way.
-    examples:
-      - at::DimVector(2).size()
-
-  - id: unsupported.logging
-    macro: [LOG, LOG_IF, VLOG, VLOG_IF]
-    unsupported: the runtime has no logger
-    hint: Write to std::cerr, or use TORCH_WARN; for LOG(FATAL), use TORCH_CHECK(false, ...).
-    examples:
-      - '{ LOG(INFO) << "text"; return 1; }'
 
   - id: unsupported.version
     macro: [TORCH_VERSION, TORCH_VERSION_ABI_TAG]
@@ -181,8 +182,3 @@ rules:
     hint: Write the value that you need, or test TORCH_VERSION_MAJOR and TORCH_VERSION_MINOR.
     examples:
       - std::string(TORCH_VERSION)
-
-  - id: unsupported.stable
-    api: torch::stable::*
-    unsupported: the stable ABI's tensor is not converted
-    hint: Use at::Tensor and its calls.

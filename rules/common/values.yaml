@@ -42,9 +42,12 @@ rules:
   - id: array_ref.optional_members
     constructor: [at::OptionalArrayRef, at::IListRef]
     method: [at::OptionalArrayRef::has_value, at::OptionalArrayRef::value]
+    operator: [at::OptionalArrayRef::operator*, at::OptionalArrayRef::operator->]
+    conversion: at::OptionalArrayRef
     keep: true
     examples:
       - at::OptionalIntArrayRef(x.sizes()).has_value()
+      - "{ const at::OptionalIntArrayRef s = x.sizes(); return s ? (*s)[0] + s->size() : 0; }"
 
   - id: array_ref.members
     constructor: [at::ArrayRef, at::HeaderOnlyArrayRef]

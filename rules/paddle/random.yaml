@@ -19,7 +19,7 @@ rules:
       - Tensor, int64_t, TensorOptions, optional<MemoryFormat>
       - Tensor, int64_t, int64_t, TensorOptions, optional<MemoryFormat>
     to: opferry::$name($args)
-    caveat: >-
+    caveat: &numbers >-
       The numbers come from Paddle's generator, so a seed does not reproduce PyTorch's. Integer
       bounds must fit in 32 bits.
     include: opferry/random.h
@@ -48,3 +48,76 @@ rules:
         }
       - at::rand({2}, at::kLong)
       - at::randint(3, 3, {2})
+
+  - id: random.fill
+    method: [at::Tensor::uniform_, at::Tensor::normal_]
+    params: [first, second, generator]
+    when: {generator: omitted}
+    to: opferry::$name($self, $args)
+    caveat: *numbers
+    include: opferry/random.h
+    examples:
+      - |
+        {
+          const auto r = at::empty({4096}, at::kBFloat16).uniform_(-3, 5).to(at::kFloat);
+          const auto low = r.min().item<float>(), high = r.max().item<float>();
+          return std::make_tuple(low >= -3, low < -2.5, high > 4.5, high <= 5);
+        }
+      - |
+        {
+          const auto r = at::empty({4096}, at::kDouble).normal_(10, 2);
+          return std::make_tuple(std::round(r.mean().item<double>()), std::round(r.std().item<double>()));
+        }
+      - std::make_tuple(strided.uniform_(2, 2), xd.normal_(0.1, 0))
+      - x.uniform_(1, 0)
+      - x.normal_(0, -1)
+
+  - id: random.integers_between
+    method: at::Tensor::random_
+    params: [from, to, generator]
+    when: {to: integer, generator: omitted}
+    to: opferry::random_($self, $args)
+    caveat: *numbers
+    include: opferry/random.h
+    examples:
+      - strided.random_(3, 4)
+      - xl.random_(3, 3)
+
+  - id: random.fill_by_one
+    method: [at::Tensor::random_, at::Tensor::bernoulli_]
+    params: [value, generator]
+    when: {value: [integer, floating, omitted], generator: omitted}
+    to: opferry::$name($self, $args)
+    caveat: *numbers
+    include: opferry/random.h
+    examples:
+      - std::make_tuple(xi.random_(1), mask.bernoulli_(1.0), strided.bernoulli_(0.0))
+      - std::round(at::empty({8192}).bernoulli_(0.3).mean().item<float>() * 10)
+      - x.bernoulli_(1.5)
+
+  - id: random.multinomial
+    function: at::multinomial
+    method: at::Tensor::multinomial
+    params: [count, replacement, generator]
+    when: {generator: omitted}
+    to: opferry::multinomial($self, $args)
+    caveat: >-
+      The numbers come from Paddle's generator. Without replacement, a row needs as many weights
+      above 0 as there are draws.
+    include: opferry/random.h
+    examples:
+      - at::multinomial(at::eye(3, at::kDouble).flip({0}), 2, true)
+      - std::get<0>(pos[0].multinomial(4).sort())
+      - pos.multinomial(5)
+
+  - id: random.seed
+    function: at::manual_seed
+    to: opferry::seed_everything($args)
+    caveat: *numbers
+    include: opferry/random.h
+    examples:
+      - |
+        {
+          const auto draw = [](int seed) { return torch::manual_seed(seed), at::rand({8}); };
+          return std::make_tuple(draw(1).equal(draw(1)), draw(1).equal(draw(2)));
+        }

@@ -2,7 +2,7 @@
 version: 1
 rules:
   - id: type.tensor
-    type: [at::Tensor, torch::autograd::Variable]
+    type: [at::Tensor, at::TensorBase, torch::autograd::Variable]
     to: paddle::Tensor
     include: opferry/tensor.h
     examples:

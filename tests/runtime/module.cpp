@@ -1,5 +1,7 @@
 // The runtime's calls under PyTorch's Python names, and functions that exercise the casters.
 #include "opferry/extension.h"
+#include "opferry/gradient.h"
+#include "opferry/logging.h"
 
 namespace {
 
@@ -71,6 +73,13 @@ PYBIND11_MODULE(PADDLE_EXTENSION_NAME, m) {
   m.def("check",
         [](int64_t count) { OPFERRY_CHECK(count > 0, "got ", count, " of ", std::vector{1, 2}); });
   m.def("warn_once", [] { OPFERRY_WARN_ONCE("only ", 1); });
+  m.def("requires_grad", opferry::requires_grad);
+  m.def("text", opferry::str<Tensor>);
+  m.def("log", [](bool passes) {
+    OPFERRY_LOG(INFO) << "quiet";
+    OPFERRY_LOG(WARNING) << "loud " << 1;
+    OPFERRY_ABORT_UNLESS(passes) << "why";
+  });
   m.def("width_by_type", [](const Tensor& x) {
     return OPFERRY_DISPATCH_FLOATING_TYPES(opferry::type(x), "width",
                                            [] { return sizeof(scalar_t); });

@@ -1,6 +1,9 @@
 """What Python sees of a module that is built on opferry/extension.h."""
 
+import signal
+import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -152,3 +155,36 @@ def test_threads_cover_a_range_in_chunks_of_at_least_the_grain(runtime, grain, c
 def test_an_exception_leaves_its_thread(runtime):
     with pytest.raises(ValueError, match="in a thread"):
         runtime.chunks(3, 2, 12, 1, 6)
+
+
+def test_requires_grad_follows_stop_gradient(runtime, paddle):
+    x = paddle.ones([2])
+    assert not runtime.requires_grad(x)
+    x.stop_gradient = False
+    assert runtime.requires_grad(x)
+    assert runtime.requires_grad(x * 2)
+    assert not runtime.requires_grad(x.detach())
+    with paddle.no_grad():
+        assert runtime.requires_grad(x)
+    x.stop_gradient = True
+    assert not runtime.requires_grad(x)
+
+
+def test_a_tensor_can_stand_in_a_message(runtime, paddle):
+    x = paddle.to_tensor([[1, 2], [3, 4]]).T
+    assert runtime.text(x) == "[[1, 3],\n[2, 4]]\n[ CPULongType[2, 2] ]"
+
+
+def test_only_warnings_and_worse_are_logged(runtime, capfd):
+    runtime.log(True)
+    assert [line.partition("] ")[2] for line in capfd.readouterr().err.splitlines()] == ["loud 1"]
+
+
+def test_a_failed_glog_check_aborts(runtime):
+    code = f"import {runtime.__name__} as module; module.log(False)"
+    folder = Path(runtime.__file__).parent
+    result = subprocess.run(
+        [sys.executable, "-c", code], cwd=folder, capture_output=True, text=True
+    )
+    assert result.returncode == -signal.SIGABRT
+    assert "Check failed: passes why" in result.stderr

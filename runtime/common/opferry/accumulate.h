@@ -11,10 +11,10 @@
 
 namespace opferry {
 
-/// For one operation: float for the 16-bit types, and otherwise T.
+/// For one operation: float for the 8-bit and 16-bit floating types, and otherwise T.
 template <typename T>
 struct OpMathType {
-  using type = std::conditional_t<is_reduced_floating_point_v<T>, float, T>;
+  using type = std::conditional_t<detail::is_narrow_float_v<T>, float, T>;
 };
 template <typename T>
 using opmath_type = typename OpMathType<T>::type;

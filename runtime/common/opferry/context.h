@@ -22,6 +22,9 @@ class Context {
   bool deterministicCuDNN() const { return target::gpu::deterministic_flag(); }
   void setDeterministicCuDNN(bool enabled) { target::gpu::deterministic_flag() = enabled; }
 
+  // The old way to get THC's state, which is this object. The framework starts CUDA by itself.
+  Context* lazyInitCUDA() { return this; }
+
   // For an operation that has no deterministic form: objects if determinism was asked for.
   static void alertNotDeterministic(std::string_view operation);
 

@@ -100,7 +100,7 @@ inline Tensor pin_memory(const Tensor& self) {
 inline Scalar item(const Tensor& self) {
   OPFERRY_CHECK(opferry::numel(self) == 1, "A tensor with ", opferry::numel(self),
                 " elements cannot be converted to a Scalar");
-  const DataType dtype = opferry::isFloat8Type(target::dtype(self)) ? kFloat : target::dtype(self);
+  const DataType dtype = target::dtype(self);
   const Tensor host = opferry::to(self, kCPU, dtype);
   return detail::visit_dtype(dtype, [&](auto tag) {
     typename decltype(tag)::type value;

@@ -1,6 +1,7 @@
 // Calls that PyTorch has deprecated and older extensions still use.
 #pragma once
 
+#include <ostream>
 #include <string>
 
 #include "opferry/metadata.h"
@@ -18,6 +19,10 @@ class TypeProperties {
   DataType scalarType() const { return dtype_; }
   DeviceType device_type() const { return device_type_; }
   bool is_cuda() const { return device_type_ == kCUDA; }
+  size_t elementSizeInBytes() const { return opferry::elementSize(dtype_); }
+  TypeProperties toScalarType(DataType dtype) const { return {device_type_, dtype}; }
+  TypeProperties cpu() const { return {kCPU, dtype_}; }
+  TypeProperties cuda() const { return {kCUDA, dtype_}; }
   std::string toString() const {
     return DeviceTypeName(device_type_) + opferry::toString(dtype_) + "Type";
   }
@@ -33,6 +38,9 @@ class TypeProperties {
     return device_type_ == other.device_type_ && dtype_ == other.dtype_;
   }
   bool operator!=(const TypeProperties& other) const { return !(*this == other); }
+  friend std::ostream& operator<<(std::ostream& out, const TypeProperties& type) {
+    return out << type.toString();
+  }
 
  private:
   DeviceType device_type_;

@@ -8,10 +8,10 @@
 
 #include "opferry/complex.h"
 #include "opferry/error.h"
+#include "opferry/float8.h"
 #include "opferry/half.h"
 #include "opferry/target/types.h"
 
-// The dtypes that have a C++ type here, which is all but the 8-bit floats.
 #define OPFERRY_DETAIL_FOR_EACH_DTYPE(_)     \
   _(bool, Bool)                              \
   _(uint8_t, Byte)                           \
@@ -24,6 +24,8 @@
   _(uint64_t, UInt64)                        \
   _(::opferry::Half, Half)                   \
   _(::opferry::BFloat16, BFloat16)           \
+  _(::opferry::Float8_e4m3fn, Float8_e4m3fn) \
+  _(::opferry::Float8_e5m2, Float8_e5m2)     \
   _(float, Float)                            \
   _(double, Double)                          \
   _(::opferry::complex<float>, ComplexFloat) \
@@ -55,8 +57,6 @@ inline const char* toString(DataType type) {
 #define OPFERRY_DETAIL_NAME(Type, Name) \
   if (type == k##Name) return #Name;
   OPFERRY_DETAIL_FOR_EACH_DTYPE(OPFERRY_DETAIL_NAME)
-  OPFERRY_DETAIL_NAME(void, Float8_e4m3fn)
-  OPFERRY_DETAIL_NAME(void, Float8_e5m2)
 #undef OPFERRY_DETAIL_NAME
   return "Undefined";
 }
@@ -112,7 +112,7 @@ OPFERRY_HOST_DEVICE To convert(From value) {
   } else if constexpr (std::is_same_v<To, uint8_t>) {
     // Through a signed type, so that a negative value wraps instead of being undefined.
     return static_cast<To>(static_cast<int64_t>(value));
-  } else if constexpr (is_reduced_floating_point_v<To>) {
+  } else if constexpr (is_narrow_float_v<To>) {
     return To(static_cast<float>(value));
   } else {
     return static_cast<To>(value);  // NOLINT(bugprone-signed-char-misuse): int8_t is a number
@@ -122,8 +122,13 @@ OPFERRY_HOST_DEVICE To convert(From value) {
 }  // namespace detail
 
 inline size_t elementSize(DataType type) {
-  if (opferry::isFloat8Type(type)) return 1;
   return detail::visit_dtype(type, [](auto tag) { return sizeof(typename decltype(tag)::type); });
+}
+
+/// The dtype of a complex number's parts; any other dtype is its own.
+constexpr DataType toRealValueType(DataType type) {
+  if (type == kComplexFloat) return kFloat;
+  return type == kComplexDouble ? kDouble : type;
 }
 
 /// Whether a result may be stored as `to`: only its width may be lost, not its kind.

@@ -5,6 +5,7 @@
 #include <exception>
 #include <optional>
 #include <sstream>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -48,7 +49,9 @@ void print(std::ostream& out, const T& value) {
 }
 template <typename T>
 void print(std::ostream& out, const std::vector<T>& values) {
-  for (size_t i = 0; i < values.size(); ++i) out << (i == 0 ? "" : " ") << values[i];
+  constexpr size_t kShown = 100;
+  for (size_t i = 0; i < values.size() && i < kShown; ++i) out << (i == 0 ? "" : " ") << values[i];
+  if (values.size() > kShown) out << " ...";
 }
 template <typename T>
 void print(std::ostream& out, const std::optional<T>& value) {
@@ -129,8 +132,19 @@ inline void warn(const char* file, int line, const std::string& message) {
 #define OPFERRY_CHECK_GT(a, b) OPFERRY_DETAIL_COMPARE(a, >, b)
 #define OPFERRY_CHECK_GE(a, b) OPFERRY_DETAIL_COMPARE(a, >=, b)
 
+#define OPFERRY_CHECK_ARG(condition, position, ...) \
+  OPFERRY_CHECK(condition, "invalid argument ", position, ": ", __VA_ARGS__)
+
+/// Throws std::runtime_error, as the stable ABI's check does.
+#define OPFERRY_STD_CHECK(condition, ...)                                     \
+  if (!OPFERRY_LIKELY(condition)) {                                           \
+    ::opferry::detail::fail<::std::runtime_error>(                            \
+        "Expected " #condition " to be true, but got false.", ##__VA_ARGS__); \
+  }
+
 #define OPFERRY_THROW(Exception, message) throw ::opferry::Exception(message)
 #define OPFERRY_ERROR(...) ::opferry::detail::fail<::opferry::Error>("", ##__VA_ARGS__)
+#define OPFERRY_INDEX_ERROR(...) ::opferry::detail::fail<::opferry::IndexError>("", ##__VA_ARGS__)
 
 /// A check whose message also names the condition and its place. Active in release builds too.
 #define OPFERRY_ASSERT(condition, ...)                                                    \

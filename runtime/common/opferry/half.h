@@ -108,6 +108,8 @@ class ReducedArithmetic {
 
 }  // namespace detail
 
+using detail::bit_cast;
+
 /// IEEE 754 binary16.
 struct Half : detail::ReducedArithmetic<Half> {
   uint16_t x;

@@ -18,6 +18,12 @@ enum class MemoryFormat : int8_t { Contiguous, Preserve, ChannelsLast, ChannelsL
 
 inline constexpr Layout kStrided = Layout::Strided;
 
+inline std::ostream& operator<<(std::ostream& out, Layout) { return out << "Strided"; }
+inline std::ostream& operator<<(std::ostream& out, MemoryFormat format) {
+  constexpr const char* kNames[] = {"Contiguous", "Preserve", "ChannelsLast", "ChannelsLast3d"};
+  return out << kNames[static_cast<int>(format)];
+}
+
 /// Each setter returns a changed copy. What is not set is left to the call that takes the options.
 class TensorOptions {
  public:
@@ -83,6 +89,11 @@ class TensorOptions {
     return other;
   }
 
+  friend std::ostream& operator<<(std::ostream& out, const TensorOptions& options) {
+    return out << "TensorOptions(dtype=" << opferry::toString(options.dtype())
+               << ", device=" << options.device() << ')';
+  }
+
  private:
   template <typename T>
   TensorOptions with(T TensorOptions::* member, T value) const {
@@ -96,6 +107,12 @@ class TensorOptions {
   std::optional<bool> pinned_memory_;
   std::optional<MemoryFormat> memory_format_;
 };
+
+/// For the overloads that take the options one by one.
+inline TensorOptions gather_options(std::optional<DataType> dtype, std::optional<Layout>,
+                                    std::optional<Device> device, std::optional<bool> pinned) {
+  return TensorOptions().dtype(dtype).device(device).pinned_memory(pinned);
+}
 
 inline TensorOptions dtype(DataType dtype) { return dtype; }
 template <typename T>

@@ -29,7 +29,8 @@ bool overflows(From value) {
     return 0 - bits > max + (Limits::is_signed ? 1 : 0);
   } else {
     const auto real = static_cast<double>(value);
-    if (!std::isfinite(real)) return std::is_integral_v<To>;
+    if (std::isnan(real)) return !Limits::has_quiet_NaN;
+    if (std::isinf(real)) return !Limits::has_infinity;
     return real < static_cast<double>(Limits::lowest()) ||
            real > static_cast<double>(Limits::max());
   }
@@ -51,8 +52,8 @@ class Scalar {
   Scalar(T value) : integer_(value) {}
   Scalar(double value) : type_(kDouble), number_(value) {}
   Scalar(float value) : Scalar(static_cast<double>(value)) {}
-  Scalar(Half value) : Scalar(static_cast<float>(value)) {}
-  Scalar(BFloat16 value) : Scalar(static_cast<float>(value)) {}
+  template <typename T, std::enable_if_t<detail::is_narrow_float_v<T>, int> = 0>
+  Scalar(T value) : Scalar(static_cast<float>(value)) {}
   template <typename T>
   Scalar(complex<T> value) : type_(kComplexDouble), number_(value) {}
 

@@ -70,6 +70,13 @@ int64_t multiply_integers(const Container& values) {
   return opferry::multiply_integers(values.begin(), values.end());
 }
 
+template <typename Container>
+int64_t sum_integers(const Container& values) {
+  int64_t sum = 0;
+  for (const auto value : values) sum += static_cast<int64_t>(value);
+  return sum;
+}
+
 inline int64_t maybe_wrap_dim(int64_t dim, int64_t rank, bool wrap_scalar = true) {
   return detail::wrap_dim(dim, rank, wrap_scalar);
 }

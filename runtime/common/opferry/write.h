@@ -65,8 +65,7 @@ inline void copy_on_one_device(const Tensor& to, const Tensor& from) {
   const Device device = target::device(to);
   const DataType dtype = target::dtype(to);
   const DeviceGuard guard(device);
-  if (dtype != target::dtype(from) && (device.is_cuda() || opferry::isFloat8Type(dtype) ||
-                                       opferry::isFloat8Type(target::dtype(from)))) {
+  if (dtype != target::dtype(from) && device.is_cuda()) {
     Tensor packed = from;
     if (!opferry::is_contiguous(from)) {
       packed = opferry::new_empty(from, target::sizes(from));
@@ -115,16 +114,10 @@ using Element = std::array<char, sizeof(complex<double>)>;
 
 inline Element encode(const Scalar& value, DataType dtype) {
   Element element{};
-  if (opferry::isFloat8Type(dtype)) {
-    auto wide = value.to<float>();
-    detail::copy_on_one_device(opferry::from_blob(element.data(), {1}, dtype),
-                               opferry::from_blob(&wide, {1}));
-  } else {
-    detail::visit_dtype(dtype, [&](auto tag) {
-      const auto typed = value.to<typename decltype(tag)::type>();
-      std::memcpy(element.data(), &typed, sizeof(typed));
-    });
-  }
+  detail::visit_dtype(dtype, [&](auto tag) {
+    const auto typed = value.to<typename decltype(tag)::type>();
+    std::memcpy(element.data(), &typed, sizeof(typed));
+  });
   return element;
 }
 

@@ -11,6 +11,7 @@
 #include <stack>
 #include <thread>
 
+#include "opferry/print.h"
 #include "opferry/tensor.h"
 
 // Paddle's caster for its Tensor, and `namespace py`. In a device build this header would also

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from support import BUILD, Framework, link_module, paddle_framework, run, torch_framework
+from support import BUILD, ROOT, Framework, link_module, paddle_framework, run, torch_framework
 from support.modules import compiler
 from support.paths import package_root
 
@@ -17,6 +17,7 @@ from . import sources
 WORK = BUILD / "rule-examples"
 INCLUDE = Path(__file__).parent / "include"
 
+_REMOVED = ROOT / "prelude/torch/removed.h"
 _FLAGS = ("-std=c++17", "-O0", "-fPIC", "-fvisibility=hidden", "-w")
 # Clang's precompiled headers hold instantiated templates, which makes PyTorch's headers nearly
 # free. Converted code is built with GCC, as users build it.
@@ -45,7 +46,9 @@ def build_original(source: str, folder: Path) -> dict[int, str]:
         # Later versions mangle some templates differently from GCC, which built PyTorch.
         flags.append("-fclang-abi-compat=17")
         command = [_CLANG, *flags, "-ferror-limit=0", "-include-pch", _precompiled_torch(flags)]
-    headers = [path.read_bytes() for path in sorted(INCLUDE.rglob("*.h"))]
+    # Examples of what PyTorch has removed are built on the declarations that opferry parses with.
+    command += ["-include", _REMOVED]
+    headers = [path.read_bytes() for path in (*sorted(INCLUDE.rglob("*.h")), _REMOVED)]
     stamp = folder / f"{digest(source, command, headers)}.built"
     if stamp.exists():
         return {}

@@ -57,8 +57,7 @@ inline void copy(const Tensor& destination, const Tensor& source) {
   });
 }
 
-/// A contiguous tensor's values in a new contiguous tensor of another dtype on the same device.
-/// The source is on a GPU, or one of the two dtypes is an 8-bit float.
+/// A contiguous tensor's values in a new contiguous tensor of another dtype on the same GPU.
 inline Tensor cast(const Tensor& source, DataType dtype) {
   return paddle::experimental::cast(source, dtype);
 }

@@ -69,4 +69,7 @@ inline pybind11::object describe(const Tensor& tensor) {
 
 }  // namespace example
 
+inline paddle::Tensor stable_of(const paddle::Tensor& tensor) { return tensor; }
+inline paddle::Tensor aten_of(const paddle::Tensor& tensor) { return tensor; }
+
 #include "../observe.h"

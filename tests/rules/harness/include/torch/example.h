@@ -1,6 +1,8 @@
 // Makes and reads PyTorch's tensors for the examples.
 #pragma once
 
+#include <torch/csrc/stable/device.h>
+#include <torch/csrc/stable/tensor.h>
 #include <torch/extension.h>
 
 #include <cstring>
@@ -59,5 +61,13 @@ inline pybind11::object describe(const Tensor& tensor) {
 }
 
 }  // namespace example
+
+// A stable tensor's handle is a pointer to an at::Tensor.
+inline torch::stable::Tensor stable_of(const at::Tensor& tensor) {
+  return torch::stable::Tensor(reinterpret_cast<AtenTensorHandle>(new at::Tensor(tensor)));
+}
+inline at::Tensor aten_of(const torch::stable::Tensor& tensor) {
+  return *reinterpret_cast<at::Tensor*>(tensor.get());
+}
 
 #include "../observe.h"
