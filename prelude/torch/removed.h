@@ -3,6 +3,13 @@
 #pragma once
 
 #include <ATen/ATen.h>
+#include <torch/version.h>
+
+#if TORCH_VERSION_MAJOR * 100 + TORCH_VERSION_MINOR > 211
+namespace c10 {
+using string_view = std::string_view;
+}
+#endif
 
 // Version tests are resolved as opferry/version.h will resolve them, whichever PyTorch is read.
 #undef TORCH_VERSION_MAJOR
@@ -27,5 +34,6 @@ at::ScalarType scalar_type(const at::DeprecatedTypeProperties& type) {
 // PyTorch declares these only under USE_CUDA, which a project may not define.
 extern "C" int32_t aoti_torch_get_current_cuda_stream(int32_t device_index, void** ret_stream);
 extern "C" int32_t torch_get_current_cuda_blas_handle(void** ret_handle);
-extern "C" void torch_c10_cuda_check_msg(int32_t, const char*, const char*, uint32_t, bool, char**);
+extern "C" int32_t torch_c10_cuda_check_msg(int32_t, const char*, const char*, uint32_t, bool,
+                                            char**);
 extern "C" void torch_c10_cuda_free_error_msg(char*);

@@ -9,6 +9,13 @@ rules:
       - compile: |
           #include <ATen/cuda/NumericLimits.cuh>
           __global__ void limits_max(at::Half* out) { *out = at::numeric_limits<at::Half>::max(); }
+      - compile: |
+          #include <ATen/cuda/NumericLimits.cuh>
+          __global__ void limits_narrow(at::Float8_e4m3fn* a, at::Float8_e5m2* b,
+                                        c10::complex<float> z) {
+            *a = fminf(*b * std::abs(std::exp(z)), at::numeric_limits<at::Float8_e4m3fn>::max());
+            *b = *a + 1.F;
+          }
 
   - id: cuda.limits.members
     function:

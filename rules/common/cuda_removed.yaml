@@ -97,7 +97,9 @@ rules:
     examples:
       - compile: |
           #include <THC/THC.h>
-          cublasHandle_t thc_cublas(THCState* state) { return THCState_getCurrentBlasHandle(state); }
+          cublasHandle_t thc_cublas(THCState* state) {
+            return THCState_getCurrentBlasHandle(state);
+          }
 
   - id: thc.allocate
     function: THCudaMalloc

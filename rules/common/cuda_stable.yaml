@@ -11,7 +11,8 @@ rules:
           extern "C" AOTITorchError aoti_torch_get_current_cuda_stream(int32_t, void**);
           cudaStream_t stable_stream(const torch::stable::Tensor& x) {
             void* stream = nullptr;
-            TORCH_ERROR_CODE_CHECK(aoti_torch_get_current_cuda_stream(x.get_device_index(), &stream));
+            TORCH_ERROR_CODE_CHECK(aoti_torch_get_current_cuda_stream(x.get_device_index(),
+                                   &stream));
             return static_cast<cudaStream_t>(stream);
           }
 
@@ -49,7 +50,9 @@ rules:
     examples:
       - compile: |
           #include <torch/csrc/stable/accelerator.h>
-          void stable_guard(int index) { const torch::stable::accelerator::DeviceGuard guard{index}; }
+          void stable_guard(int index) {
+            const torch::stable::accelerator::DeviceGuard guard{index};
+          }
 
   - id: stable.cuda.guard_members
     constructor: torch::stable::accelerator::DeviceGuard

@@ -276,7 +276,7 @@ rules:
                                                at::kUInt16, "f", [] { return sizeof(scalar_t); })
 
   - id: dispatch.other
-    macro: AT_DISPATCH_*
+    macro: [AT_DISPATCH_*, AT_FORALL_*]
     unsupported: the runtime has no dispatch macro for this set of dtypes
     hint: List the dtypes with AT_DISPATCH_SWITCH and AT_DISPATCH_CASE.
     examples:

@@ -19,7 +19,9 @@ rules:
   - id: factory.empty_unpacked
     function: at::empty
     overloads:
-      - IntArrayRef, optional<ScalarType>, optional<Layout>, optional<Device>, optional<bool>, optional<MemoryFormat>
+      - >-
+        IntArrayRef, optional<ScalarType>, optional<Layout>, optional<Device>, optional<bool>,
+        optional<MemoryFormat>
     params: [sizes, dtype, layout, device, pinned, format]
     to: opferry::empty($sizes, opferry::gather_options($dtype, $layout, $device, $pinned), $format)
     include: opferry/tensor.h
@@ -40,7 +42,9 @@ rules:
   - id: factory.full_unpacked
     function: at::full
     overloads:
-      - IntArrayRef, Scalar, optional<ScalarType>, optional<Layout>, optional<Device>, optional<bool>
+      - >-
+        IntArrayRef, Scalar, optional<ScalarType>, optional<Layout>, optional<Device>,
+        optional<bool>
     params: [sizes, value, dtype, layout, device, pinned]
     to: opferry::full($sizes, $value, opferry::gather_options($dtype, $layout, $device, $pinned))
     include: opferry/tensor.h

@@ -63,7 +63,8 @@ rules:
           for (uint32_t top = 0; top < 1U << 16; ++top)
             for (uint32_t low : {0U, 1U, 0xFFFFU}) {
               const auto value = c10::bit_cast<float>(top << 16 | low);
-              hash = (hash * 1000003 + at::Float8_e4m3fn(value).x) * 1000003 + at::Float8_e5m2(value).x;
+              hash = (hash * 1000003 + at::Float8_e4m3fn(value).x) * 1000003 +
+                  at::Float8_e5m2(value).x;
             }
           return hash;
         }
@@ -71,7 +72,8 @@ rules:
         {
           const auto limits = [](auto zero) {
             using L = std::numeric_limits<decltype(zero)>;
-            return std::vector<float>{L::min(), L::max(), L::lowest(), L::epsilon(), L::round_error(),
+            return std::vector<float>{L::min(), L::max(), L::lowest(), L::epsilon(),
+                                             L::round_error(),
                                       L::quiet_NaN(), L::denorm_min(), L::digits, L::max_digits10,
                                       L::min_exponent, L::max_exponent, L::min_exponent10,
                                       L::max_exponent10, L::has_infinity};
@@ -88,7 +90,8 @@ rules:
           at::Float8_e4m3fn a = 0.3, b = 3;
           at::Float8_e5m2 c = 7;
           c /= 3;
-          return std::make_tuple((a + b).x, (a * 19).x, (-a).x, a / 0.7F, sizeof(1.0 - a), c.x, a < b);
+          return std::make_tuple((a + b).x, (a * 19).x, (-a).x, a / 0.7F, sizeof(1.0 - a), c.x,
+                                 a < b);
         }
 
   - id: float8.other

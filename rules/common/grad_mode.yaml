@@ -4,7 +4,8 @@ rules:
   - id: grad_mode.guard
     type: [at::NoGradGuard, at::AutoGradMode, at::InferenceMode]
     to: opferry::$name
-    caveat: The guard does nothing, so Python code that is called in its scope still records gradients.
+    caveat: >-
+      The guard does nothing, so Python code that is called in its scope still records gradients.
     include: opferry/grad_mode.h
     examples:
       - |

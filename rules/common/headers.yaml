@@ -40,11 +40,12 @@ rules:
       - compile: "#include <c10/macros/Macros.h>"
 
   - id: header.tensor
-    header: [ATen/*, c10/*, torch/*]
+    header: [ATen/*, c10/*, torch/*, TH/*]
     to: opferry/tensor.h
     examples:
       - compile: "#include <ATen/ATen.h>"
       - compile: "#include <ATen/core/TensorAccessor.h>"
       - compile: "#include <c10/util/Exception.h>"
       - compile: "#include <torch/types.h>"
+      - compile: "#include <TH/TH.h>"
       - compile: "#include <torch/serialize/tensor.h>"

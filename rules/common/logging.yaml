@@ -5,7 +5,7 @@ rules:
     macro: LOG
     to: OPFERRY_LOG
     include: opferry/logging.h
-    caveat: &level TORCH_CPP_LOG_LEVEL is not read, so the least level written is WARNING.
+    caveat: &level TORCH_CPP_LOG_LEVEL is not read, so the least level written starts as WARNING.
     examples:
       - '{ int n = 0; LOG(INFO) << ++n; LOG(WARNING) << "line " << ++n << std::endl; return n; }'
 
@@ -38,7 +38,19 @@ rules:
     to: opferry::ShowLogInfoToStderr()
     include: opferry/logging.h
     examples:
-      - '{ c10::ShowLogInfoToStderr(); return 1; }'
+      - |
+        {
+          const int before = FLAGS_caffe2_log_level;
+          c10::ShowLogInfoToStderr();
+          return std::exchange(FLAGS_caffe2_log_level, before);
+        }
+
+  - id: log.level
+    constant: FLAGS_caffe2_log_level
+    to: opferry::log_level
+    include: opferry/logging.h
+    examples:
+      - FLAGS_caffe2_log_level
 
   - id: log.check
     macro: CHECK
@@ -59,7 +71,12 @@ rules:
     operator: [at::MemoryFormat::operator<<, at::Layout::operator<<]
     keep: true
     examples:
-      - "{ std::ostringstream out; out << x.layout() << nhwc.suggest_memory_format(); return out.str(); }"
+      - |
+        {
+          std::ostringstream out;
+          out << x.layout() << nhwc.suggest_memory_format();
+          return out.str();
+        }
 
   - id: print.options
     operator: at::TensorOptions::operator<<

@@ -7,7 +7,9 @@ rules:
     to: opferry::movedim($self, $args)
     include: opferry/reshaping.h
     examples:
-      - std::make_tuple(image.movedim(1, -1), at::moveaxis(image, {3, 0}, {1, 2}), f0.movedim(0, -1))
+      - |
+        std::make_tuple(image.movedim(1, -1), at::moveaxis(image, {3, 0}, {1, 2}),
+                        f0.movedim(0, -1))
       - cube.movedim({0, 1}, {2, -1})
       - cube.movedim({0, -3}, {1, 2})
       - cube.movedim(3, 0)
@@ -29,7 +31,9 @@ rules:
     to: opferry::tensor_split($self, $args)
     include: opferry/reshaping.h
     examples:
-      - std::make_tuple(x.tensor_split(3, 1), at::tensor_split(xt, 5), x.tensor_split({3, -3, 9}, -1))
+      - |
+        std::make_tuple(x.tensor_split(3, 1), at::tensor_split(xt, 5),
+                        x.tensor_split({3, -3, 9}, -1))
       - x.tensor_split(0)
       - f0.tensor_split(1)
 

@@ -219,11 +219,14 @@ rules:
           const auto s = stable_of(xd);
           return std::make_tuple(
               layout_of(aten_of(torch::stable::empty({2, 3}))),
-              layout_of(aten_of(torch::stable::empty({2}, ScalarType::Int, std::nullopt, s.device()))),
-              aten_of(torch::stable::full({2}, 7)), aten_of(torch::stable::full({}, 7, ScalarType::Long)),
+              layout_of(aten_of(torch::stable::empty({2}, ScalarType::Int, std::nullopt,
+                        s.device()))),
+              aten_of(torch::stable::full({2}, 7)),
+              aten_of(torch::stable::full({}, 7, ScalarType::Long)),
               layout_of(aten_of(torch::stable::new_empty(s, s.sizes()))),
               aten_of(torch::stable::new_zeros(s, {2}, ScalarType::Bool)),
-              aten_of(torch::stable::to(s, ScalarType::Half)), aten_of(torch::stable::to(s, s.device())));
+              aten_of(torch::stable::to(s, ScalarType::Half)),
+              aten_of(torch::stable::to(s, s.device())));
         }
       - |
         #include <torch/csrc/stable/ops.h>

@@ -66,6 +66,14 @@ rules:
       - at::empty({0}).set_(x.storage(), 2, {2, 2}, {1, 4})
       - at::empty({0}, at::kLong).set_(xl[1].storage(), 1, {2, 3})
 
+  - id: storage.set_data
+    method: at::Tensor::set_data
+    to: opferry::set_data($self, $args)
+    include: opferry/storage.h
+    examples:
+      - |
+        { auto first = at::empty({0}); auto second = first; first.set_data(xl.t()); return second; }
+
   - id: borrowed.members
     constructor: at::MaybeOwned
     operator: [at::MaybeOwned::operator*, at::MaybeOwned::operator->]
@@ -107,7 +115,8 @@ rules:
       - |
         {
           const at::TensorBase& b = strided;
-          return std::make_tuple(b.dim(), b.numel(), b.size(-1), b.sizes(), b.stride(0), b.strides(),
+          return std::make_tuple(b.dim(), b.numel(), b.size(-1), b.sizes(), b.stride(0),
+                                 b.strides(),
                                  b.storage_offset(), b.element_size(), b.nbytes(), b.dtype(),
                                  b.options().device(), b.device(), b.get_device(), b.is_cpu(),
                                  b.is_cuda(), b.is_contiguous(), b.contiguous().stride(0),

@@ -51,7 +51,10 @@ rules:
       - x.sym_numel().guard_int(__FILE__, __LINE__)
 
   - id: symbolic.plain_list
-    function: [at::fromIntArrayRefSlow, at::fromIntArrayRefKnownNonNegative, at::asIntArrayRefUnchecked]
+    function:
+      - at::fromIntArrayRefSlow
+      - at::fromIntArrayRefKnownNonNegative
+      - at::asIntArrayRefUnchecked
     to: opferry::IntArrayRef($args)
     include: opferry/array_ref.h
     examples:

@@ -10,6 +10,8 @@ rules:
       - TORCH_BOX
       - StableIValue
       - torch::stable::detail::*
+      - from # the old names of the boxing calls in that namespace
+      - to
       - torch::Library*
       - torch::RegisterOperators*
       - torch::jit::RegisterOperators*
@@ -42,6 +44,8 @@ rules:
       - at::impl::Dict*
       - at::impl::ExcludeDispatchKeyGuard*
       - at::autocast::*
+      - at::functionalization::*
+      - torch_call_dispatcher
       - torch::jit::*
       - ska::* # the map of ctx->saved_data
     unsupported: there is no dispatcher, TorchScript or boxed value
@@ -169,7 +173,8 @@ rules:
   - id: unsupported.dlpack
     api: [at::toDLPack*, at::fromDLPack*]
     unsupported: DLPack capsules are not converted
-    hint: Use paddle.from_dlpack in Python, or from_blob with the capsule's pointer, sizes and strides.
+    hint: >-
+      Use paddle.from_dlpack in Python, or from_blob with the capsule's pointer, sizes and strides.
 
   - id: unsupported.iterator
     api: [at::TensorIterator*, at::vec::*, at::native::*]
@@ -177,7 +182,7 @@ rules:
     hint: "Call the public at:: function, or loop over data_ptr() or an accessor."
 
   - id: unsupported.version
-    macro: [TORCH_VERSION, TORCH_VERSION_ABI_TAG]
+    macro: [TORCH_VERSION, TORCH_VERSION_ABI_TAG, TORCH_ABI_VERSION, TORCH_FEATURE_VERSION]
     unsupported: converted code is not built against a release of PyTorch
     hint: Write the value that you need, or test TORCH_VERSION_MAJOR and TORCH_VERSION_MINOR.
     examples:

@@ -98,6 +98,24 @@ rules:
       - f0.sizes().back()
       - x.sizes().slice(1, 2)
 
+  - id: array_ref.member_types
+    type:
+      - at::ArrayRef::value_type
+      - at::ArrayRef::size_type
+      - at::ArrayRef::iterator
+      - at::ArrayRef::const_iterator
+      - at::HeaderOnlyArrayRef::value_type
+      - at::HeaderOnlyArrayRef::size_type
+      - at::HeaderOnlyArrayRef::iterator
+      - at::HeaderOnlyArrayRef::const_iterator
+    keep: true
+    examples:
+      - |
+        {
+          const at::IntArrayRef::iterator it = x.sizes().begin();
+          return at::IntArrayRef::value_type{*it};
+        }
+
   - id: scalar.type
     type: at::Scalar
     to: opferry::Scalar

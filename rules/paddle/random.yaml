@@ -66,7 +66,8 @@ rules:
       - |
         {
           const auto r = at::empty({4096}, at::kDouble).normal_(10, 2);
-          return std::make_tuple(std::round(r.mean().item<double>()), std::round(r.std().item<double>()));
+          return std::make_tuple(std::round(r.mean().item<double>()),
+                                 std::round(r.std().item<double>()));
         }
       - std::make_tuple(strided.uniform_(2, 2), xd.normal_(0.1, 0))
       - x.uniform_(1, 0)
@@ -94,6 +95,20 @@ rules:
       - std::make_tuple(xi.random_(1), mask.bernoulli_(1.0), strided.bernoulli_(0.0))
       - std::round(at::empty({8192}).bernoulli_(0.3).mean().item<float>() * 10)
       - x.bernoulli_(1.5)
+
+  - id: random.bernoulli
+    function: at::bernoulli
+    method: at::Tensor::bernoulli
+    params: [generator]
+    when: {generator: omitted}
+    ignore: [generator]
+    to: opferry::bernoulli($self)
+    caveat: >-
+      The numbers come from Paddle's generator, and a probability outside 0 to 1 is not refused.
+    include: opferry/random.h
+    examples:
+      - std::make_tuple(mask.t().to(at::kHalf).bernoulli(), at::bernoulli(hollow))
+      - std::round(at::full({8192}, 0.3).bernoulli().mean().item<float>() * 10)
 
   - id: random.multinomial
     function: at::multinomial

@@ -12,7 +12,6 @@ rules:
     function:
       - torch::stable::amax
       - torch::stable::matmul
-      - torch::stable::sum
       - torch::stable::sum_out
     to: opferry::$name($args)
     include: opferry/ops.h
@@ -25,7 +24,24 @@ rules:
           auto out = stable_of(v);
           sum_out(out, s, torch::headeronly::IntHeaderOnlyArrayRef({0}));
           return std::make_tuple(aten_of(amax(s, 1)), aten_of(amax(s, {0, 1}, true)),
-                                 aten_of(matmul(s, stable_of(w))), aten_of(sum(stable_of(xi))));
+                                 aten_of(matmul(s, stable_of(w))));
+        }
+
+  - id: stable.sum
+    function: torch::stable::sum
+    params: [tensor, dims, keepdim, dtype]
+    defaults: {dims: "std::nullopt", keepdim: "false", dtype: "std::nullopt"}
+    to: opferry::sum($tensor, $dims, $keepdim, $dtype)
+    include: opferry/ops.h
+    examples:
+      - |
+        #include <torch/csrc/stable/ops.h>
+        {
+          const auto s = stable_of(xi);
+          const std::vector<int64_t> dims{-1};
+          return std::make_tuple(aten_of(torch::stable::sum(s)),
+                                 aten_of(torch::stable::sum(s, std::nullopt)),
+                                 aten_of(torch::stable::sum(s, dims, true, at::kDouble)));
         }
 
   - id: stable.subtract
@@ -33,7 +49,9 @@ rules:
     to: opferry::sub($args)
     include: opferry/ops.h
     examples:
-      - "#include <torch/csrc/stable/ops.h> aten_of(torch::stable::subtract(stable_of(x), stable_of(v), 2))"
+      - |
+        #include <torch/csrc/stable/ops.h>
+        aten_of(torch::stable::subtract(stable_of(x), stable_of(v), 2))
 
   - id: stable.pad
     function: torch::stable::pad

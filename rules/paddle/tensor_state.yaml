@@ -4,7 +4,8 @@ rules:
   - id: tensor.requires_grad
     method: at::Tensor::requires_grad
     to: opferry::requires_grad($self)
-    caveat: This reads Paddle's stop_gradient. It is false for every tensor made in C++, views included.
+    caveat: >-
+      This reads Paddle's stop_gradient. It is false for every tensor made in C++, views included.
     include: opferry/gradient.h
     examples:
       - std::make_tuple(x.requires_grad(), undefined.requires_grad())
@@ -42,7 +43,8 @@ rules:
           std::ostringstream out;
           out << torch::tensor({{17, 23}, {41, 59}}).t() << undefined;
           const std::string text = out.str();
-          return std::make_tuple(text.find("41") < text.find("23"), text.find("59") < text.find("CPULong"),
+          return std::make_tuple(text.find("41") < text.find("23"),
+                                 text.find("59") < text.find("CPULong"),
                                  text.substr(text.size() - 22));
         }
 

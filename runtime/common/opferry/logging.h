@@ -1,36 +1,46 @@
-// Log lines on stderr, in glog's style. By default those below WARNING are built but not written.
+// Log lines on stderr, in glog's style. Those below `log_level` are built but not written.
 #pragma once
 
-#include <atomic>
-#include <cstdint>
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <sstream>
 
 #include "opferry/macros.h"
 
-namespace opferry::detail {
+namespace opferry {
+namespace detail {
 
-enum class Severity : int8_t { kVERBOSE, kINFO, kWARNING, kERROR, kFATAL };
+// VLOG(n) has the level -n.
+inline constexpr int kLogINFO = 0;
+inline constexpr int kLogWARNING = 1;
+inline constexpr int kLogERROR = 2;
+inline constexpr int kLogFATAL = 3;
 
-inline std::atomic<Severity> least_written{Severity::kWARNING};
+}  // namespace detail
+
+inline int log_level = detail::kLogWARNING;
+
+inline void ShowLogInfoToStderr() { log_level = detail::kLogINFO; }
+
+namespace detail {
 
 /// Writes what was streamed into it when the statement ends; a fatal line then aborts.
 class LogLine {
  public:
-  LogLine(Severity severity, const char* file, int line) : severity_(severity) {
-    text_ << '[' << "VIWEF"[static_cast<int>(severity)] << ' ' << file << ':' << line << "] ";
+  LogLine(int level, const char* file, int line) : level_(level) {
+    text_ << '[' << "VIWEF"[std::clamp(level + 1, 0, 4)] << ' ' << file << ':' << line << "] ";
   }
   OPFERRY_DISABLE_COPY_AND_ASSIGN(LogLine);
   ~LogLine() {
-    if (severity_ >= least_written) std::fprintf(stderr, "%s\n", text_.str().c_str());
-    if (severity_ == Severity::kFATAL) std::abort();
+    if (level_ >= log_level) std::fprintf(stderr, "%s\n", text_.str().c_str());
+    if (level_ == kLogFATAL) std::abort();
   }
 
   std::ostream& stream() { return text_; }
 
  private:
-  Severity severity_;
+  int level_;
   std::ostringstream text_;
 };
 
@@ -39,26 +49,20 @@ struct Discard {
   void operator&(const std::ostream&) const {}
 };
 
-}  // namespace opferry::detail
-
-namespace opferry {
-
-inline void ShowLogInfoToStderr() { detail::least_written = detail::Severity::kINFO; }
-
+}  // namespace detail
 }  // namespace opferry
 
 // NOLINTBEGIN(bugprone-macro-parentheses): more is streamed onto the end
-#define OPFERRY_DETAIL_LOG(severity, condition)                                                   \
-  !(condition)                                                                                    \
-      ? void()                                                                                    \
-      : ::opferry::detail::Discard() &                                                            \
-            ::opferry::detail::LogLine(::opferry::detail::Severity::severity, __FILE__, __LINE__) \
-                .stream()
+#define OPFERRY_DETAIL_LOG(level, condition)    \
+  !(condition) ? void()                         \
+               : ::opferry::detail::Discard() & \
+                     ::opferry::detail::LogLine(level, __FILE__, __LINE__).stream()
 
-#define OPFERRY_LOG(severity) OPFERRY_DETAIL_LOG(k##severity, true)
-#define OPFERRY_LOG_IF(severity, condition) OPFERRY_DETAIL_LOG(k##severity, condition)
-#define OPFERRY_VLOG(level) OPFERRY_DETAIL_LOG(kVERBOSE, true)
-#define OPFERRY_VLOG_IF(level, condition) OPFERRY_DETAIL_LOG(kVERBOSE, condition)
+#define OPFERRY_LOG(severity) OPFERRY_DETAIL_LOG(::opferry::detail::kLog##severity, true)
+#define OPFERRY_LOG_IF(severity, condition) \
+  OPFERRY_DETAIL_LOG(::opferry::detail::kLog##severity, condition)
+#define OPFERRY_VLOG(level) OPFERRY_DETAIL_LOG(-(level), true)
+#define OPFERRY_VLOG_IF(level, condition) OPFERRY_DETAIL_LOG(-(level), condition)
 #define OPFERRY_ABORT_UNLESS(condition) \
-  OPFERRY_DETAIL_LOG(kFATAL, !(condition)) << "Check failed: " #condition " "
+  OPFERRY_LOG_IF(FATAL, !(condition)) << "Check failed: " #condition " "
 // NOLINTEND(bugprone-macro-parentheses)

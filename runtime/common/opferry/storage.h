@@ -56,6 +56,11 @@ inline Tensor& set_(const Tensor& self, const Storage& source, int64_t offset, I
   return detail::become(self, opferry::as_strided(typed, sizes, steps, offset));
 }
 
+/// Makes `self`, and every handle to it, a view of `source`, of whatever dtype and device.
+inline void set_data(const Tensor& self, const Tensor& source) {
+  detail::become(detail::require_defined(self), opferry::alias(source));
+}
+
 /// Holds a value, or refers to one that must outlive it.
 template <typename T>
 class MaybeOwned {

@@ -140,6 +140,17 @@ inline Tensor& bernoulli_(const Tensor& self, double probability = 0.5) {
   return detail::as_result(self);
 }
 
+/// 1 with each element's probability, and otherwise 0. The range is not checked.
+inline Tensor bernoulli(const Tensor& probabilities) {
+  const DataType dtype = detail::drawn_dtype(probabilities, "bernoulli");
+  const Tensor result = opferry::new_empty(probabilities, opferry::sizes(probabilities));
+  return detail::fill_at_random(result, [&](const detail::Dims& shape, const phi::Place& place) {
+    const Tensor limits = opferry::contiguous(opferry::to(probabilities, dtype));
+    return paddle::experimental::less_than(detail::draw_uniform(shape, dtype, place),
+                                           opferry::view(limits, shape));
+  });
+}
+
 /// `count` indices for each row of `weights`.
 inline Tensor multinomial(const Tensor& weights, int64_t count, bool replacement = false) {
   OPFERRY_CHECK(opferry::is_floating_point(weights) &&
