@@ -32,6 +32,7 @@ rules:
   - id: dtype.bool
     constant: [at::ScalarType::Bool, at::kBool]
     to: paddle::DataType::BOOL
+    scope: opferry::dtypes
     include: opferry/tensor.h
     examples:
       - std::make_tuple(mask.scalar_type() == at::ScalarType::Bool, at::ones({1}, torch::kBool))
@@ -39,6 +40,7 @@ rules:
   - id: dtype.uint8
     constant: [at::ScalarType::Byte, at::kByte, torch::kUInt8, torch::kU8]
     to: paddle::DataType::UINT8
+    scope: opferry::dtypes
     include: opferry/tensor.h
     examples:
       - std::make_tuple(xu.scalar_type() == at::ScalarType::Byte, at::ones({1}, torch::kUInt8))
@@ -46,6 +48,7 @@ rules:
   - id: dtype.int8
     constant: [at::ScalarType::Char, at::kChar, torch::kInt8, torch::kI8]
     to: paddle::DataType::INT8
+    scope: opferry::dtypes
     include: opferry/tensor.h
     examples:
       - std::make_tuple(xc.scalar_type() == at::ScalarType::Char, at::ones({1}, torch::kInt8))
@@ -53,6 +56,7 @@ rules:
   - id: dtype.int16
     constant: [at::ScalarType::Short, at::kShort, torch::kInt16, torch::kI16]
     to: paddle::DataType::INT16
+    scope: opferry::dtypes
     include: opferry/tensor.h
     examples:
       - std::make_tuple(xs.scalar_type() == at::ScalarType::Short, at::ones({1}, torch::kInt16))
@@ -60,6 +64,7 @@ rules:
   - id: dtype.int32
     constant: [at::ScalarType::Int, at::kInt, torch::kInt32, torch::kI32]
     to: paddle::DataType::INT32
+    scope: opferry::dtypes
     include: opferry/tensor.h
     examples:
       - std::make_tuple(xi.scalar_type() == at::ScalarType::Int, at::ones({1}, torch::kInt32))
@@ -67,6 +72,7 @@ rules:
   - id: dtype.int64
     constant: [at::ScalarType::Long, at::kLong, torch::kInt64, torch::kI64]
     to: paddle::DataType::INT64
+    scope: opferry::dtypes
     include: opferry/tensor.h
     examples:
       - std::make_tuple(xl.scalar_type() == at::ScalarType::Long, at::ones({1}, torch::kInt64))
@@ -74,6 +80,7 @@ rules:
   - id: dtype.uint16
     constant: [at::ScalarType::UInt16, at::kUInt16, torch::kU16]
     to: paddle::DataType::UINT16
+    scope: opferry::dtypes
     include: opferry/tensor.h
     examples:
       - |
@@ -83,6 +90,7 @@ rules:
   - id: dtype.uint32
     constant: [at::ScalarType::UInt32, at::kUInt32, torch::kU32]
     to: paddle::DataType::UINT32
+    scope: opferry::dtypes
     include: opferry/tensor.h
     examples:
       - |
@@ -92,6 +100,7 @@ rules:
   - id: dtype.uint64
     constant: [at::ScalarType::UInt64, at::kUInt64, torch::kU64]
     to: paddle::DataType::UINT64
+    scope: opferry::dtypes
     include: opferry/tensor.h
     examples:
       - |
@@ -101,6 +110,7 @@ rules:
   - id: dtype.float16
     constant: [at::ScalarType::Half, at::kHalf, torch::kFloat16, torch::kF16]
     to: paddle::DataType::FLOAT16
+    scope: opferry::dtypes
     include: opferry/tensor.h
     examples:
       - std::make_tuple(xh.scalar_type() == at::ScalarType::Half, at::ones({1}, torch::kFloat16))
@@ -108,6 +118,7 @@ rules:
   - id: dtype.bfloat16
     constant: [at::ScalarType::BFloat16, at::kBFloat16]
     to: paddle::DataType::BFLOAT16
+    scope: opferry::dtypes
     include: opferry/tensor.h
     examples:
       - |
@@ -117,6 +128,7 @@ rules:
   - id: dtype.float32
     constant: [at::ScalarType::Float, at::kFloat, torch::kFloat32, torch::kF32]
     to: paddle::DataType::FLOAT32
+    scope: opferry::dtypes
     include: opferry/tensor.h
     examples:
       - std::make_tuple(x.scalar_type() == at::ScalarType::Float, at::ones({1}, torch::kFloat32))
@@ -124,6 +136,7 @@ rules:
   - id: dtype.float64
     constant: [at::ScalarType::Double, at::kDouble, torch::kFloat64, torch::kF64]
     to: paddle::DataType::FLOAT64
+    scope: opferry::dtypes
     include: opferry/tensor.h
     examples:
       - std::make_tuple(xd.scalar_type() == at::ScalarType::Double, at::ones({1}, torch::kFloat64))
@@ -131,6 +144,7 @@ rules:
   - id: dtype.complex64
     constant: [at::ScalarType::ComplexFloat, at::kComplexFloat]
     to: paddle::DataType::COMPLEX64
+    scope: opferry::dtypes
     include: opferry/tensor.h
     examples:
       - |
@@ -140,6 +154,7 @@ rules:
   - id: dtype.complex128
     constant: [at::ScalarType::ComplexDouble, at::kComplexDouble]
     to: paddle::DataType::COMPLEX128
+    scope: opferry::dtypes
     include: opferry/tensor.h
     examples:
       - |
@@ -149,6 +164,7 @@ rules:
   - id: dtype.float8_e4m3fn
     constant: [at::ScalarType::Float8_e4m3fn, at::kFloat8_e4m3fn]
     to: paddle::DataType::FLOAT8_E4M3FN
+    scope: opferry::dtypes
     include: opferry/tensor.h
     examples:
       - |
@@ -158,6 +174,7 @@ rules:
   - id: dtype.float8_e5m2
     constant: [at::ScalarType::Float8_e5m2, at::kFloat8_e5m2]
     to: paddle::DataType::FLOAT8_E5M2
+    scope: opferry::dtypes
     include: opferry/tensor.h
     examples:
       - |
@@ -167,6 +184,7 @@ rules:
   - id: dtype.undefined
     constant: at::ScalarType::Undefined
     to: paddle::DataType::UNDEFINED
+    scope: opferry::dtypes
     include: opferry/tensor.h
     examples:
       - x.scalar_type() == at::ScalarType::Undefined

@@ -42,6 +42,7 @@
 #include "opferry/copies.h"
 #include "opferry/deprecated.h"
 #include "opferry/dispatch.h"
+#include "opferry/dtype_names.h"
 #include "opferry/empty.h"
 #include "opferry/factories.h"
 #include "opferry/metadata.h"
