@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
+if(NOT CMAKE_CXX_COMPILER)
+  find_program(CMAKE_CXX_COMPILER clang++-22)
+endif()
 project(opferry VERSION 0.1.0 LANGUAGES C CXX)
 
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22)
@@ -17,14 +20,15 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER "${CCACHE}")
+  # With paths relative to the checkout, the copies that pip and pre-commit build hit the cache too.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${CCACHE}")
 endif()
 
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
-find_library(CLANG_CPP clang-cpp HINTS "${LLVM_LIBRARY_DIR}" NO_DEFAULT_PATH REQUIRED)
+include(cmake/clang.cmake)
 find_package(fmt REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -32,34 +36,43 @@ find_package(Threads REQUIRED)
 
 add_library(opferry_warnings INTERFACE)
 target_compile_options(opferry_warnings INTERFACE
-  -Wall -Wextra -Wshadow -Wno-missing-designated-field-initializers
+  -Wall -Wextra -Wshadow -Wno-missing-field-initializers
   -Wno-deprecated-declarations)  # libstdc++ 12 trips this one in std::stable_sort.
 
-# What it takes to use the library's own headers, as its unit tests do.
-add_library(opferry_internals INTERFACE)
-target_include_directories(opferry_internals INTERFACE "${PROJECT_SOURCE_DIR}")
-target_include_directories(opferry_internals SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(opferry_internals INTERFACE
-  opferry_warnings "${CLANG_CPP}" LLVM fmt::fmt yaml-cpp Threads::Threads)
-
+# The library with its own headers, as the program and the unit tests link it.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS lib/*.cpp matchers/*.cpp)
-add_library(opferry STATIC ${library_sources})
-target_include_directories(opferry PUBLIC include)
-target_link_libraries(opferry PRIVATE opferry_internals)
+add_library(opferry_static STATIC ${library_sources})
+target_include_directories(opferry_static PUBLIC include .)
+target_link_libraries(opferry_static PUBLIC
+  opferry_warnings opferry_clang fmt::fmt yaml-cpp Threads::Threads)
 set_source_files_properties(lib/support/python.cpp PROPERTIES
   COMPILE_DEFINITIONS OPFERRY_BUILD_PYTHON="${OPFERRY_PYTHON}")
 set_source_files_properties(lib/parse/toolchain.cpp PROPERTIES
-  COMPILE_DEFINITIONS OPFERRY_LLVM_ROOT="${LLVM_INSTALL_PREFIX}")
+  COMPILE_DEFINITIONS OPFERRY_CLANG_RESOURCES="${OPFERRY_CLANG_RESOURCES}")
+set_source_files_properties(lib/version.cpp PROPERTIES
+  COMPILE_DEFINITIONS OPFERRY_VERSION="${PROJECT_VERSION}")
 include(cmake/embed.cmake)
-opferry_embed(opferry rules/*.yaml runtime/*.h runtime/*.cuh runtime/*.py python/*.py
+opferry_embed(opferry_static rules/*.yaml runtime/*.h runtime/*.cuh runtime/*.py python/*.py
   prelude/*.h)
 
-file(GLOB tool_sources CONFIGURE_DEPENDS tools/*.cpp)
+# The library as other programs link it.
+add_library(opferry SHARED $<TARGET_OBJECTS:opferry_static>)
+add_library(opferry::opferry ALIAS opferry)
+target_compile_features(opferry INTERFACE cxx_std_20)
+target_include_directories(opferry INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" $<INSTALL_INTERFACE:include>)
+target_link_libraries(opferry PRIVATE opferry_static)
+target_link_options(opferry PRIVATE
+  LINKER:--no-undefined "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
+set_target_properties(opferry PROPERTIES
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS tools/*.cpp)
 add_executable(opferry_cli ${tool_sources})
 set_target_properties(opferry_cli PROPERTIES OUTPUT_NAME opferry)
-target_compile_definitions(opferry_cli PRIVATE OPFERRY_VERSION="${PROJECT_VERSION}")
-target_include_directories(opferry_cli PRIVATE "${PROJECT_SOURCE_DIR}")
-target_link_libraries(opferry_cli PRIVATE opferry opferry_warnings CLI11::CLI11 fmt::fmt)
+target_link_libraries(opferry_cli PRIVATE opferry_static CLI11::CLI11)
+
+include(cmake/install.cmake)
 
 if(OPFERRY_BUILD_TESTS)
   enable_testing()

@@ -5,6 +5,7 @@
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
 
+#include "lib/project/discovery.h"
 #include "lib/report/codes.h"
 #include "lib/support/bundle.h"
 #include "lib/support/python.h"
@@ -39,7 +40,9 @@ Finding read_finding(const json::Value& entry, const fs::path& root) {
     if (to_string(status) == text_of(entry, "status")) finding.status = status;
   }
   const SourceText text(read_file(root / finding.file));
-  finding.excerpt = text[text.numbered_line(finding.line)];
+  const Span line = text.numbered_line(finding.line);
+  finding.excerpt = text[line];
+  finding.offset = line.begin + finding.column - 1;
   return finding;
 }
 
@@ -69,19 +72,24 @@ BuildScriptConversion read_response(const std::string& text, const fs::path& roo
 }  // namespace
 
 BuildScriptConversion convert_build_scripts(const Project& project, const Target& target,
-                                            const fs::path& data_dir) {
+                                            const fs::path& data_dir, const Cache& cache) {
   json::Array files;
+  Stamps read;
   std::vector<fs::path> scripts;
   for (const fs::path& file : project.files()) {
     if (project.is_excluded(file) || !json::isUTF8(file.native())) continue;
     files.emplace_back(file.string());
+    if (!is_source_name(file)) read.add(project.root() / file);
     if (file.filename() == "setup.py") scripts.push_back(file);
   }
   if (scripts.empty()) return {};
 
+  const FileMap converter = bundled_files(data_dir, "python");
+  const std::string name = Cache::name("scripts", target.name, converter, read);
+  if (auto known = cache.find<BuildScriptConversion>(name)) return std::move(*known);
+
   const TemporaryFolder folder;
-  for (const auto& [path, bytes] : bundled_files(data_dir, "python"))
-    write_file(folder.path() / path, bytes);
+  for (const auto& [path, bytes] : converter) write_file(folder.path() / path, bytes);
   // A link gives the root a name that JSON can carry, whatever its encoding.
   const fs::path root = folder.path() / "project";
   fs::create_directory_symlink(project.root(), root);
@@ -95,7 +103,11 @@ BuildScriptConversion convert_build_scripts(const Project& project, const Target
   for (const fs::path& python : python_interpreters()) {
     const ScriptResult result =
         run_python(python, kRunConverter, {folder.path(), request, response});
-    if (result.succeeded) return read_response(read_file(response), project.root());
+    if (result.succeeded) {
+      BuildScriptConversion conversion = read_response(read_file(response), project.root());
+      cache.store(name, conversion, read);
+      return conversion;
+    }
     const llvm::StringRef errors = llvm::StringRef(result.errors).rtrim();
     failure = errors.substr(errors.rfind('\n') + 1);
   }

@@ -1,112 +1,166 @@
 #include "opferry/convert.h"
 
+#include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
-#include "lib/analysis/explorer.h"
-#include "lib/analysis/spelled_uses.h"
+#include "lib/analysis/survey.h"
 #include "lib/build_scripts.h"
+#include "lib/project/discovery.h"
 #include "lib/rewrite/file_conversion.h"
 #include "lib/rewrite/includes.h"
+#include "lib/source/suppressions.h"
 #include "lib/verify.h"
+#include "opferry/error.h"
 
 namespace opferry {
-namespace {
 
-struct Analysis {
-  std::vector<std::vector<Decision>> decisions;     ///< By file.
-  std::vector<std::vector<ParseProblem>> problems;  ///< By file.
+struct Analysis::State {
+  explicit State(Options given);
+
+  const Project& project() const { return survey->project; }
+  void carry_out(const Cache& cache);
+  std::vector<Suppressions> drop_suppressed_decisions();
+  void add_findings(const SourceFile& file, std::vector<Finding> findings,
+                    Suppressions& suppressions);
+  std::vector<FileChange> with_runtime(std::vector<FileChange> changes,
+                                       const std::set<std::string>& needed) const;
+
+  Options options;
+  Target target;
+  Runtime runtime;
+  std::optional<RuleTable> rules;
+  std::optional<Survey> survey;
+  Conversion conversion;
 };
 
-Analysis settle(const Project& project, const RuleTable& rules, const Explorer& explorer,
-                Ledger& ledger) {
-  std::vector<ParseProblem> problems = explorer.problems();
-  add_spelled_uses(project, rules, explorer, ledger, problems);
-  Analysis analysis = {ledger.settle(), {}};
-  for (const SourceFile& file : project.sources()) {
-    std::vector<ParseProblem>& own = analysis.problems.emplace_back();
-    if (file.refusal)
-      own.push_back({{file.id, 0}, file.refusal->code, file.refusal->message, file.refusal->hint});
+Analysis::State::State(Options given)
+    : options(std::move(given)),
+      target(find_target(options.rules)),
+      runtime(target, options.rules.data_dir) {
+  const Cache cache(options.cache_dir, options.cache_bytes);
+  rules = RuleTable::load(target, options.rules, &cache);
+  survey.emplace(options, target, *rules, runtime, cache, std::vector<fs::path>());
+  if (!options.root.empty() && !survey->headers_lacking_includer.empty()) {
+    const std::vector<fs::path> context =
+        find_includers(survey->headers_lacking_includer, project().root());
+    if (!context.empty()) survey.emplace(options, target, *rules, runtime, cache, context);
   }
-  for (ParseProblem& problem : problems) {
-    analysis.problems[problem.position.file].push_back(std::move(problem));
-  }
-  return analysis;
+  carry_out(cache);
+  if (options.cancel.stop_requested()) throw Cancelled();
 }
 
-/// The changes that bring the project's copy of the runtime up to date for `needed`.
-std::vector<FileChange> copy_runtime(const Project& project, const Runtime& runtime,
-                                     const std::set<std::string>& needed) {
-  std::vector<FileChange> changes;
-  for (const auto& [name, bytes] : runtime.files()) {
-    if (!needed.contains(name)) continue;
-    FileChange change = {fs::path(kRuntimeFolder) / name, std::nullopt, bytes};
-    if (is_file(project.root() / change.path))
-      change.before = read_file(project.root() / change.path);
-    if (change.before != change.after || !llvm::binary_search(project.files(), change.path)) {
-      changes.push_back(std::move(change));
-    }
-  }
-  return changes;
-}
-
-Conversion carry_out(const Options& options, const Project& project, const Target& target,
-                     const Runtime& runtime, const Analysis& analysis) {
-  BuildScriptConversion scripts = convert_build_scripts(project, target, options.rules.data_dir);
+void Analysis::State::carry_out(const Cache& cache) {
+  BuildScriptConversion scripts =
+      convert_build_scripts(project(), target, options.rules.data_dir, cache);
+  conversion = {.root = project().root(),
+                .files = project().files(),
+                .findings = std::move(scripts.findings),
+                .notes = std::move(scripts.notes)};
   std::vector<FileChange> changes = std::move(scripts.changes);
-  std::vector<Finding> findings = std::move(scripts.findings);
   std::set<std::string> needed(scripts.runtime_files.begin(), scripts.runtime_files.end());
+  std::vector<Suppressions> suppressions = drop_suppressed_decisions();
+  std::map<FileId, Rendering> drafts;
 
-  for (const SourceFile& file : project.sources()) {
-    if (file.is_library) continue;
+  for (const SourceFile& file : project().sources()) {
+    if (file.is_library || file.is_context) continue;
     FileConversion converted =
-        convert_file(project, file, analysis.decisions[file.id],
-                     plan_includes(project, file.id, analysis.decisions, runtime),
-                     analysis.problems[file.id], options.report_implicit);
-    for (const Include& include : scan_directives(SourceText(converted.text)).includes) {
-      needed.merge(runtime.needed_by(include.header));
-    }
-    llvm::move(converted.findings, std::back_inserter(findings));
+        convert_file(project(), file, survey->decisions[file.id],
+                     plan_includes(project(), file.id, survey->decisions, runtime),
+                     survey->problems[file.id], options.report_implicit);
+    needed.merge(runtime.needed_by_source(converted.text));
+    add_findings(file, std::move(converted.findings), suppressions[file.id]);
     if (converted.text != file.text.bytes()) {
       changes.push_back({file.path, file.text.bytes(), std::move(converted.text)});
     }
+    if (options.verify) drafts.emplace(file.id, std::move(converted.draft));
   }
-
   llvm::sort(changes, [](const FileChange& a, const FileChange& b) { return a.path < b.path; });
-  Conversion conversion = {project.root(), project.files(), copy_runtime(project, runtime, needed),
-                           std::move(findings), std::move(scripts.notes)};
-  llvm::move(changes, std::back_inserter(conversion.changes));
-  return conversion;
-}
+  conversion.changes = with_runtime(std::move(changes), needed);
 
-}  // namespace
-
-Conversion convert(const Options& options) {
-  const Target target = find_target(options.rules);
-  const RuleTable rules = RuleTable::load(target, options.rules);
-  const Runtime runtime(target, options.rules.data_dir);
-  const Project project(options);
-  Ledger ledger(project, rules);
-  Explorer explorer(options, project, rules, ledger);
-
-  std::optional<Toolchain> toolchain;
-  std::optional<Frontend> frontend;
-  // A mistaken option is an error even where there turns out to be nothing to parse.
-  if (explorer.has_work() || !options.torch_root.empty() || !options.compile_database.empty()) {
-    toolchain = Toolchain::locate(options.torch_root, target);
-    Parser parser(options, project, rules, frontend.emplace(options, *toolchain, runtime.files()));
-    explorer.explore(parser);
-  }
-
-  Conversion conversion =
-      carry_out(options, project, target, runtime, settle(project, rules, explorer, ledger));
-  if (options.verify && frontend) {
-    llvm::append_range(conversion.findings, verify(options, project, conversion, *frontend,
-                                                   explorer.sound_configurations()));
+  if (options.verify && survey->frontend) {
+    llvm::append_range(conversion.findings,
+                       verify(options, project(), drafts, *survey->frontend,
+                              survey->sound_configurations, conversion.findings));
   }
   llvm::stable_sort(conversion.findings, [](const Finding& a, const Finding& b) {
     return std::tie(a.file, a.line, a.column) < std::tie(b.file, b.line, b.column);
   });
-  return conversion;
 }
+
+std::vector<Suppressions> Analysis::State::drop_suppressed_decisions() {
+  std::vector<Suppressions> by_file;
+  for (const SourceFile& file : project().sources()) {
+    Suppressions& suppressions = by_file.emplace_back(file.text);
+    std::erase_if(survey->decisions[file.id], [&](const Decision& decision) {
+      if (file.is_context) return true;
+      const bool is_off = suppressions.take(file.text.line_number(decision.name.begin));
+      conversion.suppressed += is_off && (!decision.implicit || decision.needs_work()) ? 1 : 0;
+      return is_off;
+    });
+  }
+  return by_file;
+}
+
+void Analysis::State::add_findings(const SourceFile& file, std::vector<Finding> findings,
+                                   Suppressions& suppressions) {
+  conversion.suppressed += std::erase_if(
+      findings, [&](const Finding& finding) { return suppressions.take(finding.line); });
+  llvm::move(findings, std::back_inserter(conversion.findings));
+  for (const auto& [line, text] : suppressions.remarks()) {
+    conversion.notes.push_back(fmt::format("{}:{}: {}", file.path.string(), line, text));
+  }
+}
+
+/// Puts first the changes that bring the project's copy of the runtime up to date for `needed`.
+std::vector<FileChange> Analysis::State::with_runtime(std::vector<FileChange> changes,
+                                                      const std::set<std::string>& needed) const {
+  std::vector<FileChange> all;
+  for (const auto& [name, bytes] : runtime.files()) {
+    if (!needed.contains(name)) continue;
+    FileChange change = {fs::path(kRuntimeFolder) / name, std::nullopt, bytes};
+    if (const fs::path copy = project().root() / change.path; is_file(copy))
+      change.before = read_file(copy);
+    if (change.before != change.after || !llvm::binary_search(project().files(), change.path)) {
+      all.push_back(std::move(change));
+    }
+  }
+  llvm::move(changes, std::back_inserter(all));
+  return all;
+}
+
+Analysis::Analysis(Options options) : state_(std::make_unique<const State>(std::move(options))) {}
+Analysis::Analysis(Analysis&&) noexcept = default;
+Analysis& Analysis::operator=(Analysis&&) noexcept = default;
+Analysis::~Analysis() = default;
+
+const Conversion& Analysis::conversion() const { return state_->conversion; }
+
+std::vector<FileChange> Analysis::fix(const Finding& finding) const {
+  const Project& project = state_->project();
+  const std::optional<FileId> id = project.find(project.root() / finding.file);
+  if (!id || finding.status >= Status::kUnsupported) return {};
+  const SourceFile& file = project[*id];
+  const std::vector<Decision>& all = state_->survey->decisions[*id];
+
+  const auto chosen = llvm::find_if(all, [&](const Decision& decision) {
+    return decision.reported().begin == finding.offset && decision.api == finding.api;
+  });
+  if (chosen == all.end() || !chosen->needs_work()) return {};
+
+  const Span extent = chosen->rewrite ? chosen->rewrite->span : chosen->whole;
+  std::vector<std::vector<Decision>> selection(project.sources().size());
+  llvm::copy_if(all, std::back_inserter(selection[*id]), [&](const Decision& decision) {
+    return &decision == &*chosen ||
+           (decision.status < Status::kUnsupported && extent.contains(decision.whole));
+  });
+  std::string text =
+      convert_file(project, file, selection[*id],
+                   plan_includes(project, *id, selection, state_->runtime), {}, false)
+          .text;
+  const std::set<std::string> needed = state_->runtime.needed_by_source(text);
+  return state_->with_runtime({{file.path, file.text.bytes(), std::move(text)}}, needed);
+}
+
+Conversion convert(const Options& options) { return Analysis(options).conversion(); }
 
 }  // namespace opferry

@@ -30,6 +30,11 @@ std::optional<Span> Draft::locate_name(clang::SourceRange tokens) {
   return span;
 }
 
+void Draft::make_external(const clang::NamedDecl& declaration) {
+  use.external = use.optional = true;
+  use.names = {qualified_name(declaration)};
+}
+
 Collector::Collector(const clang::Preprocessor& preprocessor, const MatchScope& scope,
                      Matches& matches)
     : preprocessor_(preprocessor), scope_(scope), matches_(matches) {}
@@ -92,16 +97,15 @@ std::optional<Draft> Collector::draft(UseKind kind, SourceLocation anchor,
   use.names = torch_names(found);
   use.imported =
       llvm::isa<clang::UsingShadowDecl>(found) && owner(found.getLocation()) == Owner::kProject;
-  if (use.names.empty() && owner(target) == Owner::kOther) {
-    std::string name = qualified_name(target);
-    if (wants_external(kind, name)) {
-      use.external = use.optional = true;
-      use.names.push_back(std::move(name));
-    }
-  }
+  if (use.names.empty() && is_wanted_external(kind, target)) result->make_external(target);
   if (!use.names.empty()) return result;
   matches_.foreign_tokens.insert({use.file, use.name.begin});
   return std::nullopt;
+}
+
+bool Collector::is_wanted_external(UseKind kind, const clang::NamedDecl& declaration) {
+  return owner(declaration) == Owner::kOther &&
+         scope_.wants_external(kind, qualified_name(declaration));
 }
 
 std::vector<std::string> Collector::torch_names(const clang::NamedDecl& found) {

@@ -28,6 +28,7 @@ struct Draft {
 
   /// Sets the qualified name, and returns it if it can be edited.
   std::optional<Span> locate_name(clang::SourceRange tokens);
+  void make_external(const clang::NamedDecl& declaration);
 };
 
 /// The state that all matchers of one translation unit share.
@@ -56,9 +57,8 @@ class Collector {
   /// Notes that `token` means something other than PyTorch's here.
   void add_foreign(clang::SourceLocation token);
 
-  bool wants_external(UseKind kind, const std::string& name) const {
-    return scope_.wants_external(kind, name);
-  }
+  /// Whether `declaration` is another library's, and a rule names it.
+  bool is_wanted_external(UseKind kind, const clang::NamedDecl& declaration);
 
   /// Whether the token at `location` reads `text`. Clang gives nodes that nobody wrote the
   /// location of some token nearby.

@@ -14,6 +14,16 @@ void on_constant(Collector& collector, const clang::DeclRefExpr& reference) {
   std::optional<Draft> draft = collector.draft(UseKind::kConstant, name, found);
   if (!draft) return;
   draft->use.extent = draft->locate_name({reference.getBeginLoc(), name});
+  if (!draft->use.extent && reference.hasQualifier()) {
+    // In `at::k##device` only the qualifier is the same for all expansions.
+    const clang::SourceRange qualifier = reference.getQualifierLoc().getSourceRange();
+    std::optional<Draft> scope = collector.draft(UseKind::kConstant, qualifier.getEnd());
+    if (scope && scope->locate_name(qualifier)) {
+      scope->use.names = std::move(draft->use.names);
+      scope->use.extent = scope->use.qualified_name;
+      return collector.add(std::move(*scope));
+    }
+  }
   collector.add(std::move(*draft));
 }
 

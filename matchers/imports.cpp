@@ -73,9 +73,10 @@ void on_using(Collector& collector, const clang::UsingDecl& declaration) {
 }  // namespace
 
 void match_imports(Finder& finder) {
-  finder.on(usingDirectiveDecl(), on_directive);
-  finder.on(namespaceAliasDecl(), on_alias);
-  finder.on(usingDecl(), on_using);
+  // An instantiation's copies of these do not keep where they start.
+  finder.on(usingDirectiveDecl(unless(isInstantiated())), on_directive);
+  finder.on(namespaceAliasDecl(unless(isInstantiated())), on_alias);
+  finder.on(usingDecl(unless(isInstantiated())), on_using);
 }
 
 }  // namespace opferry

@@ -46,17 +46,18 @@ void collect_call(Collector& collector, Draft draft, const clang::CallExpr& call
   collector.add(std::move(draft));
 }
 
-/// Starts a use of a resolved member, if it is PyTorch's.
+/// Starts a use of a resolved member, if rules may apply to it.
 std::optional<Draft> draft_resolved(Collector& collector, UseKind kind,
                                     const clang::MemberExpr& access) {
-  if (collector.owner(*access.getMemberDecl()) != Owner::kTorch) {
+  const clang::NamedDecl& member = *access.getMemberDecl();
+  const bool is_external = collector.is_wanted_external(kind, member);
+  if (collector.owner(member) != Owner::kTorch && !is_external) {
     collector.add_foreign(access.getMemberLoc());
     return std::nullopt;
   }
   std::optional<Draft> draft = draft_member(collector, kind, access);
-  if (draft && draft->use.names.empty()) {
-    draft->use.names = {qualified_name(*access.getMemberDecl())};
-  }
+  if (draft && is_external) draft->make_external(member);
+  if (draft && draft->use.names.empty()) draft->use.names = {qualified_name(member)};
   return draft;
 }
 

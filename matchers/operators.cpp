@@ -33,7 +33,8 @@ void on_overloaded(Collector& collector, const clang::CXXOperatorCallExpr& call)
   if (function == nullptr || call.containsErrors()) return;
   // For `[]` and `()` this is the closing bracket.
   const clang::SourceLocation anchor = call.getOperatorLoc();
-  if (collector.owner(*function) != Owner::kTorch || follows_the_type(call)) {
+  const bool is_external = collector.is_wanted_external(UseKind::kOperator, *function);
+  if ((collector.owner(*function) != Owner::kTorch && !is_external) || follows_the_type(call)) {
     collector.add_foreign(anchor);
     return;
   }
@@ -44,6 +45,7 @@ void on_overloaded(Collector& collector, const clang::CXXOperatorCallExpr& call)
   const clang::Expr& first = *call.getArg(0);
   const Expressions rest = arguments_of(call).drop_front();
   use.names = operator_names(collector, call);
+  if (is_external) draft->make_external(*function);
   use.self = describe_operand(collector, draft->spelling, first);
   describe_arguments(collector, *draft, rest, function,
                      llvm::isa<clang::CXXMethodDecl>(function) ? 0 : 1);

@@ -18,6 +18,8 @@ void collect_type(Collector& collector, const clang::NamedDecl* found,
       !collector.is_spelled(name, found->getName())) {
     return;
   }
+  // An instantiation forgets that its std::optional was written c10::optional.
+  if (llvm::isa<clang::TemplateDecl>(found) && found->isInStdNamespace()) return;
   std::optional<Draft> draft = collector.draft(UseKind::kType, name, *found);
   if (!draft) return;
   // Clang's own copies of a written type have no locations for its qualifier.

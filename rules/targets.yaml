@@ -8,3 +8,6 @@ targets:
     python_package: paddle
     include_dirs: [include, include/third_party]
     defines: [PADDLE_WITH_CUSTOM_KERNEL, PADDLE_EXTENSION_NAME=extension]
+    # What it takes to parse PyTorch code that a merge has brought into converted code.
+    stand_in: paddle_stand_in.h # in prelude/
+    twins: {Device: c10::Device, Scalar: c10::Scalar, TensorOptions: c10::TensorOptions}

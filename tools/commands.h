@@ -2,16 +2,17 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "opferry/convert.h"
+#include "opferry/settings.h"
 
 namespace opferry::cli {
 
 enum ExitStatus : std::uint8_t { kDone = 0, kIncomplete = 1, kFailed = 2 };
 
 struct ConvertCommand {
-  Options options;
   std::filesystem::path output;
   bool in_place = false;
   bool diff = false;
@@ -19,7 +20,19 @@ struct ConvertCommand {
   bool verbose = false;
 };
 
-ExitStatus run_convert(ConvertCommand command);
+struct CheckCommand {
+  bool fix = false;
+  bool is_hook = false;
+  std::optional<FailOn> fail_on;
+  std::string format = "text";
+  std::filesystem::path stdin_name = "stdin.cpp";
+  std::filesystem::path report;
+};
+
+ExitStatus run_convert(const ConvertCommand& command, Options options);
+ExitStatus run_check(const CheckCommand& command, Options options);
+ExitStatus run_doctor(Options options);
+ExitStatus run_language_server(Options options);
 
 ExitStatus run_rules_list(const RuleOptions& options);
 ExitStatus run_rules_explain(const RuleOptions& options, const std::string& api);

@@ -1,8 +1,12 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <charconv>
+#include <csignal>
 #include <cstdio>
 #include <span>
 
+#include "opferry/error.h"
+#include "opferry/version.h"
 #include "tools/commands.h"
 #include "tools/terminal.h"
 
@@ -11,10 +15,22 @@ namespace {
 
 constexpr const char* kExamples = R"(Examples:
   opferry convert my_ext -o my_ext_ported
-  opferry convert csrc/ops.cpp --diff -- -DWITH_CUDA -Ithird_party/include
+  opferry check csrc --fail-on unsupported
   opferry rules explain at::Tensor::size
+  opferry doctor
 
 Exit status: 0 done; 1 something is left unsupported or unanalysed; 2 opferry could not run.)";
+
+constexpr const char* kConvertExamples =
+    R"(Compiler flags for the project's files follow '--'. Examples:
+  opferry convert my_ext -o my_ext_ported --verify
+  opferry convert csrc/ops.cpp --diff -- -DWITH_CUDA -Ithird_party/include)";
+
+constexpr const char* kCheckExamples =
+    R"(Compiler flags for the project's files follow '--'. Examples:
+  opferry check csrc --fix                    convert what a merge brought into a port
+  opferry check . --fail-on unsupported       keep a PyTorch project portable
+  opferry check - --stdin-filename a.cu --fix < a.cu)";
 
 /// Adds an option that may be repeated, and takes one value each time. CLI11's own conversion
 /// would read `[ab]*.cpp` as a list, and a path with spaces as several words.
@@ -42,17 +58,9 @@ void add_rule_options(CLI::App& command, RuleOptions& options) {
              "Rules that add to or override the built-in ones");
 }
 
-CLI::App* add_convert(CLI::App& app, ConvertCommand& convert) {
-  Options& options = convert.options;
-  CLI::App& command = *app.add_subcommand("convert", "Convert files or a project");
-  add_values(command, "paths", "PATH", options.inputs, "Files and folders to convert")
-      ->expected(0, -1)
-      ->allow_extra_args();
-  add_values(command, "-i,--input", "PATH", options.inputs, "Another way to name one");
-  add_path(command, "-o,--output", "DIR", convert.output, "Mirror the input into this folder");
-  command.add_flag("--in-place", convert.in_place, "Edit the input itself");
-  command.add_flag("--diff", convert.diff, "Print the changes and write nothing");
-  add_values(command, "-e,--exclude", "GLOB", options.excludes, "Copy matching files unchanged");
+/// What every command that parses takes.
+void add_parse_options(CLI::App& command, Options& options) {
+  add_values(command, "-e,--exclude", "GLOB", options.excludes, "Leave matching files as they are");
   add_rule_options(command, options.rules);
   add_path(command, "-p", "BUILD_DIR", options.compile_database,
            "The folder with compile_commands.json");
@@ -61,33 +69,87 @@ CLI::App* add_convert(CLI::App& app, ConvertCommand& convert) {
   command.add_option("-j,--jobs", options.jobs, "Files to parse at once; by default one a core")
       ->check(CLI::Range(1U, 4096U).description(""))
       ->type_name("N");
+  const auto set_limit = [&options](unsigned seconds) {
+    options.time_limit = std::chrono::seconds(seconds);
+  };
   command
-      .add_option_function<unsigned>(
-          "--timeout",
-          [&options](unsigned seconds) { options.time_limit = std::chrono::seconds(seconds); },
-          "Processor time allowed for one file")
+      .add_option_function<unsigned>("--timeout", set_limit, "Processor time allowed for one file")
       ->check(CLI::Range(1U, 86400U).description(""))
       ->type_name("SECONDS");
-  command.add_flag("--verify", options.verify, "Compile the result against the target's headers");
-  add_path(command, "--report", "FILE.json", convert.report, "Also write the findings as JSON");
-  command.add_flag("-v,--verbose", convert.verbose, "Also print the uses that were converted");
-  command.footer("Compiler flags for the project's files follow '--'.");
-  return &command;
 }
 
-ExitStatus run(std::span<char*> words) {
-  ConvertCommand convert;
-  Options& options = convert.options;
+void add_inputs(CLI::App& command, Options& options, std::filesystem::path& report) {
+  add_values(command, "paths", "PATH", options.inputs, "Files and folders")
+      ->expected(0, -1)
+      ->allow_extra_args();
+  add_values(command, "-i,--input", "PATH", options.inputs, "Another way to name one");
+  add_path(command, "--report", "FILE.json", report, "Also write the findings as JSON");
+}
+
+CLI::App* add_convert(CLI::App& app, ConvertCommand& convert, Options& options) {
+  CLI::App& command = *app.add_subcommand("convert", "Convert files or a project");
+  add_path(command, "-o,--output", "DIR", convert.output, "Mirror the input into this folder");
+  command.add_flag("--in-place", convert.in_place, "Edit the input itself");
+  command.add_flag("--diff", convert.diff, "Print the changes and write nothing");
+  command.add_flag("--verify", options.verify, "Compile the result against the target's headers");
+  command.add_flag("-v,--verbose", convert.verbose, "Also print the uses that were converted");
+  add_inputs(command, options, convert.report);
+  add_parse_options(command, options);
+  return command.footer(kConvertExamples);
+}
+
+CLI::App* add_check(CLI::App& app, CheckCommand& check, Options& options) {
+  CLI::App& command =
+      *app.add_subcommand("check", "Find PyTorch code, or code that would not convert");
+  command.add_flag("--fix,!--no-fix", check.fix, "Convert what is found, in place")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  const auto set_fail_on = [&check](const std::string& word) {
+    check.fail_on = word == "any" ? FailOn::kAny : FailOn::kUnsupported;
+  };
+  command.add_option_function<std::string>("--fail-on", set_fail_on, "Which uses give status 1")
+      ->check(CLI::IsMember({"any", "unsupported"}));
+  command.add_flag("--hook", check.is_hook,
+                   "Do not fix a project that fails only on unsupported uses");
+  command.add_option("--format", check.format, "How to print the findings")
+      ->check(CLI::IsMember({"text", "json", "sarif", "github"}));
+  add_path(command, "--stdin-filename", "PATH", check.stdin_name, "The file that '-' stands for");
+  add_inputs(command, options, check.report);
+  add_parse_options(command, options);
+  return command.footer(kCheckExamples);
+}
+
+Options options_from_environment() {
+  Options options;
   options.cache_dir = environment("OPFERRY_CACHE_DIR");
   options.rules.data_dir = environment("OPFERRY_DATA_DIR");
   options.report_implicit = !environment("OPFERRY_TRACE_RULES").empty();
+  if (const std::string_view limit = environment("OPFERRY_CACHE_MIB"); !limit.empty()) {
+    std::uint32_t mebibytes = 0;
+    const auto [end, error] = std::from_chars(limit.begin(), limit.end(), mebibytes);
+    if (error != std::errc() || end != limit.end())
+      throw Error("OPFERRY_CACHE_MIB must be a whole number");
+    options.cache_bytes = std::uint64_t{mebibytes} << 20U;
+  }
+  return options;
+}
+
+ExitStatus run(std::span<char*> words) {
+  Options options = options_from_environment();
   const auto dashes = std::find(words.begin(), words.end(), std::string_view("--"));
   if (dashes != words.end()) options.compiler_flags.assign(dashes + 1, words.end());
 
   CLI::App app("Converts PyTorch C++/CUDA extensions to another framework.", "opferry");
-  app.set_version_flag("--version", "opferry " OPFERRY_VERSION);
+  app.set_version_flag("--version", "opferry " + std::string(version()));
   app.require_subcommand(1);
-  const CLI::App* const convert_command = add_convert(app, convert);
+  ConvertCommand convert;
+  const CLI::App* const convert_command = add_convert(app, convert, options);
+  CheckCommand check;
+  const CLI::App* const check_command = add_check(app, check, options);
+  CLI::App* const lsp = app.add_subcommand("lsp", "Serve an editor on standard input and output");
+  lsp->add_flag("--stdio")->description("The only transport; some editors insist on naming it");
+  add_parse_options(*lsp, options);
+  CLI::App* const doctor = app.add_subcommand("doctor", "Say what was found and what is missing");
+  add_parse_options(*doctor, options);
 
   std::string api;
   std::string file;
@@ -106,16 +168,20 @@ ExitStatus run(std::span<char*> words) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kDone : kFailed;
   }
-  if (convert_command->parsed()) return run_convert(std::move(convert));
-  if (list->parsed()) return run_rules_list(options.rules);
-  if (explain->parsed()) return run_rules_explain(options.rules, api);
-  return run_rules_check(file);
+  if (convert_command->parsed()) return run_convert(convert, std::move(options));
+  if (check_command->parsed()) return run_check(check, std::move(options));
+  if (lsp->parsed()) return run_language_server(std::move(options));
+  if (doctor->parsed()) return run_doctor(std::move(options));
+  if (!list->parsed() && !explain->parsed()) return run_rules_check(file);
+  apply_settings(".", options);
+  return list->parsed() ? run_rules_list(options.rules) : run_rules_explain(options.rules, api);
 }
 
 }  // namespace
 }  // namespace opferry::cli
 
 int main(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error like a full disk.
   try {
     return opferry::cli::run({argv, argv + argc});
   } catch (const std::exception& error) {

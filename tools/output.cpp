@@ -14,11 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_within(const fs::path& path, const fs::path& folder) {
-  const fs::path relative = path.lexically_relative(folder);
-  return !relative.empty() && *relative.begin() != "..";
-}
-
 [[noreturn]] void refuse_overwrite(const fs::path& output, const fs::path& input) {
   throw Error(fmt::format(
       "the output folder '{}' would overwrite the input '{}'; choose another, or use --in-place",
@@ -113,6 +108,15 @@ void write_report(const fs::path& path, std::string_view text) {
   const fs::path real = fs::weakly_canonical(fs::absolute(path));
   writes.write(real, text, mode_of(real));
   writes.commit();
+}
+
+std::string files_written(std::size_t count) {
+  return fmt::format("{} file{} written\n", count, count == 1 ? "" : "s");
+}
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+  const fs::path relative = path.lexically_relative(folder);
+  return !relative.empty() && *relative.begin() != "..";
 }
 
 }  // namespace opferry::cli

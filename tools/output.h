@@ -19,4 +19,10 @@ std::size_t write_in_place(const Conversion& conversion);
 /// Replaces `path` atomically, or writes to it if it is a pipe or a device.
 void write_report(const std::filesystem::path& path, std::string_view text);
 
+/// The line that closes a run which wrote `count` files.
+std::string files_written(std::size_t count);
+
+/// Whether `path` is `folder` or lies below it, judged by spelling alone.
+bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
+
 }  // namespace opferry::cli

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "opferry/error.h"
+#include "opferry/report.h"
 
 namespace opferry::cli {
 namespace {
@@ -23,15 +24,35 @@ std::size_t terminal_width() {
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
+bool wants_colour(std::FILE* stream) {
+  return is_terminal(stream) && environment("NO_COLOR").empty();
+}
+
+/// One line, erased at the end.
+class ProgressBar {
+ public:
+  ProgressBar() = default;
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar() { std::fputs(kEraseLine, stderr); }
+
+  static void show(const Progress& progress) {
+    constexpr std::size_t kCells = 24;
+    const std::size_t filled = kCells * progress.done / std::max<std::size_t>(progress.total, 1);
+    std::string line = fmt::format("[{:<{}}] {}/{} {}", std::string(filled, '#'), kCells,
+                                   progress.done, progress.total, progress.activity);
+    // One byte a column, and nothing in a file's name that could drive the terminal.
+    std::replace_if(
+        line.begin(), line.end(), [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
+    print(stderr, kEraseLine + line.substr(0, terminal_width() - 1));
+  }
+};
+
 }  // namespace
 
 std::string_view environment(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
-}
-
-bool wants_colour(std::FILE* stream) {
-  return is_terminal(stream) && environment("NO_COLOR").empty();
 }
 
 void print(std::FILE* stream, std::string_view text) {
@@ -40,22 +61,26 @@ void print(std::FILE* stream, std::string_view text) {
   }
 }
 
-ProgressBar::ProgressBar() : enabled_(is_terminal(stderr)) {}
-
-ProgressBar::~ProgressBar() {
-  if (enabled_) std::fputs(kEraseLine, stderr);
+void print_findings(std::FILE* stream, const Conversion& conversion, Status least) {
+  const std::filesystem::path here = std::filesystem::current_path();
+  const bool colour = wants_colour(stream);
+  std::string text;
+  for (Finding finding : conversion.findings) {
+    if (finding.status < least) continue;
+    // A path that works from here, so that editors can follow it.
+    const std::filesystem::path path = conversion.root / finding.file;
+    const std::filesystem::path relative = path.lexically_relative(here);
+    finding.file = *relative.begin() == ".." ? path : relative;
+    text += format_finding(finding, colour);
+  }
+  print(stream, text + format_summary(conversion));
 }
 
-void ProgressBar::show(const Progress& progress) const {
-  if (!enabled_) return;
-  constexpr std::size_t kCells = 24;
-  const std::size_t filled = kCells * progress.done / std::max<std::size_t>(progress.total, 1);
-  std::string line = fmt::format("[{:<{}}] {}/{} {}", std::string(filled, '#'), kCells,
-                                 progress.done, progress.total, progress.activity);
-  // One byte a column, and nothing in a file's name that could drive the terminal.
-  std::replace_if(
-      line.begin(), line.end(), [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
-  print(stderr, kEraseLine + line.substr(0, terminal_width() - 1));
+Conversion convert_with_progress(Options options) {
+  if (!is_terminal(stderr)) return convert(options);
+  const ProgressBar bar;
+  options.on_progress = ProgressBar::show;
+  return convert(options);
 }
 
 }  // namespace opferry::cli

@@ -10,23 +10,13 @@ namespace opferry::cli {
 /// The variable's value, or nothing if it is unset.
 std::string_view environment(const char* name);
 
-bool wants_colour(std::FILE* stream);
-
 /// Writes the bytes as they are. Throws Error.
 void print(std::FILE* stream, std::string_view text);
 
-/// A one-line bar on standard error, drawn only on a terminal and erased at the end.
-class ProgressBar {
- public:
-  ProgressBar();
-  ProgressBar(const ProgressBar&) = delete;
-  ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar();
+/// Prints the findings of status `least` or worse, and the summary.
+void print_findings(std::FILE* stream, const Conversion& conversion, Status least);
 
-  void show(const Progress& progress) const;
-
- private:
-  bool enabled_;
-};
+/// Converts, with a bar on standard error if that is a terminal.
+Conversion convert_with_progress(Options options);
 
 }  // namespace opferry::cli

@@ -1,15 +1,22 @@
 #pragma once
 
+// Every function here may be called from several threads at once. None prints, or writes anything
+// but the cache.
+
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "opferry/change.h"
 #include "opferry/finding.h"
 #include "opferry/rules.h"
 
@@ -29,26 +36,24 @@ struct Options {
   std::filesystem::path root;                 ///< Empty for the folder that holds all inputs.
   std::vector<std::string> excludes;          ///< Globs of files to list but not convert.
   std::vector<std::filesystem::path> hidden;  ///< Folders that are no part of the project.
-  std::map<std::filesystem::path, std::string> buffers;  ///< Unsaved contents of existing files.
+  bool honour_gitignore = false;              ///< Within the folders among `inputs`.
+  /// Unsaved contents of C++ and CUDA files, which need not exist on disk.
+  std::map<std::filesystem::path, std::string> buffers;
   RuleOptions rules;
 
   std::filesystem::path torch_root;        ///< Empty to ask Python.
   std::filesystem::path compile_database;  ///< A folder with compile_commands.json, or empty.
   std::vector<std::string> compiler_flags;
   std::filesystem::path cache_dir;  ///< Empty for the user's cache folder.
-  unsigned jobs = 0;                ///< 0 for one a core.
+  std::uint64_t cache_bytes = std::uint64_t{2} << 30U;
+  unsigned jobs = 0;  ///< 0 for one a core.
 
   std::chrono::seconds time_limit{300};  ///< Of processor time, for one parse of one file.
 
   bool verify = false;           ///< Also compile the result against the target's headers.
   bool report_implicit = false;  ///< Also report implicit conversions that need no edit.
   std::function<void(const Progress&)> on_progress;  ///< Called by one thread at a time.
-};
-
-struct FileChange {
-  std::filesystem::path path;         ///< Relative to the root.
-  std::optional<std::string> before;  ///< Absent for a new file.
-  std::string after;
+  std::stop_token cancel;                            ///< Makes the call throw Cancelled.
 };
 
 struct Conversion {
@@ -57,10 +62,31 @@ struct Conversion {
   std::vector<FileChange> changes;           ///< The runtime first, then the project's files.
   std::vector<Finding> findings;             ///< By file and position.
   std::vector<std::string> notes;            ///< Remarks on the project as a whole.
+  unsigned suppressed = 0;                   ///< How many findings the sources' comments turn off.
 };
 
-/// Works out the converted project. Writes nothing but its cache. Throws Error.
+/// Works out the converted project. Throws Error.
 Conversion convert(const Options& options);
+
+/// A conversion that can also be made one use at a time, as in an editor.
+class Analysis {
+ public:
+  /// Does the work. Throws Error.
+  explicit Analysis(Options options);
+  Analysis(Analysis&&) noexcept;
+  Analysis& operator=(Analysis&&) noexcept;
+  ~Analysis();
+
+  const Conversion& conversion() const;
+
+  /// Converts just the use of `finding`, with those in its arguments and the #include that they
+  /// need. The runtime comes first. Empty if there is nothing to edit.
+  std::vector<FileChange> fix(const Finding& finding) const;
+
+ private:
+  struct State;
+  std::unique_ptr<const State> state_;
+};
 
 /// The nearest folder at or above `path` that looks like the root of a project.
 std::optional<std::filesystem::path> find_project_root(const std::filesystem::path& path);

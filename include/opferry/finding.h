@@ -26,8 +26,11 @@ struct Finding {
   std::string code;  ///< Stable; docs/cli.md lists them.
   std::string message;
   std::string hint;
-  std::string rule;     ///< The id of the rule that decided, if one did.
-  std::string excerpt;  ///< The source line.
+  std::string rule;         ///< The id of the rule that decided, if one did.
+  std::string excerpt;      ///< The source line.
+  unsigned offset = 0;      ///< Of `line` and `column`, in bytes from the start of the file.
+  unsigned length = 0;      ///< Of the use's name, in bytes; 0 for a region.
+  std::string replacement;  ///< The new text, unless there is none or it is long.
 };
 
 struct Summary {

@@ -10,6 +10,7 @@
 #include "lib/report/codes.h"
 #include "lib/support/parallel.h"
 #include "opferry/convert.h"
+#include "opferry/error.h"
 
 namespace opferry {
 namespace {
@@ -40,17 +41,24 @@ bool is_version_test(llvm::StringRef condition) {
 }  // namespace
 
 Explorer::Explorer(const Options& options, const Project& project, const RuleTable& rules,
-                   Ledger& ledger)
+                   const Target& target, Ledger& ledger)
     : options_(options),
       project_(project),
       rules_(rules),
+      target_(target),
       ledger_(ledger),
-      relevance_(project, rules) {}
+      relevance_(project, rules, target) {
+  const std::vector<std::string> flags = preprocessor_flags(options.compiler_flags, {});
+  for (const llvm::StringRef flag : flags) {
+    if (flag.starts_with("-U")) undefined_.insert(flag.drop_front(2).str());
+    if (flag.starts_with("-D")) undefined_.erase(flag.drop_front(2).split('=').first.str());
+  }
+}
 
 void Explorer::explore(Parser& parser) {
   Round units;
   for (const SourceFile& file : project_.sources()) {
-    if (relevance_.reaches_torch(file.id) && !file.is_header()) units.insert({.file = file.id});
+    if (relevance_.reaches_torch(file.id) && !file.is_header()) units.insert(plain(file.id));
   }
   run_with_branches(parser, std::move(units));
   for (Round headers = unparsed_headers(); !headers.empty(); headers = unparsed_headers()) {
@@ -74,6 +82,7 @@ void Explorer::run(Parser& parser, const Round& round,
   };
   if (!fresh.empty()) report(fresh.front());
   parallel_for(fresh.size(), options_.jobs, [&](std::size_t i) {
+    if (options_.cancel.stop_requested()) throw Cancelled();
     ParseResult result = parser.parse(fresh[i]);
     const std::scoped_lock lock(mutex);
     results[i] = std::move(result);
@@ -96,20 +105,20 @@ void Explorer::absorb(const Configuration& configuration, ParseResult& result) {
   if (!result.entered.empty() && (configuration.forced.empty() || result.problems.empty())) {
     sound_.push_back(configuration);
   }
+  if (project_[configuration.file].is_header() && configuration.forced.empty() &&
+      !result.problems.empty()) {
+    broken_alone_.insert(configuration.file);
+  }
   for (ParseProblem& problem : result.problems) {
-    // A forced configuration may be for another platform. Its errors count only in code that no
-    // other parse has seen, and that may use PyTorch.
-    const SourceFile& file = project_[problem.position.file];
-    const Branch* branch = file.directives.branch_at(problem.position.offset);
-    if (configuration.forced.empty() ||
-        (compiled_in(problem.position) == nullptr &&
-         may_use_torch(file, branch != nullptr ? branch->body : file.text.whole(), rules_))) {
+    if (configuration.forced.empty()) {
       problems_.push_back(std::move(problem));
+    } else {
+      add_forced_problem(std::move(problem));
     }
   }
+  if (!configuration.forced.empty() && result.problems.empty()) forget_errors_seen_through(result);
   for (const Use& use : result.matches.uses) {
-    if (use.certainty != Certainty::kUnresolved || !relevance_.was_converted(use.file))
-      ledger_.add(use);
+    if (use.certainty != Certainty::kUnresolved || !relevance_.is_port(use.file)) ledger_.add(use);
   }
   for (const ForeignToken token : result.matches.foreign_tokens) ledger_.add(token);
   for (const FileId file : result.entered) entered_by_.try_emplace(file, configuration);
@@ -118,11 +127,35 @@ void Explorer::absorb(const Configuration& configuration, ParseResult& result) {
   expanded_macros_.merge(result.expanded_macros);
 }
 
+/// A forced configuration may be for another platform. Its errors count only in code that no other
+/// parse has seen and that may use PyTorch, and once for each branch.
+void Explorer::add_forced_problem(ParseProblem problem) {
+  const SourceFile& file = project_[problem.position.file];
+  const Branch* branch = file.directives.branch_at(problem.position.offset);
+  const Span region = branch != nullptr ? branch->body : file.text.whole();
+  if (compiled_in(problem.position) != nullptr || !may_use_torch(file, region, rules_) ||
+      !broken_regions_.insert({file.id, region.begin}).second) {
+    return;
+  }
+  problem.hint += "; or leave this #if branch out with -U and its macro";
+  forced_problems_.emplace_back(region, std::move(problem));
+}
+
+/// Code may be sound only in some configurations: a kernel's, say, where __CUDA_ARCH__ is defined.
+void Explorer::forget_errors_seen_through(const ParseResult& clean) {
+  std::erase_if(problems_, [&](const ParseProblem& problem) {
+    const auto [file, offset] = problem.position;
+    const Branch* branch = project_[file].directives.branch_at(offset);
+    return problem.code == codes::kParseError && clean.entered.contains(file) &&
+           (branch == nullptr || clean.active_branches.contains({file, branch->body.begin}));
+  });
+}
+
 Explorer::Round Explorer::unparsed_headers() const {
   std::set<FileId> pending;
   for (const SourceFile& file : project_.sources()) {
     if (relevance_.reaches_torch(file.id) && !entered_by_.contains(file.id) &&
-        !tried_.contains({.file = file.id})) {
+        !tried_.contains(plain(file.id))) {
       pending.insert(file.id);
     }
   }
@@ -133,7 +166,7 @@ Explorer::Round Explorer::unparsed_headers() const {
     for (const FileId inner : llvm::drop_begin(project_.reachable_from(id))) outermost.erase(inner);
   }
   Round round;
-  for (const FileId id : outermost) round.insert({.file = id});
+  for (const FileId id : outermost) round.insert(plain(id));
   return round;
 }
 
@@ -170,19 +203,21 @@ void Explorer::probe_macros(Parser& parser) {
       const Configuration* configuration = compiled_in(name);
       if (configuration != nullptr && !expanded_macros_.contains(name) &&
           may_use_torch(file, macro.body, rules_)) {
-        probes[*configuration] += probe_for(file, macro);
+        std::string& code = probes[*configuration];
+        code += probe_for(file, macro, code.size());
         bodies.emplace(id, macro.body);
       }
     }
   }
   Round round;
-  for (const auto& [base, code] : probes) round.insert({base.file, base.forced, code});
+  for (const auto& [base, code] : probes)
+    round.insert({base.file, base.forced, code, base.is_port});
 
   run(parser, round, [&](const Configuration&, ParseResult& result) {
     for (Use& use : result.matches.uses) {
       const auto holds_use = [&](const auto& body) { return body.second.contains(use.name); };
       if (llvm::none_of(llvm::make_range(bodies.equal_range(use.file)), holds_use) ||
-          (use.certainty == Certainty::kUnresolved && relevance_.was_converted(use.file))) {
+          (use.certainty == Certainty::kUnresolved && relevance_.is_port(use.file))) {
         continue;
       }
       use.certainty = std::min(use.certainty, Certainty::kAssumed);
@@ -206,14 +241,16 @@ bool Explorer::may_have_uses(const SourceFile& file) const {
 }
 
 /// Besides `#if 0`: fallbacks such as `#ifndef TORCH_CHECK`, since the runtime has its own of each
-/// macro, and the code for other releases of PyTorch.
+/// macro, the code for other releases of PyTorch, and what the user rules out with -U.
 bool Explorer::is_never_taken(FileId file, const Branch& branch) const {
   const Conditions met = project_[file].directives.requirements_at(branch.directive.begin);
   bool only_tests_version = compiled_in({file, branch.directive.begin}) != nullptr &&
                             !activated_by_.contains({file, branch.body.begin});
   for (const auto& [condition, wanted] : branch.requirements) {
     llvm::StringRef tested = condition;
-    if (!wanted && tested.consume_front("defined ") && rules_.names_macro(tested)) return true;
+    const bool tests_definition = tested.consume_front("defined ");
+    if (wanted ? undefined_.contains(tested.str()) : tests_definition && rules_.names_macro(tested))
+      return true;
     only_tests_version &= met.contains(condition) || is_version_test(condition);
   }
   return only_tests_version || branch.is_dead();
@@ -228,8 +265,35 @@ bool Explorer::is_dead(Position position) const {
   return false;
 }
 
+/// A port is parsed on a stand-in for the target, so only trouble with signs of PyTorch counts.
+bool Explorer::is_the_targets_own(const ParseProblem& problem) const {
+  const SourceFile& file = project_[problem.position.file];
+  const bool is_local = llvm::is_contained(
+      {codes::kParseError, codes::kMissingHeader, codes::kInactiveBranch}, problem.code);
+  if (!is_port(file.id) || (!is_local && problem.code != codes::kNoCuda)) return false;
+  if (is_local && !entered_by_.contains(file.id)) return false;
+  const Span span = is_local
+                        ? file.text.line(std::min(problem.position.offset, file.text.whole().end))
+                        : file.text.whole();
+  const bool names_target = llvm::StringRef(problem.message).contains("'" + target_.python_package);
+  return !mentions_torch(file, span, rules_) &&
+         (names_target || !has_unresolved_method(file, span));
+}
+
+bool Explorer::has_unresolved_method(const SourceFile& file, Span span) const {
+  return llvm::any_of(file.text.tokens(span), [&](const Token& token) {
+    return is_tensor_method(file.text, token, rules_) &&
+           !ledger_.accounts_for(file.id, token.span.begin);
+  });
+}
+
 std::vector<ParseProblem> Explorer::problems() const {
   std::vector<ParseProblem> all = problems_;
+  // A qualified name that did not resolve gets a finding of its own.
+  for (const auto& [region, problem] : forced_problems_) {
+    const SourceFile& file = project_[problem.position.file];
+    if (names_a_tensor(file, region) || has_unresolved_method(file, region)) all.push_back(problem);
+  }
   for (const Position body : tried_branches_) {
     const SourceFile& file = project_[body.file];
     const Branch* branch = file.directives.branch_at(body.offset);
@@ -253,6 +317,7 @@ std::vector<ParseProblem> Explorer::problems() const {
       }
     }
   }
+  std::erase_if(all, std::bind_front(&Explorer::is_the_targets_own, this));
   return all;
 }
 

@@ -19,7 +19,8 @@ namespace opferry {
 /// the number of threads.
 class Explorer {
  public:
-  Explorer(const Options& options, const Project& project, const RuleTable& rules, Ledger& ledger);
+  Explorer(const Options& options, const Project& project, const RuleTable& rules,
+           const Target& target, Ledger& ledger);
 
   /// Whether any file has something to convert.
   bool has_work() const { return relevance_.any(); }
@@ -29,6 +30,9 @@ class Explorer {
   bool is_involved(FileId file) const {
     return relevance_.reaches_torch(file) || entered_by_.contains(file);
   }
+  bool is_port(FileId file) const { return relevance_.is_port(file); }
+  /// Whether the file is a header that was parsed by itself, and had errors.
+  bool lacks_includer(FileId file) const { return broken_alone_.contains(file); }
   /// Whether the text is compiled neither now nor after the conversion, whatever the build.
   bool is_dead(Position position) const;
   /// The configurations worth compiling: each file's own, and others in which it parsed cleanly.
@@ -43,20 +47,27 @@ class Explorer {
            const std::function<void(const Configuration&, ParseResult&)>& absorb);
   void run_with_branches(Parser& parser, Round round);
   void absorb(const Configuration& configuration, ParseResult& result);
+  void add_forced_problem(ParseProblem problem);
+  void forget_errors_seen_through(const ParseResult& clean);
   void probe_macros(Parser& parser);
 
+  Configuration plain(FileId file) const { return {.file = file, .is_port = is_port(file)}; }
   Round unparsed_headers() const;
   Round untried_branches();
   /// A configuration in which the text at `position` is compiled, if one is known.
   const Configuration* compiled_in(Position position) const;
   bool is_never_taken(FileId file, const Branch& branch) const;
   bool may_have_uses(const SourceFile& file) const;
+  bool is_the_targets_own(const ParseProblem& problem) const;
+  bool has_unresolved_method(const SourceFile& file, Span span) const;
 
   const Options& options_;
   const Project& project_;
   const RuleTable& rules_;
+  const Target& target_;
   Ledger& ledger_;
   Relevance relevance_;
+  std::set<std::string> undefined_;
 
   std::set<Configuration> tried_;
   std::vector<Configuration> sound_;
@@ -64,7 +75,10 @@ class Explorer {
   std::map<FileId, Configuration> entered_by_;
   std::map<Position, Configuration> activated_by_;
   std::set<Position> expanded_macros_;
+  std::set<FileId> broken_alone_;
+  std::set<Position> broken_regions_;
   std::vector<ParseProblem> problems_;
+  std::vector<std::pair<Span, ParseProblem>> forced_problems_;  ///< Each with its branch.
   std::size_t parses_done_ = 0;
 };
 

@@ -19,7 +19,7 @@ bool is_receiver(const SourceText& text, Span body, std::string_view parameter) 
 
 }  // namespace
 
-std::string probe_for(const SourceFile& file, const MacroDefinition& macro) {
+std::string probe_for(const SourceFile& file, const MacroDefinition& macro, std::size_t serial) {
   std::string call(file.text[macro.name]);
   if (macro.parameters) {
     std::vector<std::string_view> arguments;
@@ -31,12 +31,12 @@ std::string probe_for(const SourceFile& file, const MacroDefinition& macro) {
   }
   return fmt::format(
       "\n\n#ifdef {}\n"
-      "template <class Other> void opferry_probe_{}_{}(at::Tensor opferry_tensor, Other "
+      "template <class Other> void opferry_probe_{}(at::Tensor opferry_tensor, Other "
       "opferry_other) {{\n"
       "  {};\n"
       "}}\n"
       "#endif\n",
-      file.text[macro.name], file.id, macro.name.begin, call);
+      file.text[macro.name], serial, call);
 }
 
 }  // namespace opferry

@@ -10,6 +10,6 @@ namespace opferry {
 ///
 /// A parameter whose members the body uses is passed a tensor. The others get a dependent type,
 /// about which Clang assumes nothing.
-std::string probe_for(const SourceFile& file, const MacroDefinition& macro);
+std::string probe_for(const SourceFile& file, const MacroDefinition& macro, std::size_t serial);
 
 }  // namespace opferry

@@ -27,30 +27,31 @@ void spread(std::vector<bool>& marked, const Edges& edges) {
 
 }  // namespace
 
-Relevance::Relevance(const Project& project, const RuleTable& rules) {
+Relevance::Relevance(const Project& project, const RuleTable& rules, const Target& target) {
   Edges includes(project.sources().size());
   Edges includers(project.sources().size());
   for (const SourceFile& file : project.sources()) {
-    for (const std::optional<FileId> target : file.included) {
-      if (!target) continue;
-      includes[file.id].push_back(*target);
-      includers[*target].push_back(file.id);
+    for (const std::optional<FileId> header : file.included) {
+      if (!header) continue;
+      includes[file.id].push_back(*header);
+      includers[*header].push_back(file.id);
     }
-    was_converted_.push_back(llvm::any_of(file.directives.includes, [](const Include& include) {
-      return include.header.starts_with("opferry/");
+    is_port_.push_back(llvm::any_of(file.directives.includes, [&](const Include& include) {
+      return target.is_port_header(include.header);
     }));
   }
-  spread(was_converted_, includers);
-  spread(was_converted_, includes);
+  spread(is_port_, includers);
+  spread(is_port_, includes);
 
   for (const SourceFile& file : project.sources()) {
     const Span all = file.text.whole();
     // A header of templates or macros that nothing here includes may be meant for tensors.
-    const bool is_orphan =
-        file.is_header() && includers[file.id].empty() && !was_converted_[file.id];
-    reaches_torch_.push_back(
-        !file.is_library &&
-        (mentions_torch(file, all, rules) || (is_orphan && calls_tensor_method(file, all, rules))));
+    const bool is_orphan = file.is_header() && includers[file.id].empty() && !is_port_[file.id];
+    // What a merge brings into a port need not name PyTorch at all.
+    reaches_torch_.push_back(!file.is_library &&
+                             (mentions_torch(file, all, rules) ||
+                              (is_port_[file.id] && may_use_torch(file, all, rules)) ||
+                              (is_orphan && calls_tensor_method(file, all, rules))));
   }
   spread(reaches_torch_, includers);
 }

@@ -66,24 +66,29 @@ bool mentions_torch(const SourceFile& file, Span span, const RuleTable& rules) {
   });
 }
 
+bool is_tensor_method(const SourceText& text, const Token& token, const RuleTable& rules) {
+  // A tensor's `size` takes an argument, unlike a container's.
+  const bool is_container_size = text[token] == "size" && neighbour(text, token, 2) == ")";
+  return is_member(text, token) && !is_container_size &&
+         llvm::is_contained({"(", "<"}, neighbour(text, token, 1)) &&
+         needs_work(rules, UseKind::kMethod, "at::Tensor::" + std::string(text[token]));
+}
+
 bool calls_tensor_method(const SourceFile& file, Span span, const RuleTable& rules) {
-  const SourceText& text = file.text;
-  return llvm::any_of(text.tokens(span), [&](const Token& token) {
-    // A tensor's `size` takes an argument, unlike a container's.
-    const bool is_container_size = text[token] == "size" && neighbour(text, token, 2) == ")";
-    return is_member(text, token) && !is_container_size &&
-           llvm::is_contained({"(", "<"}, neighbour(text, token, 1)) &&
-           needs_work(rules, UseKind::kMethod, "at::Tensor::" + std::string(text[token]));
+  return llvm::any_of(file.text.tokens(span), [&](const Token& token) {
+    return is_tensor_method(file.text, token, rules);
+  });
+}
+
+bool names_a_tensor(const SourceFile& file, Span span) {
+  return llvm::any_of(file.text.tokens(span), [&](const Token& token) {
+    return file.tensor_names.contains(file.text[token]) && !is_member(file.text, token);
   });
 }
 
 bool may_use_torch(const SourceFile& file, Span span, const RuleTable& rules) {
-  if (mentions_torch(file, span, rules) || calls_tensor_method(file, span, rules)) return true;
-  const SourceText& text = file.text;
-
-  return llvm::any_of(text.tokens(span), [&](const Token& token) {
-    return file.tensor_names.contains(text[token]) && !is_member(text, token);
-  });
+  return mentions_torch(file, span, rules) || calls_tensor_method(file, span, rules) ||
+         names_a_tensor(file, span);
 }
 
 }  // namespace opferry

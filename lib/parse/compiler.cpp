@@ -3,38 +3,91 @@
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnosticBuffer.h>
+#include <clang/Lex/HeaderSearchOptions.h>
+#include <clang/Lex/PreprocessorOptions.h>
 
 #include "opferry/error.h"
 
 namespace opferry {
+namespace {
 
-std::unique_ptr<clang::CompilerInstance> make_compiler(
-    const std::vector<std::string>& command,
-    const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>& files,
-    clang::DiagnosticConsumer& diagnostics) {
+namespace vfs = llvm::vfs;
+
+class StampedDisk : public vfs::ProxyFileSystem {
+ public:
+  explicit StampedDisk(Stamps& stamps)
+      : ProxyFileSystem(vfs::createPhysicalFileSystem()), stamps_(stamps) {}
+
+  llvm::ErrorOr<vfs::Status> status(const llvm::Twine& path) override {
+    stamps_.add_lookup(path.str());
+    return ProxyFileSystem::status(path);
+  }
+  llvm::ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const llvm::Twine& path) override {
+    stamps_.add_lookup(path.str());
+    return ProxyFileSystem::openFileForRead(path);
+  }
+
+ private:
+  Stamps& stamps_;
+};
+
+llvm::IntrusiveRefCntPtr<vfs::FileSystem> file_system(const Invocation& invocation,
+                                                      Stamps& stamps) {
+  auto memory = llvm::makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
+  auto files = llvm::makeIntrusiveRefCnt<vfs::OverlayFileSystem>(
+      llvm::makeIntrusiveRefCnt<StampedDisk>(stamps));
+  files->pushOverlay(memory);
+  for (const auto& [path, bytes] : invocation.mounted) {
+    memory->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(bytes));
+  }
+  return files;
+}
+
+}  // namespace
+
+std::unique_ptr<clang::CompilerInstance> make_compiler(const Invocation& invocation,
+                                                       clang::DiagnosticConsumer& diagnostics,
+                                                       Stamps& stamps) {
   std::vector<const char*> arguments;
-  arguments.reserve(command.size());
-  for (const std::string& argument : command) arguments.push_back(argument.c_str());
+  arguments.reserve(invocation.command.size());
+  for (const std::string& argument : invocation.command) arguments.push_back(argument.c_str());
 
+  const auto files = file_system(invocation, stamps);
   clang::DiagnosticOptions driver_options;
   clang::TextDiagnosticBuffer complaints;
-  std::shared_ptr<clang::CompilerInvocation> invocation =
+  std::shared_ptr<clang::CompilerInvocation> options =
       clang::createInvocation(arguments, {.Diags = clang::CompilerInstance::createDiagnostics(
                                               *files, driver_options, &complaints, false),
                                           .VFS = files});
   if (complaints.err_begin() != complaints.err_end()) {
     throw Error("Clang refuses the compiler flags: " + complaints.err_begin()->second);
   }
-  if (!invocation) throw Error("Clang refuses the compiler flags");
-  invocation->getFrontendOpts().DisableFree = false;
-  invocation->getFrontendOpts().SkipFunctionBodies = true;  // The consumer chooses which.
-  invocation->getDiagnosticOpts().ShowCarets = false;       // Or it prints a count of errors.
+  if (!options) throw Error("Clang refuses the compiler flags");
+  options->getFrontendOpts().DisableFree = true;
+  options->getFrontendOpts().SkipFunctionBodies = true;  // The consumer chooses which.
+  options->getDiagnosticOpts().ShowCarets = false;       // Or it prints a count of errors.
+  for (const auto& [path, text] : invocation.remapped) {
+    options->getPreprocessorOpts().addRemappedFile(
+        path, llvm::MemoryBuffer::getMemBuffer(text).release());
+  }
 
-  auto compiler = std::make_unique<clang::CompilerInstance>(std::move(invocation));
+  auto compiler = std::make_unique<clang::CompilerInstance>(std::move(options));
   compiler->setVirtualFileSystem(files);
   compiler->createDiagnostics(&diagnostics, false);
   compiler->getDiagnostics().setFatalsAsError(true);
   return compiler;
+}
+
+fs::path find_system_header(std::vector<std::string> command, const std::string& header) {
+  command.emplace_back("/dev/null");
+  clang::IgnoringDiagConsumer diagnostics;
+  Stamps unused;
+  const auto compiler = make_compiler({std::move(command)}, diagnostics, unused);
+  for (const auto& folder : compiler->getHeaderSearchOpts().UserEntries) {
+    if (const fs::path path = fs::path(folder.Path) / header; is_file(path))
+      return fs::canonical(path);
+  }
+  return {};
 }
 
 }  // namespace opferry

@@ -1,27 +1,26 @@
 #pragma once
 
-#include <llvm/ADT/IntrusiveRefCntPtr.h>
-
 #include <memory>
-#include <string>
-#include <vector>
+
+#include "lib/cache/stamps.h"
+#include "lib/parse/invocation.h"
+#include "lib/support/files.h"
 
 namespace clang {
 class CompilerInstance;
 class DiagnosticConsumer;
 }  // namespace clang
 
-namespace llvm::vfs {
-class FileSystem;
-}
-
 namespace opferry {
 
-/// A compiler for `command` that prints nothing and goes on after every error. Throws Error if the
-/// command is not understood.
-std::unique_ptr<clang::CompilerInstance> make_compiler(
-    const std::vector<std::string>& command,
-    const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>& files,
-    clang::DiagnosticConsumer& diagnostics);
+/// A compiler that goes on after any error, and is never cleaned up: it is for a child process.
+/// Each path that it looks up on the disk is added to `stamps`. Throws Error if Clang refuses the
+/// flags.
+std::unique_ptr<clang::CompilerInstance> make_compiler(const Invocation& invocation,
+                                                       clang::DiagnosticConsumer& diagnostics,
+                                                       Stamps& stamps);
+
+/// The file that `#include <header>` means under `command`, or an empty path.
+fs::path find_system_header(std::vector<std::string> command, const std::string& header);
 
 }  // namespace opferry

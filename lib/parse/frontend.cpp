@@ -1,10 +1,9 @@
 #include "lib/parse/frontend.h"
 
-#include <clang/Frontend/CompilerInstance.h>
-#include <clang/Lex/PreprocessorOptions.h>
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
-#include "lib/parse/compiler.h"
 #include "lib/parse/overlay.h"
 #include "lib/report/codes.h"
 #include "lib/support/archive.h"
@@ -22,31 +21,31 @@ constexpr const char* kDialect = "nvcc_dialect.h";
 
 }  // namespace
 
-Frontend::Frontend(const Options& options, const Toolchain& toolchain, const FileMap& runtime)
-    : toolchain_(toolchain),
+Frontend::Frontend(const Options& options, const Target& target, Toolchain toolchain,
+                   const FileMap& runtime)
+    : options_(options),
+      target_(target),
+      toolchain_(std::move(toolchain)),
       runtime_(runtime),
       prelude_(bundled_files(options.rules.data_dir, "prelude")),
-      flags_(options),
-      time_limit_(options.time_limit) {}
+      flags_(options) {
+  toolchain_.require_headers();
+}
 
-std::unique_ptr<clang::CompilerInstance> Frontend::compiler_for(
-    const Project& project, const Configuration& configuration, std::vector<std::string> command,
-    const FileMap& stand_ins, clang::DiagnosticConsumer& diagnostics) const {
-  auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(
-      llvm::vfs::createPhysicalFileSystem());
-  files->pushOverlay(memory);
-  const auto mount = [&](const std::string& path, const std::string& bytes) {
-    memory->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(bytes));
-  };
-  for (const auto& [path, bytes] : runtime_) mount(kRuntimeMount + path, bytes);
-  for (const auto& [path, bytes] : stand_ins) mount(kStandInMount + path, bytes);
-  mount(std::string(kStandInMount) + kDialect, prelude_.at(kDialect));
-
+Invocation Frontend::invocation(const Project& project, const Configuration& configuration,
+                                std::vector<std::string> command, const StandIns& stand_ins) const {
   const SourceFile& file = project[configuration.file];
   const std::vector<FileId> reachable = project.reachable_from(file.id);
-  llvm::append_values(command, "-isystem", kRuntimeMount, "-include", kDialect);
-  llvm::append_range(command, toolchain_.target_flags);
+  const bool reads_target = stand_ins.target.empty();
+
+  llvm::append_values(command, reads_target ? "-isystem" : "-I", kRuntimeMount, "-include",
+                      kDialect);
+  for (const std::string& folder : target_.include_dirs) {
+    if (reads_target && !toolchain_.target_root.empty()) {
+      llvm::append_values(command, "-isystem", (toolchain_.target_root / folder).string());
+    }
+  }
+  for (const std::string& macro : target_.defines) command.push_back("-D" + macro);
   llvm::append_range(command, flags_.for_file(file.location));
   llvm::append_range(command, forced_macro_flags(configuration.forced));
   // Guesses come last, so that a project's "math.h" does not hide the system's.
@@ -59,34 +58,30 @@ std::unique_ptr<clang::CompilerInstance> Frontend::compiler_for(
   }
   llvm::append_values(command, "-idirafter", kStandInMount, file.location);
 
-  auto compiler = make_compiler(command, files, diagnostics);
+  Invocation invocation = {.command = std::move(command)};
+  for (const auto& [path, bytes] : reads_target ? runtime_ : stand_ins.target)
+    invocation.mounted[kRuntimeMount + path] = bytes;
+  for (const auto& [path, bytes] : stand_ins.torch)
+    invocation.mounted[kStandInMount + path] = bytes;
+  invocation.mounted[std::string(kStandInMount) + kDialect] = prelude_.at(kDialect);
   for (const FileId id : reachable) {
     if (project[id].is_library) continue;
-    std::string text = text_for_clang(project[id], configuration.forced);
-    if (id == file.id) text += configuration.probe;
-    compiler->getPreprocessorOpts().addRemappedFile(
-        project[id].location.native(), llvm::MemoryBuffer::getMemBufferCopy(text).release());
+    invocation.remapped[project[id].location] = text_for_clang(project[id], configuration.forced) +
+                                                (id == file.id ? configuration.probe : "");
   }
-  return compiler;
+  return invocation;
 }
 
 ParseResult Frontend::isolated(FileId file, const std::function<ParseResult()>& work) const {
-  const auto archived = [&] {
-    std::string bytes;
-    archive::save(bytes, work());
-    return bytes;
-  };
-  const auto [outcome, text] = run_isolated(archived, time_limit_);
-  if (outcome == Isolated::Outcome::kFinished) {
-    std::string_view bytes = text;
-    return archive::load<ParseResult>(bytes);
-  }
+  const auto [outcome, text] =
+      run_isolated([&] { return archive::pack(work()); }, options_.time_limit, options_.cancel);
+  if (outcome == Isolated::Outcome::kFinished) return archive::unpack<ParseResult>(text);
   if (outcome == Isolated::Outcome::kTimedOut) {
-    return {
-        .problems = {{{file, 0},
-                      codes::kTimeout,
-                      fmt::format("Clang did not finish this file in {} s", time_limit_.count()),
-                      "allow more with --timeout, or exclude the file"}}};
+    return {.problems = {
+                {{file, 0},
+                 codes::kTimeout,
+                 fmt::format("Clang did not finish this file in {} s", options_.time_limit.count()),
+                 "allow more with --timeout, or exclude the file"}}};
   }
   return {.problems = {{{file, 0},
                         codes::kCrash,

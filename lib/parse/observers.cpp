@@ -36,9 +36,17 @@ ParseProblem describe(const clang::Diagnostic& diagnostic) {
 
 /// Clang recovers from these with the syntax tree that nvcc would have built.
 bool is_accepted_by_nvcc(const clang::Diagnostic& diagnostic) {
+  // Code for C++17 often has its own lerp, which <math.h> declares since C++20.
+  if (diagnostic.getID() == clang::diag::err_using_decl_conflict_reverse) {
+    const clang::SourceManager& sources = diagnostic.getSourceManager();
+    return llvm::StringRef(
+               sources.getCharacterData(sources.getSpellingLoc(diagnostic.getLocation())), 4) ==
+           "lerp";
+  }
   return llvm::is_contained<unsigned>(
       {clang::diag::err_missing_dependent_template_keyword, clang::diag::err_template_kw_missing,
-       clang::diag::err_typename_missing, clang::diag::err_static_non_static},
+       clang::diag::err_typename_missing, clang::diag::err_static_non_static,
+       clang::diag::err_cuda_extern_shared},
       diagnostic.getID());
 }
 
@@ -80,7 +88,8 @@ class Coverage : public clang::PPCallbacks {
                           clang::SrcMgr::CharacteristicKind) override {
     if (!is_torch_header(header) || locate_(sources_, hash)) return;
     const llvm::StringRef includer = sources_.getFilename(hash);
-    if (includer.empty() || scope_.is_torch_file(includer)) return;
+    // What is not on the disk is a stand-in.
+    if (scope_.is_torch_file(includer) || !is_file(includer.str())) return;
     const fs::path path = fs::weakly_canonical(includer.str());
     if (is_within(path, project_.root())) return;  // The user has excluded it.
     for (SourceLocation at = hash; at.isValid();
@@ -147,7 +156,9 @@ void ProblemCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     names_clash_ |= llvm::is_contained<unsigned>(
         {clang::diag::err_ambiguous_reference, clang::diag::err_redefinition,
          clang::diag::err_redefinition_different_kind, clang::diag::err_using_decl_conflict_reverse,
-         clang::diag::err_redefinition_different_namespace_alias},
+         clang::diag::err_redefinition_different_namespace_alias,
+         clang::diag::err_tag_definition_of_typedef,
+         clang::diag::err_redefinition_different_typedef},
         diagnostic.getID());
   }
   if (!unplaced_) return;

@@ -19,6 +19,16 @@ void force_conditions(const SourceFile& file, const Conditions& forced, std::str
   }
 }
 
+/// Only the project is told that this is nvcc: the toolkit's headers must know that it is Clang.
+void pass_for_nvcc(const SourceFile& file, std::string& text) {
+  for (const Branch& branch : file.directives.branches) {
+    for (const Token& token : file.text.tokens(branch.directive)) {
+      if (file.text[token] == "__NVCC__")
+        text.replace(token.span.begin, token.span.size(), "__CUDA__");
+    }
+  }
+}
+
 /// The text from `tokens[0]` on that is three `bracket`s with blanks among them, if it is.
 std::optional<Span> spaced_triple(const SourceText& text, std::span<const Token> tokens,
                                   char bracket) {
@@ -32,10 +42,18 @@ std::optional<Span> spaced_triple(const SourceText& text, std::span<const Token>
   return std::nullopt;
 }
 
-void close_up_launches(const SourceText& source, std::string& text) {
+/// nvcc also takes `<< <` for `<<<`, and a braced list for a size.
+void mend_launches(const SourceText& source, std::string& text) {
   const std::span<const Token> tokens = source.tokens();
   bool in_launch = false;
+  bool in_list = false;
   for (std::size_t i = 1; i < tokens.size(); ++i) {
+    const std::string_view word = source[tokens[i]];
+    const bool starts_argument = llvm::is_contained({"<<<", "<", ","}, source[tokens[i - 1]]);
+    if (in_list ? word == "}" : in_launch && starts_argument && word == "{") {
+      text[tokens[i].span.begin] = in_list ? ')' : '(';
+      in_list = !in_list;
+    }
     const std::optional<Span> triple =
         spaced_triple(source, tokens.subspan(i), in_launch ? '>' : '<');
     if (!triple || source[tokens[i - 1]] == "operator") continue;
@@ -50,7 +68,8 @@ void close_up_launches(const SourceText& source, std::string& text) {
 
 std::string text_for_clang(const SourceFile& file, const Conditions& forced) {
   std::string text = file.text.bytes();
-  close_up_launches(file.text, text);
+  mend_launches(file.text, text);
+  pass_for_nvcc(file, text);
   force_conditions(file, forced, text);
   return text;
 }

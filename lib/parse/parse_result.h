@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "lib/cache/stamps.h"
 #include "lib/source/directives.h"
 #include "matchers/matchers.h"
 
@@ -12,8 +13,9 @@ namespace opferry {
 /// One way to parse one file.
 struct Configuration {
   FileId file = 0;
-  Conditions forced;  ///< The #if conditions that are made true or false.
-  std::string probe;  ///< Code that is appended to the file.
+  Conditions forced;     ///< The #if conditions that are made true or false.
+  std::string probe;     ///< Code that is appended to the file.
+  bool is_port = false;  ///< Whether some of its code is the target's already.
 
   auto operator<=>(const Configuration&) const = default;
 };
@@ -39,6 +41,7 @@ struct ParseResult {
   std::set<FileId> entered;
   std::set<Position> active_branches;  ///< By the start of their bodies.
   std::set<Position> expanded_macros;  ///< By the names in their definitions.
+  Stamps read;                         ///< What Clang looked for on the disk.
 };
 
 }  // namespace opferry

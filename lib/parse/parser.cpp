@@ -1,124 +1,139 @@
 #include "lib/parse/parser.h"
 
-#include <clang/AST/ASTConsumer.h>
-#include <clang/Frontend/CompilerInstance.h>
-#include <clang/Frontend/FrontendAction.h>
-#include <clang/Lex/Preprocessor.h>
-#include <clang/Lex/PreprocessorOptions.h>
-#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
 
-#include "lib/parse/observers.h"
+#include "lib/parse/matching.h"
+#include "lib/parse/precompile.h"
+#include "lib/parse/stand_ins.h"
 #include "lib/report/codes.h"
-#include "lib/rules/rule_table.h"
 #include "opferry/convert.h"
 
 namespace opferry {
 namespace {
 
-class MatchAction : public clang::ASTFrontendAction {
- public:
-  MatchAction(const Project& project, const MatchScope& scope, Locator locate, ParseResult& result)
-      : project_(project), scope_(scope), locate_(std::move(locate)), result_(result) {}
-
- protected:
-  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
-                                                        llvm::StringRef) override {
-    clang::Preprocessor& preprocessor = compiler.getPreprocessor();
-    preprocessor.addPPCallbacks(
-        make_coverage_callbacks(compiler.getSourceManager(), locate_, project_, scope_, result_));
-    return make_matching_consumer(preprocessor, scope_, result_.matches);
-  }
-
- private:
-  const Project& project_;
-  const MatchScope& scope_;
-  Locator locate_;
-  ParseResult& result_;
-};
-
-/// A header that a rule converts need not exist any more. Unless the prelude has a stand-in for
-/// it, it gets one that includes the library header that replaces it, if any.
-FileMap with_stand_ins(FileMap headers, const Project& project, const RuleTable& rules) {
-  for (const SourceFile& file : project.sources()) {
-    for (const Include& include : file.directives.includes) {
-      for (const bool external : {false, true}) {
-        const auto rows = rules.candidates(UseKind::kHeader, {include.header}, external);
-        if (rows.empty() || !rows.front().rule->to) continue;
-        const std::string successor =
-            llvm::StringRef(rows.front().rule->to->literal()).trim("<>").str();
-        headers.emplace(include.header, external && !successor.empty()
-                                            ? fmt::format("#include <{}>", successor)
-                                            : "");
-      }
+/// A file's id depends on which others were given, so the cache numbers them within their unit.
+/// Returns nothing if `numbers` lacks one, as it does a header that a macro names.
+std::optional<ParseResult> renumbered(ParseResult result, const std::map<FileId, FileId>& numbers) {
+  bool is_whole = true;
+  const auto change = [&](FileId& id) {
+    const auto found = numbers.find(id);
+    is_whole &= found != numbers.end();
+    if (is_whole) id = found->second;
+  };
+  const auto change_all = [&]<class T>(std::set<T>& elements, auto id_of) {
+    std::set<T> changed;
+    for (T element : elements) {
+      change(std::invoke(id_of, element));
+      changed.insert(element);
     }
-  }
-  return headers;
+    elements = std::move(changed);
+  };
+  for (Use& use : result.matches.uses) change(use.file);
+  for (ParseProblem& problem : result.problems) change(problem.position.file);
+  change_all(result.matches.foreign_tokens, &ForeignToken::file);
+  change_all(result.entered, std::identity());
+  change_all(result.active_branches, &Position::file);
+  change_all(result.expanded_macros, &Position::file);
+  return is_whole ? std::optional(std::move(result)) : std::nullopt;
 }
 
 }  // namespace
 
 Parser::Parser(const Options& options, const Project& project, const RuleTable& rules,
-               const Frontend& frontend)
+               const Frontend& frontend, const Cache& cache)
     : project_(project),
       rules_(rules),
       frontend_(frontend),
-      stand_ins_(with_stand_ins(bundled_files(options.rules.data_dir, "prelude"), project, rules)),
-      cache_(frontend.toolchain(), options.cache_dir) {}
+      cache_(cache),
+      for_cpp_(cache, frontend.toolchain().torch_command(Language::kCpp), options.cancel),
+      for_cuda_(cache, frontend.toolchain().torch_command(Language::kCuda), options.cancel) {
+  for (const Rule& rule : rules.rules()) {
+    if (rule.external) archive::save(external_subjects_, rule.subjects);
+  }
+}
 
 ParseResult Parser::parse(const Configuration& configuration) {
-  const Language language = language_of(project_[configuration.file]);
-  if (language == Language::kCuda && frontend_.toolchain().cuda_root.empty()) {
-    return {.problems = {{{configuration.file, 0},
+  const FileId unit = configuration.file;
+  if (project_[unit].is_cuda() && frontend_.toolchain().cuda_root.empty()) {
+    return {.problems = {{{unit, 0},
                           codes::kNoCuda,
                           "this file needs the CUDA toolkit's headers, which were not found",
                           "install the CUDA toolkit, or set CUDA_HOME to it"}}};
   }
-  const fs::path precompiled = cache_.get(language);
-  return frontend_.isolated(configuration.file, [&] {
-    bool names_clash = false;
-    ParseResult shared = run(configuration, precompiled, names_clash);
-    if (!names_clash || !configuration.forced.empty() || !configuration.probe.empty())
-      return shared;
-    // The shared header declares more than this file asked for. Slowly, then, without it.
-    ParseResult own = run(configuration, {}, names_clash);
-    return std::move(own.problems.size() < shared.problems.size() ? own : shared);
-  });
+  StandIns stand_ins = {.torch = torch_stand_ins(frontend_.prelude(), project_, unit, rules_)};
+  if (configuration.is_port)
+    stand_ins.target = target_stand_ins(frontend_.target(), frontend_.runtime(), project_, unit);
+  ParseResult result = parse_on(configuration, stand_ins);
+  if (!configuration.is_port || !includes_target(unit) ||
+      llvm::all_of(result.matches.uses, std::mem_fn(&Use::optional))) {
+    return result;
+  }
+  // The stand-in knows little of the target. Code that compiles with the real one is no merge.
+  stand_ins.target.clear();
+  ParseResult exact = parse_on(configuration, stand_ins);
+  return std::move(exact.problems.empty() ? exact : result);
 }
 
-ParseResult Parser::run(const Configuration& configuration, const fs::path& precompiled,
-                        bool& names_clash) const {
-  std::vector<std::string> command =
-      frontend_.toolchain().torch_command(language_of(project_[configuration.file]));
+bool Parser::includes_target(FileId unit) const {
+  return !frontend_.toolchain().target_root.empty() &&
+         llvm::any_of(project_.reachable_from(unit), [&](FileId id) {
+           return llvm::any_of(project_[id].directives.includes, [&](const Include& include) {
+             return frontend_.target().owns(include.header);
+           });
+         });
+}
+
+ParseResult Parser::parse_on(const Configuration& configuration, const StandIns& stand_ins) {
+  const SourceFile& file = project_[configuration.file];
+  const Language language = language_of(file);
+  std::vector<std::string> command = frontend_.toolchain().torch_command(language);
   llvm::append_values(command, "-DTORCH_EXTENSION_NAME=extension", "-include", "torch/removed.h");
+  if (configuration.is_port && file.is_header())
+    llvm::append_values(command, "-include", "opferry/tensor.h");
+  Invocation invocation =
+      frontend_.invocation(project_, configuration, std::move(command), stand_ins);
+  invocation.mounted[kSharedHeaderPath] = kSharedHeader;
 
-  ParseResult result;
-  const Locator locate = make_locator(project_);
-  ProblemCollector problems(locate, result.problems);
-  const auto compiler =
-      frontend_.compiler_for(project_, configuration, std::move(command), stand_ins_, problems);
-  clang::PreprocessorOptions& options = compiler->getPreprocessorOpts();
-  options.ImplicitPCHInclude = precompiled;
-  // The cache has checked it, and the file's own macros and include folders are bound to differ.
-  options.DisablePCHOrModuleValidation = clang::DisableValidationForModuleKind::PCH;
-
-  const MatchScope scope = {
-      .project_file = [&](std::string_view path) { return project_.find(path); },
-      .is_torch_file = [&](std::string_view path) { return frontend_.is_torch_file(path); },
-      .wants_external =
-          [&](UseKind kind, const std::string& name) {
-            return !rules_.candidates(kind, {name}, true).empty();
-          }};
-  MatchAction action(project_, scope, locate, result);
-  compiler->ExecuteAction(action);
-
-  if (!result.entered.contains(configuration.file)) {
-    result.problems.push_back({{configuration.file, 0},
-                               codes::kParseError,
-                               "Clang could not read this file: " + problems.first_elsewhere(),
-                               "check the flags given after '--' and in the compile database"});
+  std::map<FileId, FileId> to_cache;
+  std::map<FileId, FileId> from_cache;
+  std::vector<fs::path> paths;
+  for (const FileId id : project_.reachable_from(file.id)) {
+    from_cache[to_cache[id] = paths.size()] = id;
+    paths.push_back(project_[id].location);
   }
-  names_clash = problems.names_clash();
+  PrecompiledHeader& shared = language == Language::kCuda ? for_cuda_ : for_cpp_;
+  const std::string name = Cache::name("parse", shared.identity(), invocation, paths,
+                                       project_.root(), external_subjects_);
+  if (std::optional<ParseResult> known = cache_.find<ParseResult>(name)) {
+    return *renumbered(std::move(*known), from_cache);
+  }
+
+  const std::string precompiled = shared.path();
+  ParseResult result =
+      frontend_.isolated(file.id, [&] { return run(configuration, invocation, precompiled); });
+  Stamps read = std::exchange(result.read, {});
+  read.by_path.erase(precompiled);
+  for (const auto& [path, text] : invocation.remapped) read.by_path.erase(path);
+  if (const auto portable = renumbered(result, to_cache);
+      portable && shared.identity() != 0 && result.entered.contains(file.id)) {
+    cache_.store(name, *portable, read);
+  }
   return result;
+}
+
+ParseResult Parser::run(const Configuration& configuration, const Invocation& invocation,
+                        const std::string& precompiled) const {
+  Invocation first = invocation;
+  if (precompiled.empty())
+    first.command.insert(first.command.begin() + 1, {"-include", kSharedHeaderPath});
+  Attempt shared = match_unit(project_, configuration.file, rules_, frontend_, first, precompiled);
+  if (!shared.names_clash || configuration != Configuration{configuration.file})
+    return std::move(shared.result);
+
+  // The shared header declares more than this file asked for. Slowly, then, without it.
+  ParseResult own =
+      match_unit(project_, configuration.file, rules_, frontend_, invocation, "").result;
+  return std::move(own.problems.size() < shared.result.problems.size() ? own : shared.result);
 }
 
 }  // namespace opferry

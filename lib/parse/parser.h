@@ -1,30 +1,34 @@
 #pragma once
 
 #include "lib/parse/frontend.h"
-#include "lib/parse/header_cache.h"
+#include "lib/parse/precompiled_header.h"
 
 namespace opferry {
 
 class RuleTable;
 
-/// Runs Clang and the matchers over the project's files, on PyTorch's headers.
+/// Finds the uses in the project's files: from the cache, or else with Clang on PyTorch's headers.
 class Parser {
  public:
   Parser(const Options& options, const Project& project, const RuleTable& rules,
-         const Frontend& frontend);
+         const Frontend& frontend, const Cache& cache);
 
   /// Safe to call from several threads.
   ParseResult parse(const Configuration& configuration);
 
  private:
-  ParseResult run(const Configuration& configuration, const fs::path& precompiled,
-                  bool& names_clash) const;
+  ParseResult parse_on(const Configuration& configuration, const StandIns& stand_ins);
+  ParseResult run(const Configuration& configuration, const Invocation& invocation,
+                  const std::string& precompiled) const;
+  bool includes_target(FileId unit) const;
 
   const Project& project_;
   const RuleTable& rules_;
   const Frontend& frontend_;
-  FileMap stand_ins_;
-  HeaderCache cache_;
+  const Cache& cache_;
+  std::string external_subjects_;  ///< All of the rules that a parse depends on.
+  PrecompiledHeader for_cpp_;
+  PrecompiledHeader for_cuda_;
 };
 
 }  // namespace opferry

@@ -15,6 +15,8 @@ bool holds_torch(const fs::path& folder) {
   return is_file(folder / "ATen/ATen.h") || is_file(folder / "torch/torch.h");
 }
 
+}  // namespace
+
 std::vector<std::string> preprocessor_flags(const std::vector<std::string>& command,
                                             const fs::path& directory) {
   std::vector<std::string> flags;
@@ -38,8 +40,6 @@ std::vector<std::string> preprocessor_flags(const std::vector<std::string>& comm
   }
   return flags;
 }
-
-}  // namespace
 
 ProjectFlags::ProjectFlags(const Options& options)
     : given_(preprocessor_flags(options.compiler_flags, fs::current_path())) {

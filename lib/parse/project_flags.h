@@ -14,6 +14,10 @@ namespace opferry {
 
 struct Options;
 
+/// Those of `command` that decide what a file means, with paths that start at `directory`.
+std::vector<std::string> preprocessor_flags(const std::vector<std::string>& command,
+                                            const fs::path& directory);
+
 /// The flags with which the project is built, from a compile database and the command line.
 class ProjectFlags {
  public:

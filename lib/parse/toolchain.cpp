@@ -2,57 +2,16 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
 
-#include <map>
-
-#include "lib/support/python.h"
+#include "lib/parse/packages.h"
+#include "lib/support/installation.h"
 
 #include "opferry/error.h"
 
 namespace opferry {
 namespace {
-
-/// Prints `name=folder` for Python's headers and each package named, without importing any.
-constexpr const char* kLocatePackages = R"(
-import importlib.util, os, sysconfig
-def show(name, folder):
-    sys.stdout.buffer.write(os.fsencode(f"{name}={folder}\n"))
-show("python", sysconfig.get_path("include"))
-show("cuda", os.path.join(sys.prefix, "cuda"))
-for name in sys.argv[1:]:
-    spec = importlib.util.find_spec(name)
-    for folder in (spec and spec.submodule_search_locations) or ():
-        show(name, folder)
-)";
-
-/// The folders that the interpreters report, the active interpreter's first.
-class Packages {
- public:
-  explicit Packages(const std::vector<std::string>& names) {
-    for (const fs::path& interpreter : python_interpreters()) {
-      const ScriptResult result = run_python(interpreter, kLocatePackages, names);
-      for (const llvm::StringRef line : llvm::split(result.output, '\n')) {
-        const auto [name, folder] = line.split('=');
-        folders_.emplace(name.str(), folder.str());
-      }
-    }
-  }
-
-  /// The first folder of `name` that holds `file`, or an empty path.
-  fs::path with(const std::string& name, const fs::path& file) const {
-    for (const auto& [key, folder] : llvm::make_range(folders_.equal_range(name))) {
-      std::error_code ignored;
-      if (fs::exists(folder / file, ignored)) return folder;
-    }
-    return {};
-  }
-
- private:
-  std::multimap<std::string, fs::path> folders_;
-};
 
 fs::path find_cuda_root() {
   std::vector<fs::path> candidates;
@@ -72,8 +31,7 @@ fs::path find_cuda_root() {
   return {};
 }
 
-}  // namespace
-
+/// The folder that holds ATen/, given PyTorch's package, its include folder or site-packages.
 fs::path find_torch_include(const fs::path& root) {
   for (const fs::path& folder : {root / "include", root, root / "torch/include"}) {
     if (is_file(folder / "ATen/ATen.h") && is_file(folder / "torch/extension.h")) {
@@ -84,38 +42,45 @@ fs::path find_torch_include(const fs::path& root) {
                           root.string()));
 }
 
-Toolchain Toolchain::locate(const fs::path& torch_root, const Target& target) {
-  const Packages packages({"torch", "pybind11", target.python_package});
+fs::path find_clang_resources() {
+  for (const fs::path& folder :
+       {install_prefix() / "share/opferry/clang", fs::path(OPFERRY_CLANG_RESOURCES)}) {
+    if (is_file(folder / "include/stddef.h")) return folder;
+  }
+  return {};
+}
+
+}  // namespace
+
+Toolchain Toolchain::locate(const fs::path& torch_root, const Target& target, const Cache& cache) {
+  const Packages packages({"torch", "pybind11", "libcst", target.python_package}, cache);
   const fs::path torch = torch_root.empty() ? packages.with("torch", "include/ATen") : torch_root;
-  if (torch.empty()) {
+  const fs::path pybind = packages.with("pybind11", "include/pybind11");
+  const fs::path cuda = find_cuda_root();
+  return {.clang_resources = find_clang_resources(),
+          .torch_include = torch.empty() ? torch : find_torch_include(torch),
+          .python_include = packages.with("python", "Python.h"),
+          .pybind_include = pybind.empty() ? pybind : pybind / "include",
+          // The latter is where scripts/setup puts a toolkit on a machine that has none.
+          .cuda_root = cuda.empty() ? packages.with("cuda", "include/cuda_runtime.h") : cuda,
+          .target_root = packages.with(target.python_package, target.include_dirs.front()),
+          .libcst = packages.with("libcst", "__init__.py")};
+}
+
+void Toolchain::require_headers() const {
+  if (torch_include.empty()) {
     throw Error(
         "no PyTorch headers were found: activate a Python that has torch, or pass --torch-root");
   }
-  Toolchain toolchain = {.torch_include = find_torch_include(torch), .cuda_root = find_cuda_root()};
-
-  toolchain.python_include = packages.with("python", "Python.h");
-  if (toolchain.python_include.empty())
+  if (python_include.empty())
     throw Error("Python.h was not found: install Python's development headers");
-  if (const fs::path pybind = packages.with("pybind11", "include/pybind11"); !pybind.empty()) {
-    toolchain.pybind_include = pybind / "include";
-  }
-  // Where scripts/setup puts a toolkit on a machine that has none.
-  if (toolchain.cuda_root.empty())
-    toolchain.cuda_root = packages.with("cuda", "include/cuda_runtime.h");
-
-  const fs::path framework = packages.with(target.python_package, target.include_dirs.front());
-  toolchain.has_target_headers = !framework.empty();
-  for (const std::string& folder : target.include_dirs) {
-    if (toolchain.has_target_headers)
-      toolchain.target_flags.push_back("-isystem" + (framework / folder).string());
-  }
-  for (const std::string& macro : target.defines) toolchain.target_flags.push_back("-D" + macro);
-  return toolchain;
+  if (clang_resources.empty())
+    throw Error("Clang's own headers were not found: install opferry again");
 }
 
 std::vector<std::string> Toolchain::command(Language language) const {
-  // The driver finds Clang's own headers relative to this path, whether or not it exists.
-  std::vector<std::string> flags = {(fs::path(OPFERRY_LLVM_ROOT) / "bin/clang++").string()};
+  // No such program is run. The driver looks for the standard library relative to its path.
+  std::vector<std::string> flags = {"/usr/bin/clang++", "-resource-dir", clang_resources};
   llvm::append_values(flags, "-fsyntax-only", "-std=gnu++20", "-fPIC", "-w", "-Wno-everything",
                       "-ferror-limit=0", "-fno-spell-checking",
                       "-isystem" + python_include.string());

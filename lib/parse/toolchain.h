@@ -9,28 +9,29 @@
 
 namespace opferry {
 
+class Cache;
+
 enum class Language : std::uint8_t { kCpp, kCuda };
 
-/// Where the headers are that an extension is compiled against.
+/// Where the headers are that an extension is compiled against. What is not found is empty.
 struct Toolchain {
-  /// PyTorch is located, never imported. Throws Error if its headers or Python's are missing.
-  static Toolchain locate(const fs::path& torch_root, const Target& target);
+  /// PyTorch is located, never imported. Throws Error if `torch_root` is given and wrong.
+  static Toolchain locate(const fs::path& torch_root, const Target& target, const Cache& cache);
+
+  /// Throws Error unless all is there that it takes to parse C++ files.
+  void require_headers() const;
 
   /// The compiler's command up to the project's own flags, without and with PyTorch's headers.
   std::vector<std::string> command(Language language) const;
   std::vector<std::string> torch_command(Language language) const;
 
+  fs::path clang_resources;
   fs::path torch_include;
   fs::path python_include;
-  fs::path pybind_include;  ///< Empty where pybind11 is not installed by itself.
-  fs::path cuda_root;       ///< Empty without a CUDA toolkit.
-  /// The target's headers and macros, for files that are partly converted already.
-  std::vector<std::string> target_flags;
-  bool has_target_headers = false;
+  fs::path pybind_include;  ///< Where pybind11 is installed by itself.
+  fs::path cuda_root;
+  fs::path target_root;
+  fs::path libcst;
 };
-
-/// The folder that holds ATen/, given PyTorch's package, its include folder or site-packages.
-/// Throws Error.
-fs::path find_torch_include(const fs::path& root);
 
 }  // namespace opferry

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <set>
 
+#include "lib/project/discovery.h"
 #include "matchers/api_name.h"
 #include "opferry/convert.h"
 #include "opferry/error.h"
@@ -14,27 +15,9 @@
 namespace opferry {
 namespace {
 
-bool has_extension(const fs::path& path, std::initializer_list<std::string_view> extensions) {
-  return llvm::is_contained(extensions, std::string_view(path.extension().native()));
-}
-
-bool is_unit_name(const fs::path& path) {
-  return has_extension(path, {".cpp", ".cc", ".cxx", ".c++", ".C", ".cu"});
-}
-
-bool is_source_name(const fs::path& path) {
-  return is_unit_name(path) ||
-         has_extension(path, {".h", ".hpp", ".hh", ".hxx", ".cuh", ".inl", ".ipp", ".tpp"});
-}
-
-/// The absolute path of an input. A link to a file stays that link; a link to a folder does not.
-fs::path resolve_input(const fs::path& input) {
-  std::error_code error;
-  const fs::path real = fs::canonical(input, error);
-  if (error) throw Error(fmt::format("cannot read '{}': {}", input.string(), error.message()));
-  if (fs::is_directory(real)) return real;
-  if (!is_file(real)) throw Error(fmt::format("'{}' is not a file or folder", input.string()));
-  return fs::canonical(fs::absolute(input).parent_path()) / input.filename();
+fs::path real_path(const fs::path& path) {
+  std::error_code ignored;
+  return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
 }
 
 fs::path common_folder(const std::vector<fs::path>& paths) {
@@ -85,20 +68,25 @@ bool SourceFile::is_cuda() const {
          });
 }
 
-Project::Project(const Options& options) : options_(options) {
+Project::Project(const Options& options, const std::vector<fs::path>& context) : options_(options) {
   if (options.inputs.empty()) throw Error("no input was given");
-  for (const auto& [path, bytes] : options.buffers) buffers_[fs::weakly_canonical(path)] = &bytes;
+  for (const auto& [path, bytes] : options.buffers) buffers_[real_path(path)] = &bytes;
   std::vector<fs::path> inputs;
-  llvm::transform(options.inputs, std::back_inserter(inputs), resolve_input);
+  for (const fs::path& input : options.inputs) {
+    if (!is_source_name(input) && buffers_.contains(real_path(input))) {
+      throw Error(fmt::format("'{}' is not named like a C++ or CUDA file", input.string()));
+    }
+    const bool is_new = !is_file(input) && has_text(input);
+    inputs.push_back(is_new ? real_path(input) : resolve_input(input));
+  }
   root_ = options.root.empty() ? common_folder(inputs) : resolve_input(options.root);
   for (const fs::path& input : inputs) {
     if (!is_within(input, root_)) {
       throw Error(fmt::format("'{}' is outside the project '{}'", input.string(), root_.string()));
     }
-    if (fs::is_directory(input)) {
-      add_folder(input);
-    } else {
-      files_.push_back(input.lexically_relative(root_));
+    for (const fs::path& file :
+         fs::is_directory(input) ? list_files(input, root_, options) : std::vector{input}) {
+      files_.push_back(file.lexically_relative(root_));
     }
   }
   std::ranges::sort(files_);
@@ -107,28 +95,25 @@ Project::Project(const Options& options) : options_(options) {
     if (is_source_name(file)) add_source(file);
   }
   // This finds further sources: headers beside the files given, and those with unusual names.
-  for (FileId id = 0; id < sources_.size(); ++id) resolve_includes(id);
-  std::ranges::sort(files_);
-  files_.erase(std::unique(files_.begin(), files_.end()), files_.end());
+  FileId id = 0;
+  for (; id < sources_.size(); ++id) resolve_includes(id);
+  const std::set<fs::path> listed(files_.begin(), files_.end());
+
+  for (const fs::path& file : context) add_source(file.lexically_relative(root_));
+  for (; id < sources_.size(); ++id) {
+    sources_[id].is_context = true;
+    resolve_includes(id);
+  }
+  files_.assign(listed.begin(), listed.end());
 }
 
-void Project::add_folder(const fs::path& folder) {
-  std::error_code error;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    const fs::path& path = entry.path();
-    if (path.filename() == ".git") continue;
-    if (entry.is_symlink() || entry.is_regular_file()) {
-      files_.push_back(path.lexically_relative(root_));
-    } else if (entry.is_directory() && !llvm::is_contained(options_.hidden, path)) {
-      add_folder(path);
-    }
-  }
-  if (error) throw Error(fmt::format("cannot read '{}': {}", folder.string(), error.message()));
+bool Project::has_text(const fs::path& path) const {
+  return is_file(path) || (!buffers_.empty() && buffers_.contains(real_path(path)));
 }
 
 std::optional<FileId> Project::add_source(const fs::path& relative) {
-  if (is_excluded(relative) || !is_file(root_ / relative)) return std::nullopt;
-  const fs::path real = fs::canonical(root_ / relative);
+  if (is_excluded(relative) || !has_text(root_ / relative)) return std::nullopt;
+  const fs::path real = real_path(root_ / relative);
   files_.push_back(relative);
   if (const auto known = by_real_path_.find(real); known != by_real_path_.end()) {
     return known->second;
@@ -152,7 +137,7 @@ std::optional<FileId> Project::add_source(const fs::path& relative) {
 std::optional<fs::path> Project::find_include_dir(const SourceFile& includer,
                                                   const Include& include) const {
   const fs::path own_folder = includer.location.parent_path();
-  if (!include.angled && is_file(own_folder / include.header)) return own_folder;
+  if (!include.angled && has_text(own_folder / include.header)) return own_folder;
   if (is_torch_header(include.header)) return std::nullopt;
 
   std::optional<fs::path> nearest;
@@ -182,7 +167,7 @@ void Project::resolve_includes(FileId id) {
     std::optional<FileId> target;
     if (const std::optional<fs::path> folder = find_include_dir(source, include)) {
       const fs::path found = *folder / include.header;
-      const fs::path location = fs::canonical(found.parent_path()) / found.filename();
+      const fs::path location = real_path(found.parent_path()) / found.filename();
       if (is_within(location, root_)) target = add_source(location.lexically_relative(root_));
       source.include_dirs.push_back(*folder);
     }
@@ -191,8 +176,7 @@ void Project::resolve_includes(FileId id) {
 }
 
 std::optional<FileId> Project::find(const fs::path& path) const {
-  std::error_code ignored;
-  const auto found = by_real_path_.find(fs::canonical(path, ignored));
+  const auto found = by_real_path_.find(real_path(path));
   if (found == by_real_path_.end() || sources_[found->second].is_library) return std::nullopt;
   return found->second;
 }
@@ -227,19 +211,6 @@ std::vector<FileId> Project::reachable_from(FileId file) const {
     }
   }
   return order;
-}
-
-std::optional<fs::path> find_project_root(const fs::path& path) {
-  for (fs::path folder = resolve_input(path); folder.has_relative_path();
-       folder = folder.parent_path()) {
-    for (const std::string_view sign :
-         {kRuntimeFolder, std::string_view("setup.py"), std::string_view("pyproject.toml"),
-          std::string_view(".git")}) {
-      std::error_code ignored;
-      if (fs::exists(folder / sign, ignored)) return folder;
-    }
-  }
-  return std::nullopt;
 }
 
 }  // namespace opferry

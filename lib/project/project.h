@@ -35,6 +35,8 @@ struct SourceFile {
   std::set<std::string_view> tensor_names;  ///< `Tensor`, and each name that follows it.
   /// A vendored header with no trace of PyTorch. It is parsed like any other library's.
   bool is_library = false;
+  /// Parsed only to make sense of a header that it includes, and neither edited nor reported on.
+  bool is_context = false;
   /// Why the file is refused, if it is. Its text is then empty.
   std::optional<Refusal> refusal;
   /// For each of `directives.includes`, the file it names, if that is one of the project's.
@@ -46,8 +48,8 @@ struct SourceFile {
 /// The files that a conversion covers. Each has one identity, however many links lead to it.
 class Project {
  public:
-  /// Throws Error for an input that is missing or unreadable.
-  explicit Project(const Options& options);
+  /// `context` are further files to parse. Throws Error for an input that is missing or unreadable.
+  explicit Project(const Options& options, const std::vector<fs::path>& context = {});
 
   const fs::path& root() const { return root_; }
   /// Every file and link, excluded ones too, from the root.
@@ -63,7 +65,7 @@ class Project {
   std::vector<FileId> reachable_from(FileId file) const;
 
  private:
-  void add_folder(const fs::path& folder);
+  bool has_text(const fs::path& path) const;
   std::optional<FileId> add_source(const fs::path& relative);
   void resolve_includes(FileId id);
   std::optional<fs::path> find_include_dir(const SourceFile& includer,

@@ -1,16 +1,13 @@
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include "lib/report/encoding.h"
 #include "opferry/report.h"
 
 namespace opferry {
 namespace {
 
 constexpr int kReportSchema = 1;
-
-std::string as_utf8(std::string_view text) {
-  return llvm::json::isUTF8(text) ? std::string(text) : llvm::json::fixUTF8(text);
-}
 
 void write_finding(llvm::json::OStream& json, const Finding& finding) {
   json.object([&] {
@@ -23,6 +20,7 @@ void write_finding(llvm::json::OStream& json, const Finding& finding) {
     json.attribute("message", as_utf8(finding.message));
     json.attribute("hint", as_utf8(finding.hint));
     json.attribute("rule", as_utf8(finding.rule));
+    json.attribute("replacement", as_utf8(finding.replacement));
   });
 }
 
@@ -45,6 +43,7 @@ std::string format_json(const Conversion& conversion) {
     json.attributeArray("findings", [&] {
       for (const Finding& finding : conversion.findings) write_finding(json, finding);
     });
+    json.attribute("suppressed", conversion.suppressed);
     json.attributeArray("notes", [&] {
       for (const std::string& note : conversion.notes) json.value(as_utf8(note));
     });

@@ -87,20 +87,4 @@ std::vector<DiffLine> diff_lines(std::string_view before, std::string_view after
   return script;
 }
 
-std::vector<unsigned> line_origins(std::string_view before, std::string_view after) {
-  std::vector<unsigned> origins;
-  unsigned line = 0;        // The last line of `before` that was passed.
-  unsigned unreplaced = 0;  // How many lines up to it were removed and have no successor yet.
-  for (const DiffLine& step : diff_lines(before, after)) {
-    if (step.sign != '+') ++line;
-    if (step.sign == '-') {
-      ++unreplaced;
-      continue;
-    }
-    unreplaced = step.sign == ' ' || unreplaced == 0 ? 0 : unreplaced - 1;
-    origins.push_back(std::max(line - unreplaced, 1U));
-  }
-  return origins;
-}
-
 }  // namespace opferry

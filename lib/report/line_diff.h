@@ -13,7 +13,4 @@ struct DiffLine {
 /// A shortest script of line edits, in which each run of changes has its removals first.
 std::vector<DiffLine> diff_lines(std::string_view before, std::string_view after);
 
-/// For each line of `after`, the number of the line of `before` that it stems from.
-std::vector<unsigned> line_origins(std::string_view before, std::string_view after);
-
 }  // namespace opferry

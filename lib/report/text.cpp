@@ -1,28 +1,15 @@
 #include <fmt/color.h>
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/JSON.h>
 #include <llvm/Support/Locale.h>
 
 #include <map>
 
+#include "lib/report/encoding.h"
 #include "opferry/report.h"
 
 namespace opferry {
 namespace {
-
-/// Source text must not drive the terminal, nor make the output invalid UTF-8.
-std::string printable(std::string_view raw) {
-  std::string result;
-  for (const char c : llvm::json::isUTF8(raw) ? std::string(raw) : llvm::json::fixUTF8(raw)) {
-    if (c == '\t') {
-      result += "    ";
-    } else {
-      result += static_cast<unsigned char>(c) < ' ' || c == '\x7f' ? '?' : c;
-    }
-  }
-  return result;
-}
 
 struct Severity {
   std::string_view label;
@@ -41,6 +28,14 @@ std::string counted(unsigned count, std::string_view noun) {
 
 }  // namespace
 
+std::string describe(const Finding& finding) {
+  const bool shows_result = finding.status == Status::kConverted && !finding.replacement.empty() &&
+                            finding.replacement.find('\n') == std::string::npos;
+  return printable(fmt::format("{}{}: {}", to_string(finding.status),
+                               finding.api.empty() ? "" : fmt::format(" '{}'", finding.api),
+                               shows_result ? "becomes " + finding.replacement : finding.message));
+}
+
 std::string format_finding(const Finding& finding, bool colour) {
   const auto styled = [&](fmt::text_style style, const std::string& text) {
     return colour ? fmt::format(style, "{}", text) : text;
@@ -48,12 +43,10 @@ std::string format_finding(const Finding& finding, bool colour) {
   const Severity severity = severity_of(finding.status);
   const fmt::text_style accent = fmt::emphasis::bold | fmt::fg(severity.colour);
   std::string text = fmt::format(
-      "{} {} {}{}: {} [{}]\n",
+      "{} {} {} [{}]\n",
       styled(fmt::emphasis::bold,
              fmt::format("{}:{}:{}:", printable(finding.file), finding.line, finding.column)),
-      styled(accent, fmt::format("{}:", severity.label)), to_string(finding.status),
-      finding.api.empty() ? "" : fmt::format(" '{}'", printable(finding.api)),
-      printable(finding.message), finding.code);
+      styled(accent, fmt::format("{}:", severity.label)), describe(finding), finding.code);
 
   if (!finding.excerpt.empty()) {
     const std::string before =
@@ -73,6 +66,7 @@ std::string format_summary(const Conversion& conversion) {
                                  summary.unsupported);
   if (summary.unanalysed > 0)
     text += fmt::format("; {} unanalysed", counted(summary.unanalysed, "region"));
+  if (conversion.suppressed > 0) text += fmt::format("; {} suppressed", conversion.suppressed);
   text += '\n';
 
   std::map<std::string, unsigned> counts;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 #include "lib/report/codes.h"
 #include "lib/source/brackets.h"
@@ -52,7 +53,21 @@ bool names_member_of_namespace(const Rewrite& rewrite, std::string_view name) {
   return text != nullptr && llvm::count(*text, ':') == 2 && unqualified(*text) == name;
 }
 
+/// Where a macro supplies a constant's name, all that can change is the namespace before it.
+void replace_qualifier(Decision& decision, const Rule& rule, const Use& use) {
+  const std::string result = rule.to->literal();
+  llvm::StringRef scope = result;
+  if (!rule.scope.empty()) {
+    scope = rule.scope;
+  } else if (!scope.consume_back(fmt::format("::{}", unqualified(use.names.front())))) {
+    return decision.refuse(split_by_macro());
+  }
+  decision.rewrite = Rewrite{*use.extent, {scope.str() + "::"}};
+}
+
 void apply_template(Decision& decision, const Rule& rule, const Use& use, const SourceFile& file) {
+  if (use.kind == UseKind::kConstant && file.text[use.name] == "::")
+    return replace_qualifier(decision, rule, use);
   std::variant<Rewrite, Obstacle> expanded = expand(rule, use, file);
   if (Obstacle* obstacle = std::get_if<Obstacle>(&expanded))
     return decision.refuse(std::move(*obstacle));

@@ -32,6 +32,14 @@ struct Decision {
   std::vector<std::string> includes;
 
   void refuse(Obstacle obstacle);
+
+  /// The text that its finding points at.
+  Span reported() const { return kind == UseKind::kOperator ? name : qualified_name; }
+  bool replaces_header() const {
+    return kind == UseKind::kHeader && status < Status::kUnsupported && rule->to;
+  }
+  /// Whether the source must change, be it here or by hand.
+  bool needs_work() const { return rewrite || replaces_header() || status >= Status::kUnsupported; }
 };
 
 /// Applies the first rule that fits. Returns nothing for what turns out to be no use of PyTorch.

@@ -16,11 +16,6 @@ namespace {
 constexpr const char* kSelf = "opferry_self";
 constexpr const char* kOther = "opferry_other";
 
-Obstacle split_by_macro() {
-  return {codes::kSplitByMacro, "the preprocessor puts this use together from several places",
-          "write the whole expression in one macro body, or outside of macros and #if"};
-}
-
 class Expander {
  public:
   Expander(const Rule& rule, const Use& use, const SourceFile& file)
@@ -268,6 +263,11 @@ class Expander {
 };
 
 }  // namespace
+
+Obstacle split_by_macro() {
+  return {codes::kSplitByMacro, "the preprocessor puts this use together from several places",
+          "write the whole expression in one macro body, or outside of macros and #if"};
+}
 
 std::variant<Rewrite, Obstacle> expand(const Rule& rule, const Use& use, const SourceFile& file) {
   return Expander(rule, use, file).run();

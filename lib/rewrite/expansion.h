@@ -15,6 +15,8 @@ struct Obstacle {
   std::string hint;
 };
 
+Obstacle split_by_macro();
+
 /// Fills in the rule's template for one use, minding precedence, the order of evaluation, and the
 /// comments and line breaks in the text that it replaces.
 std::variant<Rewrite, Obstacle> expand(const Rule& rule, const Use& use, const SourceFile& file);

@@ -1,6 +1,7 @@
 #include "lib/rewrite/file_conversion.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 #include "lib/report/codes.h"
 #include "lib/rewrite/markers.h"
@@ -10,14 +11,7 @@ namespace opferry {
 namespace {
 
 constexpr std::size_t kMaxExcerpt = 1000;
-
-Finding finding_at(const SourceFile& file, std::uint32_t offset) {
-  const Span line = file.text.line(offset);
-  return {.file = file.path,
-          .line = file.text.line_number(offset),
-          .column = std::max(offset, line.begin) - line.begin + 1,
-          .excerpt = std::string(line.size() <= kMaxExcerpt ? file.text[line] : "")};
-}
+constexpr std::size_t kMaxReplacement = 200;
 
 /// The markers of an earlier conversion. What they mark is not marked again and, since it no longer
 /// compiles, not reported as a parse error either.
@@ -89,9 +83,9 @@ void reconcile(const SourceFile& file, std::vector<Decision>& decisions) {
 }
 
 Finding describe(const SourceFile& file, Decision decision) {
-  const bool is_operator = decision.kind == UseKind::kOperator;
-  Finding finding =
-      finding_at(file, is_operator ? decision.name.begin : decision.qualified_name.begin);
+  Finding finding = finding_at(file, decision.reported().begin);
+  finding.length = decision.reported().size();
+  if (decision.replaces_header()) finding.replacement = decision.rule->to->literal();
   finding.api = std::move(decision.api);
   finding.status = decision.status;
   finding.code = std::move(decision.code);
@@ -103,6 +97,15 @@ Finding describe(const SourceFile& file, Decision decision) {
 
 }  // namespace
 
+Finding finding_at(const SourceFile& file, std::uint32_t offset) {
+  const Span line = file.text.line(offset);
+  return {.file = file.path,
+          .line = file.text.line_number(offset),
+          .column = std::max(offset, line.begin) - line.begin + 1,
+          .excerpt = std::string(line.size() <= kMaxExcerpt ? file.text[line] : ""),
+          .offset = offset};
+}
+
 FileConversion convert_file(const Project& project, const SourceFile& file,
                             std::vector<Decision> decisions, std::vector<Rewrite> include_edits,
                             const std::vector<ParseProblem>& problems, bool report_implicit) {
@@ -110,12 +113,14 @@ FileConversion convert_file(const Project& project, const SourceFile& file,
   EarlierMarkers markers(file);
   std::vector<Rewrite> rewrites = std::move(include_edits);
   std::vector<Finding> findings;
+  std::vector<std::pair<std::size_t, std::size_t>> rewrite_of_finding;
   for (Decision& decision : decisions) {
     const std::optional<Marker> marker = markers.take(decision);
     if (decision.status == Status::kUnsupported && !marker) {
       if (markers.cover(decision.name.begin)) continue;
       rewrites.push_back(mark(decision));
     } else if (decision.rewrite) {
+      rewrite_of_finding.emplace_back(findings.size(), rewrites.size());
       rewrites.push_back(*decision.rewrite);
       if (marker) rewrites.push_back({.span = {marker->span.begin, marker->marks}});
     }
@@ -138,8 +143,14 @@ FileConversion convert_file(const Project& project, const SourceFile& file,
   }
 
   Rendering rendering = render(file.text.bytes(), rewrites);
-  return {reformat_edited_lines(project, file, std::move(rendering.text), rendering.edited),
-          std::move(findings)};
+  for (const auto& [finding, rewrite] : rewrite_of_finding) {
+    const Span result = rendering.results[rewrite];
+    if (result.size() > kMaxReplacement) continue;
+    findings[finding].replacement =
+        llvm::StringRef(rendering.text).slice(result.begin, result.end).trim();
+  }
+  std::string text = reformat_edited_lines(project, file, rendering.text, rendering.edited);
+  return {std::move(text), std::move(findings), std::move(rendering)};
 }
 
 }  // namespace opferry

@@ -11,7 +11,11 @@ namespace opferry {
 struct FileConversion {
   std::string text;
   std::vector<Finding> findings;
+  Rendering draft;  ///< The text before it was formatted.
 };
+
+/// A finding with its place filled in.
+Finding finding_at(const SourceFile& file, std::uint32_t offset);
 
 /// Carries out one file's decisions, and reports on what was in fact written.
 FileConversion convert_file(const Project& project, const SourceFile& file,

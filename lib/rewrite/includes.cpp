@@ -19,8 +19,7 @@ std::optional<std::string> replacement(const Include& include,
                                        const std::vector<Decision>& decisions) {
   const auto found = llvm::partition_point(
       decisions, [&](const Decision& d) { return d.name.begin < include.name.begin; });
-  if (found == decisions.end() || found->name != include.name ||
-      found->status == Status::kUnsupported || !found->rule->to) {
+  if (found == decisions.end() || found->name != include.name || !found->replaces_header()) {
     return std::nullopt;
   }
   return found->rule->to->literal();

@@ -30,6 +30,7 @@ class Renderer {
   Renderer(std::string_view source, std::span<const Rewrite> rewrites)
       : source_(source), rewrites_(rewrites), children_(rewrites.size()) {
     result_.fates.assign(rewrites.size(), Fate::kApplied);
+    result_.results.resize(rewrites.size());
   }
 
   Rendering run() {
@@ -80,13 +81,15 @@ class Renderer {
       const Rewrite& rewrite = rewrites_[i];
       if (!range.contains(rewrite.span)) continue;
       copy({position, rewrite.span.begin});
+      const std::uint32_t begin = size();
       for (const Rewrite::Piece& piece : rewrite.pieces) {
         if (const Span* hole = std::get_if<Span>(&piece)) {
           emit(*hole, children_[i]);
         } else {
-          write(std::get<std::string>(piece));
+          write(std::get<std::string>(piece), rewrite.span.begin);
         }
       }
+      result_.results[i] = {begin, size()};
       position = rewrite.span.end;
     }
     copy({position, range.end});
@@ -95,14 +98,18 @@ class Renderer {
   void copy(Span span) {
     if (span.empty()) return;
     append(source_.substr(span.begin, span.size()), copied_up_to_ == span.begin);
+    result_.runs.push_back({size() - span.size(), span});
     copied_up_to_ = span.end;
   }
 
-  void write(std::string_view text) {
+  std::uint32_t size() const { return static_cast<std::uint32_t>(result_.text.size()); }
+
+  void write(std::string_view text, std::uint32_t origin) {
     if (text.empty()) return;
-    const auto begin = static_cast<std::uint32_t>(result_.text.size());
+    const std::uint32_t begin = size();
     append(text, false);
-    result_.edited.push_back({begin, static_cast<std::uint32_t>(result_.text.size())});
+    result_.edited.push_back({begin, size()});
+    result_.runs.push_back({begin, {origin, origin}});
     copied_up_to_.reset();
   }
 
@@ -120,6 +127,14 @@ class Renderer {
 };
 
 }  // namespace
+
+std::uint32_t Rendering::origin(std::uint32_t offset) const {
+  const auto after = std::partition_point(runs.begin(), runs.end(),
+                                          [&](const Run& run) { return run.offset <= offset; });
+  if (after == runs.begin()) return 0;
+  const Run& run = *std::prev(after);
+  return run.source.begin + std::min(offset - run.offset, run.source.size());
+}
 
 Rendering render(std::string_view source, std::span<const Rewrite> rewrites) {
   return Renderer(source, rewrites).run();

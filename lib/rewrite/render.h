@@ -33,9 +33,20 @@ enum class Fate : std::uint8_t {
 };
 
 struct Rendering {
+  /// The text from `offset` on is a copy of `source`; or, if that is empty, was written there.
+  struct Run {
+    std::uint32_t offset;
+    Span source;
+  };
+
+  /// The place in the source that the text at `offset` stems from.
+  std::uint32_t origin(std::uint32_t offset) const;
+
   std::string text;
-  std::vector<Fate> fates;   ///< Of each rewrite.
-  std::vector<Span> edited;  ///< Where in `text` there is new text.
+  std::vector<Fate> fates;    ///< Of each rewrite.
+  std::vector<Span> results;  ///< Where in `text` each rewrite that was applied stands.
+  std::vector<Span> edited;   ///< Where in `text` there is new text.
+  std::vector<Run> runs;
 };
 
 /// Applies `rewrites`, whatever their order. Every other byte of `source` is kept, and a space is

@@ -22,6 +22,14 @@ Runtime::Runtime(const Target& target, const fs::path& data_dir) {
   }
 }
 
+std::set<std::string> Runtime::needed_by_source(const std::string& text) const {
+  std::set<std::string> needed;
+  for (const Include& include : scan_directives(SourceText(text)).includes) {
+    needed.merge(closure(include.header, true));
+  }
+  return needed;
+}
+
 std::set<std::string> Runtime::closure(const std::string& header, bool follow_conditional) const {
   std::set<std::string> found = {header};
   for (std::vector<std::string> pending = {header}; !pending.empty();) {

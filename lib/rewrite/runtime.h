@@ -19,8 +19,8 @@ class Runtime {
   std::set<std::string> provided_by(const std::string& header) const {
     return closure(header, false);
   }
-  /// `header` and all that it may include.
-  std::set<std::string> needed_by(const std::string& header) const { return closure(header, true); }
+  /// All that a source with this text may include.
+  std::set<std::string> needed_by_source(const std::string& text) const;
 
  private:
   struct Edge {

@@ -30,6 +30,7 @@ struct Rule {
   Facts unless;
 
   std::optional<Template> to;
+  std::string scope;
   std::map<std::string, std::string> defaults;
   std::vector<std::string> ignore;
   std::vector<std::string> includes;

@@ -3,15 +3,17 @@
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
-#include <yaml-cpp/yaml.h>
 
 #include <array>
 #include <set>
 
+#include "lib/support/yaml.h"
 #include "opferry/error.h"
 
 namespace opferry {
 namespace {
+
+using Entry = YamlEntry;
 
 constexpr std::string_view kFormatVersion = "1";
 
@@ -29,67 +31,6 @@ constexpr std::array<std::pair<std::string_view, std::optional<UseKind>>, 12> kS
     {"launch", UseKind::kLaunch},
     {"api", std::nullopt},
 }};
-
-/// A key and its value, which knows where it stands and so how to complain.
-struct Entry {
-  const std::string* file_name;
-  YAML::Mark mark;
-  std::string key;
-  YAML::Node value;
-
-  [[noreturn]] void fail(const std::string& problem) const {
-    throw Error(fmt::format("{}:{}:{}: key '{}': {}", *file_name, std::max(mark.line, 0) + 1,
-                            std::max(mark.column, 0) + 1, key, problem));
-  }
-
-  std::string text() const {
-    if (!value.IsScalar()) fail("expected text; quote it if it holds ': ' or starts with a symbol");
-    return value.Scalar();
-  }
-
-  std::string nonempty_text() const {
-    std::string result = text();
-    if (result.empty()) fail("must not be empty");
-    return result;
-  }
-
-  bool flag() const {
-    bool result = false;
-    if (!YAML::convert<bool>::decode(value, result)) fail("expected true or false");
-    return result;
-  }
-
-  std::vector<Entry> items() const {
-    if (!value.IsSequence()) fail("expected a list");
-    std::vector<Entry> result;
-    for (const YAML::Node& item : value) result.push_back({file_name, item.Mark(), key, item});
-    return result;
-  }
-
-  std::vector<std::string> texts() const {
-    std::vector<std::string> result;
-    for (const Entry& item : items()) result.push_back(item.text());
-    return result;
-  }
-
-  /// One name or several.
-  std::vector<std::string> names() const {
-    std::vector<std::string> result = value.IsSequence() ? texts() : std::vector{text()};
-    if (result.empty() || llvm::is_contained(result, "")) fail("must not be empty");
-    return result;
-  }
-
-  std::vector<Entry> members() const {
-    if (!value.IsMap()) fail("expected keys with values");
-    std::vector<Entry> result;
-    std::set<std::string> seen;
-    for (const auto& member : value) {
-      result.push_back({file_name, member.first.Mark(), member.first.Scalar(), member.second});
-      if (!seen.insert(result.back().key).second) result.back().fail("is given twice");
-    }
-    return result;
-  }
-};
 
 class RuleReader {
  public:
@@ -144,6 +85,8 @@ class RuleReader {
       rule_.ignore = entry.texts();
     } else if (key == "to") {
       rule_.to = read_template(entry);
+    } else if (key == "scope") {
+      rule_.scope = entry.nonempty_text();
     } else if (key == "keep") {
       if (!entry.flag()) entry.fail("can only be true");
       keeps_ = true;
@@ -266,30 +209,17 @@ std::vector<Entry> rows_of(const Entry& document) {
     if (member.key != "version" && member.key != "rules")
       member.fail("is not a key of a rule file");
   }
-  if (const Entry version = find("version"); version.text() != kFormatVersion) {
-    version.fail(
-        fmt::format("this release reads version {}, not {}", kFormatVersion, version.text()));
-  }
+  find("version").expect_version(kFormatVersion);
   return find("rules").items();
 }
 
 }  // namespace
 
 std::vector<Rule> parse_rule_file(const std::string& file_name, const std::string& text) {
-  std::vector<YAML::Node> documents;
-  try {
-    documents = YAML::LoadAll(text);
-  } catch (const YAML::Exception& error) {
-    throw Error(fmt::format("{}:{}:{}: not valid YAML: {}", file_name, error.mark.line + 1,
-                            error.mark.column + 1, error.msg));
-  }
-  std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
-  if (documents.empty()) documents.emplace_back();
-
   std::vector<Rule> rules;
   std::set<std::string> ids;
-  for (const YAML::Node& document : documents) {
-    for (const Entry& row : rows_of({&file_name, document.Mark(), "rules", document})) {
+  for (const Entry& document : parse_yaml(file_name, text, "rules")) {
+    for (const Entry& row : rows_of(document)) {
       rules.push_back(RuleReader(row).read());
       if (!ids.insert(rules.back().id).second) {
         Entry{&file_name, row.mark, "id", {}}.fail(

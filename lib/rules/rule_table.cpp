@@ -5,33 +5,59 @@
 
 #include <set>
 
+#include "lib/cache/cache.h"
 #include "lib/rules/rule_file.h"
 #include "lib/support/bundle.h"
 #include "matchers/api_name.h"
 #include "opferry/error.h"
 
 namespace opferry {
+namespace {
 
-RuleTable RuleTable::load(const Target& target, const RuleOptions& options) {
+/// File names with their texts, in the order they are tried.
+using Tables = std::vector<std::pair<std::string, std::string>>;
+
+std::vector<Rule> parse_built_in(const Tables& tables) {
   std::vector<Rule> rules;
-  std::set<std::string> overridden;
-  for (const fs::path& file : llvm::reverse(options.files)) {
-    for (Rule& rule : parse_rule_file(file, read_file(file))) {
-      if (overridden.insert(rule.id).second) rules.push_back(std::move(rule));
-    }
-  }
-  std::set<std::string> built_in;
-  for (const std::string& folder : llvm::reverse(target.rule_folders)) {
-    for (const auto& [name, text] : bundled_files(options.data_dir, "rules/" + folder)) {
-      if (!name.ends_with(".yaml")) continue;
-      for (Rule& rule : parse_rule_file(fmt::format("rules/{}/{}", folder, name), text)) {
-        if (!built_in.insert(rule.id).second) {
-          throw Error(fmt::format("{}: key 'id': '{}' is used twice", rule.origin, rule.id));
-        }
-        if (!overridden.contains(rule.id)) rules.push_back(std::move(rule));
+  std::set<std::string> ids;
+  for (const auto& [name, text] : tables) {
+    for (Rule& rule : parse_rule_file(name, text)) {
+      if (!ids.insert(rule.id).second) {
+        throw Error(fmt::format("{}: key 'id': '{}' is used twice", rule.origin, rule.id));
       }
+      rules.push_back(std::move(rule));
     }
   }
+  return rules;
+}
+
+std::vector<Rule> built_in_rules(const Target& target, const fs::path& data_dir,
+                                 const Cache* cache) {
+  Tables tables;
+  for (const std::string& folder : llvm::reverse(target.rule_folders)) {
+    for (auto& [name, text] : bundled_files(data_dir, "rules/" + folder)) {
+      if (name.ends_with(".yaml"))
+        tables.emplace_back(fmt::format("rules/{}/{}", folder, name), std::move(text));
+    }
+  }
+  if (cache == nullptr) return parse_built_in(tables);
+  return cache->remember<std::vector<Rule>>(Cache::name("rules", tables),
+                                            [&](Stamps&) { return parse_built_in(tables); });
+}
+
+}  // namespace
+
+RuleTable RuleTable::load(const Target& target, const RuleOptions& options, const Cache* cache) {
+  std::vector<Rule> rules;
+  std::set<std::string> ids;
+  const auto add = [&](std::vector<Rule> table) {
+    for (Rule& rule : table) {
+      if (ids.insert(rule.id).second) rules.push_back(std::move(rule));
+    }
+  };
+  for (const fs::path& file : llvm::reverse(options.files))
+    add(parse_rule_file(file, read_file(file)));
+  add(built_in_rules(target, options.data_dir, cache));
   return RuleTable(std::move(rules));
 }
 

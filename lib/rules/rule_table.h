@@ -10,11 +10,14 @@
 
 namespace opferry {
 
+class Cache;
+
 /// The rules in force, in the order they are tried.
 class RuleTable {
  public:
   /// The target's tables and the user's. Throws Error.
-  static RuleTable load(const Target& target, const RuleOptions& options);
+  static RuleTable load(const Target& target, const RuleOptions& options,
+                        const Cache* cache = nullptr);
 
   explicit RuleTable(std::vector<Rule> rules);
 

@@ -24,7 +24,9 @@ Target find_target(const RuleOptions& options) {
             .runtime_folders = entry["runtime"].as<Texts>(),
             .python_package = entry["python_package"].as<std::string>(),
             .include_dirs = entry["include_dirs"].as<Texts>(),
-            .defines = entry["defines"].as<Texts>()};
+            .defines = entry["defines"].as<Texts>(),
+            .stand_in = entry["stand_in"].as<std::string>(),
+            .twins = entry["twins"].as<std::map<std::string, std::string>>()};
   }
   throw Error(
       fmt::format("unknown target '{}'; choose from: {}", options.target, fmt::join(known, ", ")));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,15 @@ struct Target {
   std::string python_package;
   std::vector<std::string> include_dirs;  ///< Within that package.
   std::vector<std::string> defines;
+  std::string stand_in;  ///< The header of the prelude that is parsed in place of the target's.
+  /// Classes of the runtime, each with the one of PyTorch's that merged code takes it for.
+  std::map<std::string, std::string> twins;
+
+  /// Whether a file that includes `header` has been ported to this target, wholly or in part.
+  bool is_port_header(std::string_view header) const {
+    return header.starts_with("opferry/") || owns(header);
+  }
+  bool owns(std::string_view header) const { return header.starts_with(python_package + "/"); }
 };
 
 /// Throws Error for an unknown target.

@@ -36,6 +36,28 @@ bool is_file(const fs::path& path) {
   return fs::is_regular_file(path, ignored);
 }
 
+bool has_extension(const fs::path& path, std::initializer_list<std::string_view> extensions) {
+  return std::ranges::count(extensions, path.extension().native()) > 0;
+}
+
+fs::path real_folder_of(const fs::path& path) {
+  std::error_code ignored;
+  const fs::path absolute = fs::absolute(path);
+  return fs::weakly_canonical(
+      fs::is_directory(absolute, ignored) ? absolute : absolute.parent_path(), ignored);
+}
+
+std::optional<fs::path> nearest_folder_with(fs::path folder,
+                                            std::initializer_list<std::string_view> names) {
+  std::error_code ignored;
+  for (; folder.has_relative_path(); folder = folder.parent_path()) {
+    for (const std::string_view name : names) {
+      if (fs::exists(folder / name, ignored)) return folder;
+    }
+  }
+  return std::nullopt;
+}
+
 TemporaryFolder::TemporaryFolder() {
   llvm::SmallString<128> created;
   if (const auto error = llvm::sys::fs::createUniqueDirectory("opferry", created)) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -19,6 +20,15 @@ bool is_within(const fs::path& path, const fs::path& folder);
 
 /// Like fs::is_regular_file, but an unreadable folder on the way only means "no".
 bool is_file(const fs::path& path);
+
+bool has_extension(const fs::path& path, std::initializer_list<std::string_view> extensions);
+
+/// The real path of `path` if it is a folder, else of the folder it is in or would be in.
+fs::path real_folder_of(const fs::path& path);
+
+/// The nearest folder at or above `folder` that holds one of `names`.
+std::optional<fs::path> nearest_folder_with(fs::path folder,
+                                            std::initializer_list<std::string_view> names);
 
 /// A private folder that is removed with its contents.
 class TemporaryFolder {

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/raw_ostream.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -14,6 +13,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "lib/support/descriptor.h"
 #include "opferry/error.h"
 
 namespace opferry {
@@ -49,28 +49,40 @@ constexpr unsigned kClockAllowance = 10;
   _exit(stream.has_error() ? 1 : 0);
 }
 
+int wait_for(pid_t child, const std::stop_token& cancel) {
+  siginfo_t ended = {};
+  {
+    // The child is not reaped until this is gone, so its number cannot pass to another process.
+    const std::stop_callback killer(cancel, [child] { kill(child, SIGKILL); });
+    while (waitid(P_PID, child, &ended, WEXITED | WNOWAIT) < 0) {
+      if (errno != EINTR) fail("wait for a process");
+    }
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  if (cancel.stop_requested()) throw Cancelled();
+  return status;
+}
+
 }  // namespace
 
-Isolated run_isolated(const std::function<std::string()>& work, std::chrono::seconds limit) {
+Isolated run_isolated(const std::function<std::string()>& work, std::chrono::seconds limit,
+                      const std::stop_token& cancel) {
   // Unlike a pipe, a file needs no reader, and may be inherited by other threads' children.
-  const int output = memfd_create("opferry", MFD_CLOEXEC);
-  if (output < 0) fail("create a file in memory");
-  const llvm::scope_exit closer([&] { close(output); });
+  const Descriptor output(memfd_create("opferry", MFD_CLOEXEC));
+  if (!output) fail("create a file in memory");
   const pid_t child = fork();
   if (child < 0) fail("start a process");
-  if (child == 0) run_child(work, limit, output);
+  if (child == 0) run_child(work, limit, output.number());
 
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0) {
-    if (errno != EINTR) fail("wait for a process");
-  }
+  const int status = wait_for(child, cancel);
   if (WIFSIGNALED(status)) {
     const bool timed_out = WTERMSIG(status) == SIGPROF || WTERMSIG(status) == SIGALRM;
     return {timed_out ? Isolated::Outcome::kTimedOut : Isolated::Outcome::kCrashed,
             strsignal(WTERMSIG(status))};
   }
-  std::string text(lseek(output, 0, SEEK_END), '\0');
-  if (pread(output, text.data(), text.size(), 0) != std::ssize(text))
+  std::string text(lseek(output.number(), 0, SEEK_END), '\0');
+  if (pread(output.number(), text.data(), text.size(), 0) != std::ssize(text))
     fail("read a process's result");
   if (WEXITSTATUS(status) == kThrew) throw Error(text);
   if (WEXITSTATUS(status) == 0) return {.text = std::move(text)};

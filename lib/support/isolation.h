@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <stop_token>
 #include <string>
 
 namespace opferry {
@@ -16,7 +17,8 @@ struct Isolated {
 
 /// Runs `work` in a child process, so that a crash or a hang in it costs nothing else. The limit
 /// is on processor time, which does not depend on the machine's load. An exception that `work`
-/// throws is thrown here, as Error.
-Isolated run_isolated(const std::function<std::string()>& work, std::chrono::seconds limit);
+/// throws is thrown here, as Error. `cancel` kills the child, and then Cancelled is thrown.
+Isolated run_isolated(const std::function<std::string()>& work, std::chrono::seconds limit,
+                      const std::stop_token& cancel);
 
 }  // namespace opferry

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "lib/support/installation.h"
+
 namespace opferry {
 
 std::vector<fs::path> python_interpreters() {
@@ -15,8 +17,9 @@ std::vector<fs::path> python_interpreters() {
       break;
     }
   }
-  const fs::path recorded = OPFERRY_BUILD_PYTHON;
-  if (is_file(recorded) && std::ranges::count(found, recorded) == 0) found.push_back(recorded);
+  for (const fs::path& other : {install_prefix() / "bin/python3", fs::path(OPFERRY_BUILD_PYTHON)}) {
+    if (is_file(other) && std::ranges::count(found, other) == 0) found.push_back(other);
+  }
   return found;
 }
 

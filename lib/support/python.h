@@ -7,7 +7,8 @@
 
 namespace opferry {
 
-/// The active interpreter, then the one recorded at build time; those that exist.
+/// Those that exist of: the active interpreter, the one that opferry is installed beside, and the
+/// one recorded at build time.
 std::vector<fs::path> python_interpreters();
 
 struct ScriptResult {

@@ -80,3 +80,10 @@ CASE(dispatch_lambda) {
     return numbers(n.data_ptr<scalar_t>()[n.stride(0)], sizeof(scalar_t));
   });
 }
+
+#define IS_ON(t, where) (t.device().type() == at::k##where)
+#define IS_OF(t, name) (t.scalar_type() == at::ScalarType::name && t.dtype() == torch::k##name)
+
+CASE(name_supplied_by_a_macro) {
+  return numbers(IS_ON(x, CPU), IS_ON(x, CUDA), IS_OF(x, Float), IS_OF(x, Long), IS_OF(n, Long));
+}

@@ -77,3 +77,13 @@ CASE(tuples_and_auto) {
 }
 
 CASE(deprecated_spellings) { return numbers(x.type().is_cuda(), x.data<float>()[2]); }
+
+template <class T>
+static int64_t imported(const at::optional<T>& value) {
+  using namespace at;
+  using c10::optional;
+  const optional<T> copy = value;
+  return ones({*copy}).numel();
+}
+
+CASE(imports_in_a_template) { return numbers(imported<int64_t>(5)); }

@@ -6,8 +6,7 @@ import subprocess
 import pytest
 
 from support import convert, run_opferry
-from support.paths import BUILD
-from support.program import program
+from support.program import program, shared_cache
 from support.samples import CONVERTED, INCLUDE, SOURCE, snapshot
 
 MACRO = "#define ROWS(t) \\\n\tt.size( \\\n\t\t0)\nlong g(at::Tensor x) { return ROWS((x + 1)); }"
@@ -143,7 +142,7 @@ def test_repeated_includes_are_dropped(converted):
 
 
 def test_only_edited_lines_are_formatted(converted):
-    untouched = "int   g( ) {return 1;}\n"
+    untouched = "int   g( ) ;\n"
     style = "BasedOnStyle: LLVM\nColumnLimit: 40\n"
     result = converted({".clang-format": style, "a.cpp": untouched + SOURCE + untouched})
     assert (result.output / "a.cpp").read_text() == (
@@ -156,7 +155,7 @@ def test_the_diff_applies_and_equals_the_output(project, tmp_path):
     files = {f"{name}.cpp": form(SOURCE + "\n" * 9 + MACRO) for name, form in FORMS.items()}
     source = project(files)
     expected = snapshot(convert(source, tmp_path / "out").output)
-    environment = {"OPFERRY_CACHE_DIR": str(BUILD / "test-cache"), **os.environ}
+    environment = {**os.environ, **shared_cache()}
     diff = subprocess.run(
         [program(), "convert", source, "--diff"], capture_output=True, check=True, env=environment
     )
@@ -175,7 +174,7 @@ def test_a_kill_leaves_each_file_whole(project, moment):
     source = project(
         {**old, "all.cpp": INCLUDE + "".join(f'#include "{name}"\n' for name in names)}
     )
-    environment = {"OPFERRY_CACHE_DIR": str(BUILD / "test-cache"), **os.environ}
+    environment = {**os.environ, **shared_cache()}
     with subprocess.Popen(
         [program(), "convert", source, "--in-place"], env=environment, stdout=subprocess.DEVNULL
     ) as process:

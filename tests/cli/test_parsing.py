@@ -1,11 +1,9 @@
 """Files that do not parse, limits, flags and the header cache."""
 
 import json
-import os
-import shutil
 
-from support import convert
-from support.paths import newest_torch_root, package_root
+from support import convert, run_opferry
+from support.paths import package_root
 from support.samples import CONVERTED, INCLUDE, SOURCE
 
 
@@ -34,7 +32,7 @@ def test_a_broken_checkout_converts_what_resolves(converted):
 def test_removed_apis_and_the_dialect_of_nvcc_parse(converted):
     text = """#include <torch/extension.h>
 #include <THC/THC.h>
-template <class T> __global__ void k(T*) {}
+template <class T> __global__ void k(T*) { extern __shared__ float tile[4][4]; }
 template <class T> struct A { template <int N> static int get() { return N; } };
 template <class T> int dependent(T t) { return t.get<2>(); }
 void f(at::Tensor x) {
@@ -42,12 +40,14 @@ void f(at::Tensor x) {
   AT_DISPATCH_FLOATING_TYPES(x.type(), "f", [&] {
     k<scalar_t><< <min(x.size(0), 8), 32>> >(x.data<scalar_t>());
   });
+  k<int><<<1, {2, 4}>>>(nullptr);
   THCudaCheck(cudaGetLastError());
 }
 """
     result = converted({"a.cu": text}, "--verify")
     launch = "<< <min(opferry::size(x, 0), 8), 32, 0, opferry::current_stream()>> >"
     assert launch in (result.output / "a.cu").read_text()
+    assert "<<<1, {2, 4}, 0, opferry::current_stream()>>>" in (result.output / "a.cu").read_text()
 
 
 def test_a_crash_or_a_hang_costs_one_file(converted):
@@ -152,31 +152,50 @@ def test_flags_come_from_a_database_or_the_command_line(project, tmp_path):
     ]
 
 
-def test_the_cache_is_reused_and_notices_damage_and_changed_headers(project, tmp_path):
-    torch = tmp_path / "torch"
-    shutil.copytree(newest_torch_root() / "include", torch / "include", copy_function=os.symlink)
-    source = project({"a.cpp": SOURCE})
-    cache = tmp_path / "cache"
+def test_code_for_cpp17_may_define_lerp(converted):
+    text = "#include <math.h>\ninline float lerp(float a, float, float) { return a; }\n"
+    assert (converted({"a.cpp": SOURCE + text}).output / "a.cpp").read_text() == CONVERTED + text
 
-    def entry_after_conversion():
-        result = convert(
-            source, tmp_path / "out", "--torch-root", torch, env={"OPFERRY_CACHE_DIR": str(cache)}
-        )
-        assert (result.output / "a.cpp").read_text().startswith(CONVERTED)
-        [entry] = cache.glob("*.pch")
-        return entry, entry.stat().st_mtime_ns
 
-    entry, built = entry_after_conversion()
-    assert entry_after_conversion() == (entry, built)
+def test_a_header_given_alone_is_read_through_its_includer(project):
+    root = project(
+        {
+            "setup.py": "",
+            "src/a.cpp": INCLUDE + 'struct Pair { at::Tensor x; };\n#include "all.h"\n',
+            "src/all.h": '#include "impl.h"\n',
+            "src/impl.h": "inline long rows(Pair p) { return p.x.size(0); }\n",
+        }
+    )
+    before = (root / "src/a.cpp").read_text()
+    run_opferry("convert", root / "src/impl.h", "--in-place")
+    assert "return opferry::size(p.x, 0);" in (root / "src/impl.h").read_text()
+    assert (root / "src/a.cpp").read_text() == before
 
-    with entry.open("r+b") as stream:
-        stream.seek(1 << 20)
-        stream.write(b"damage" * 1000)
-    entry_after_conversion()
 
-    header = torch / "include/torch/extension.h"
-    text = header.read_text()
-    header.unlink()
-    header.write_text(text + "\n// changed\n")
-    rebuilt = entry.stat().st_mtime_ns
-    assert entry_after_conversion()[1] != rebuilt
+def test_a_branch_for_another_vendor_is_one_region_and_can_be_ruled_out(project, tmp_path):
+    branch = "#ifdef VENDOR\nvoid g(at::Tensor x) {\n  vendor::a(x);\n  vendor::b(x);\n}\n#endif\n"
+    source = project({"a.cpp": SOURCE + branch})
+    assert problems(convert(source, tmp_path / "out", status=1)) == [("a.cpp", 5, "parse-error")]
+    output = convert(source, tmp_path / "out", "--", "-UVENDOR").output
+    assert (output / "a.cpp").read_text() == CONVERTED + branch
+
+
+def test_device_code_is_read_as_nvcc_compiles_it(converted):
+    text = """#ifdef __NVCC__
+#define BOTH __host__ __device__
+#else
+#define BOTH
+#endif
+BOTH int everywhere();
+#ifdef __CUDA_ARCH__
+__device__ int only_there();
+#endif
+__global__ void k() { everywhere() + only_there(); }
+void g() {
+#ifdef USE_ROCM
+  hipStreamSynchronize(at::cuda::getCurrentCUDAStream());
+#endif
+}
+"""
+    output = converted({"a.cu": SOURCE + text}).output
+    assert "hipStreamSynchronize(opferry::current_stream())" in (output / "a.cu").read_text()

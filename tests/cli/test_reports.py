@@ -5,22 +5,21 @@ import pty
 import subprocess
 
 from support import convert, run_opferry
-from support.paths import BUILD
-from support.program import program
+from support.program import program, shared_cache
 from support.samples import CONVERTED, INCLUDE, SOURCE, snapshot
 
 REFUSED = (
     INCLUDE
     + """#define SPECTRUM(t) \\
-  at::fft_fft(      \\
-      t)
+  at::_dim_arange(      \\
+      t, 0)
 #define CALL(o, m) (o).m()
-#define KIND(name) at::k##name
+#define KIND(name) at::DeviceType::name
 void g(at::Tensor x) {
-  at::fft_fft(x.t());
+  at::_dim_arange(x.t(), 0);
   SPECTRUM(x);
   CALL(x, dim);
-  KIND(Float);
+  KIND(CPU);
   auto q = at::ScalarType::QInt8;
   int n = (int)x.scalar_type();
 #pragma omp parallel for if (x.size(0) > 9)
@@ -49,16 +48,16 @@ def test_unsupported_uses_are_left_marked_and_reported(converted, tmp_path):
     assert summary["uses"] == summary["converted"] + summary["caveat"] + 6
 
     assert (
-        "a.cpp:8:3: error: unsupported 'at::fft_fft': no rule covers it [no-rule]\n"
-        "    8 |   at::fft_fft(x.t());\n"
+        "a.cpp:8:3: error: unsupported 'at::_dim_arange': no rule covers it [no-rule]\n"
+        "    8 |   at::_dim_arange(x.t(), 0);\n"
         "      |   ^\n"
         "      = hint: "
     ) in result.stdout
-    assert "Unsupported APIs:\n      2  at::fft_fft\n" in result.stdout
+    assert "Unsupported APIs:\n      2  at::_dim_arange\n" in result.stdout
 
     text = (result.output / "a.cpp").read_text()
     assert text.count("/* opferry: unsupported ") == 6
-    assert "*/ at::fft_fft(opferry::t(x));" in text
+    assert "*/ at::_dim_arange(opferry::t(x), 0);" in text
     assert "*/ at::ScalarType::QInt8;" in text
 
     again = convert(result.output, tmp_path / "again", status=1)
@@ -74,7 +73,7 @@ def test_the_json_report_is_valid_whatever_the_bytes(converted):
     assert set(result.summary) == {"uses", "converted", "caveat", "unsupported", "unanalysed"}
     for finding in result.findings():
         assert set(finding) >= {"file", "line", "column", "api", "status", "code", "message"}
-    assert "\ufffd" in result.findings("unanalysed")[0]["message"]
+    assert "\ufffd" in result.findings("unanalysed")[0]["file"]
 
 
 def test_a_progress_bar_appears_only_on_a_terminal(project):
@@ -82,7 +81,7 @@ def test_a_progress_bar_appears_only_on_a_terminal(project):
     assert "1/1" not in run_opferry("convert", source, "--diff").stderr
 
     reader, writer = pty.openpty()
-    environment = {"OPFERRY_CACHE_DIR": str(BUILD / "test-cache"), **os.environ, "TERM": "xterm"}
+    environment = {**os.environ, **shared_cache(), "TERM": "xterm"}
     subprocess.run(
         [program(), "convert", source, "--diff"],
         stdout=subprocess.DEVNULL,

@@ -46,7 +46,9 @@ USES = {
     "x.fill_(1);": "opferry::fill_(x, 1);",
     "i = 2 * x.dim();": "i = 2 * (x.dims().size() + 0);",
     "x.stride(x.size(0));": "unit(x);",
-    "x.numel();": "/* opferry: unsupported at::Tensor::numel; ends * / no comment and no line */ x.numel();",
+    "x.numel();": (
+        "/* opferry: unsupported at::Tensor::numel; ends * / no comment and no line */ x.numel();"
+    ),
 }
 
 
@@ -62,7 +64,7 @@ def test_user_rules_add_and_override(converted, tmp_path):
     assert [f["code"] for f in result.findings("unsupported")] == [
         "unsupported-api",
         "side-effect",
-        "no-overload",
+        "unsupported-api",  # No overload of the user's fits, so the built-in row applies.
     ]
     assert [f["message"] for f in result.findings("caveat")] == ["is not normalised"]
 

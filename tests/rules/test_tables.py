@@ -4,6 +4,7 @@ import functools
 import json
 import re
 import shutil
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import jsonschema
 import pytest
 
 from rules.harness.tables import RULES_DIR, Rule, load_rules, read_table, table_paths
-from support import paddle_framework, run, run_opferry, runtime_roots
+from support import ROOT, paddle_framework, run, run_opferry, runtime_roots
 
 RULES = load_rules()
 each_table = pytest.mark.parametrize(
@@ -30,7 +31,9 @@ def test_the_program_accepts_the_table(path: Path) -> None:
 
 
 def test_every_converting_rule_has_an_example() -> None:
-    assert [rule.id for rule in RULES if rule.converts and not rule.examples] == []
+    """That of ported.yaml is not about PyTorch's API, and tests/cli/test_ported.py covers it."""
+    bare = [rule.id for rule in RULES if rule.converts and not rule.examples]
+    assert bare == ["ported.ambiguous"]
 
 
 def test_every_name_that_a_template_passes_on_has_an_example() -> None:
@@ -75,6 +78,8 @@ def undeclared_names(rule: Rule) -> set[str]:
     if re.search(r"opferry::(\w+::)*\$name\b", template):
         for key in ("function", "method", "type", "constant"):
             names |= {name.rpartition("::")[2] for name in as_list(rule.fields.get(key, []))}
+    if not names:
+        return set()
     includes = [name for name in as_list(rule.fields.get("include", [])) if "opferry/" in name]
     headers = ["opferry/extension.h", *includes]
     return {name for name in names if "*" not in name}.difference(*map(words_reached_from, headers))
@@ -84,3 +89,9 @@ def test_every_rule_includes_what_it_names() -> None:
     """The examples share a file, where one rule's include would cover for another's."""
     missing = {rule.id: undeclared_names(rule) for rule in RULES}
     assert {name: names for name, names in missing.items() if names} == {}
+
+
+def test_the_coverage_table_is_current() -> None:
+    """To renew it: .venv/bin/python scripts/coverage.py > docs/coverage.md"""
+    generated = run([sys.executable, "-P", ROOT / "scripts/coverage.py"]).stdout
+    assert generated == (ROOT / "docs/coverage.md").read_text()

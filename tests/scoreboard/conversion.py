@@ -1,4 +1,4 @@
-"""Converting a package, and setting aside the code that registers operators or records gradients."""
+"""Converting a package, and setting aside its registration and autograd code."""
 
 import shutil
 from collections import defaultdict

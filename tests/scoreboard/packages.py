@@ -19,6 +19,7 @@ class Package:
     sources: Sequence[str]
     include: Sequence[str] = ()
     define: Sequence[str] = ()
+    undefine: Sequence[str] = ()
     nvcc: Sequence[str] = ()
     exclude: Sequence[str] = ()
     replaces: str | None = None
@@ -41,7 +42,7 @@ class Package:
         return [f"-I{root / folder}" for folder in self.include]
 
     def define_flags(self) -> list[str]:
-        return [f"-D{macro}" for macro in self.define]
+        return [*(f"-D{macro}" for macro in self.define), *(f"-U{name}" for name in self.undefine)]
 
 
 def load_packages() -> dict[str, Package]:

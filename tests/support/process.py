@@ -18,6 +18,7 @@ def run(
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
     status: int | None = 0,
+    stdin: str = "",
 ) -> subprocess.CompletedProcess[str]:
     """Runs `command` with `env` added, and fails unless it ends with `status` (None: any)."""
     words = [str(word) for word in command]
@@ -25,7 +26,7 @@ def run(
         words,
         cwd=cwd,
         env={**os.environ, **(env or {})},
-        stdin=subprocess.DEVNULL,
+        input=stdin,
         capture_output=True,
         encoding="utf-8",
         errors="replace",

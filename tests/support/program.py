@@ -20,20 +20,27 @@ def program() -> Path:
     return path
 
 
+def shared_cache() -> dict[str, str]:
+    """The variable that lets all tests share their precompiled headers."""
+    folder = Path(os.environ.get("OPFERRY_CACHE_DIR", BUILD / "test-cache")).resolve()
+    return {"OPFERRY_CACHE_DIR": str(folder)}
+
+
 def run_opferry(
     *arguments: Argument,
     status: int | None = 0,
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
+    stdin: str = "",
 ) -> subprocess.CompletedProcess[str]:
     """Runs the program, by default from an empty folder, and checks its status (None: any)."""
-    cache = Path(os.environ.get("OPFERRY_CACHE_DIR", BUILD / "test-cache")).resolve()
     with tempfile.TemporaryDirectory() as elsewhere:
         return run(
             [program(), *arguments],
             cwd=cwd or Path(elsewhere),
-            env={"OPFERRY_CACHE_DIR": str(cache), **(env or {})},
+            env={**shared_cache(), **(env or {})},
             status=status,
+            stdin=stdin,
         )
 
 

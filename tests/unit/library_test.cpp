@@ -1,6 +1,11 @@
 // The public API, as a program that embeds the library uses it.
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
+#include <llvm/Support/JSON.h>
+
+#include <future>
+#include <random>
 
 #include "lib/support/files.h"
 #include "opferry/convert.h"
@@ -25,6 +30,76 @@ TEST(Library, ConvertsAnUnsavedBufferAndWritesNothing) {
   EXPECT_EQ(summarize(conversion.findings).converted, 3);
   EXPECT_EQ(read_file(file), "saved");
   EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1);
+}
+
+Options options_for(const fs::path& file, const std::string& body) {
+  return {.inputs = {file},
+          .buffers = {{file, "#include <ATen/ATen.h>\nlong f(at::Tensor x) {\n" + body + "\n}\n"}},
+          .cache_dir = OPFERRY_TEST_CACHE};
+}
+
+TEST(Library, FixesOneUseWithItsInclude) {
+  const TemporaryFolder folder;
+  const Analysis analysis(
+      options_for(folder.path() / "new.cpp", "return x.size(x.dim()) + x.size(0);"));
+  const std::vector<Finding>& findings = analysis.conversion().findings;
+  const std::vector<FileChange> changes =
+      analysis.fix(*std::ranges::find(findings, "at::Tensor::size", &Finding::api));
+
+  EXPECT_EQ(*changes.front().path.begin(), kRuntimeFolder);
+  EXPECT_EQ(changes.back().after,
+            "#include <ATen/ATen.h>\n#include \"opferry/tensor.h\"\nlong f(at::Tensor x) {\n"
+            "return opferry::size(x, opferry::dim(x)) + x.size(0);\n}\n");
+}
+
+TEST(Library, ServesSeveralThreadsAtOnce) {
+  const TemporaryFolder folder;
+  std::vector<std::future<Conversion>> results;
+  results.reserve(8);
+  for (int i = 0; i < 8; ++i) {
+    results.push_back(
+        std::async(std::launch::async, convert,
+                   options_for(folder.path() / "a.cpp", fmt::format("return x.size({});", i % 6))));
+  }
+  for (int i = 0; i < 8; ++i) {
+    EXPECT_THAT(results[i].get().changes.back().after,
+                testing::HasSubstr(fmt::format("opferry::size(x, {})", i % 6)));
+  }
+}
+
+TEST(Library, CancelsAParseThatWouldNeverEnd) {
+  const TemporaryFolder folder;
+  std::string endless;
+  for (int n = 1; n < 60; ++n) endless += fmt::format("#define A{0} A{1} + A{1}\n", n, n - 1);
+  Options options = options_for(folder.path() / "a.cpp", endless + "#if A59\n#endif");
+  const std::stop_source source;
+  options.cancel = source.get_token();
+  std::future<Conversion> result = std::async(std::launch::async, convert, options);
+  EXPECT_EQ(result.wait_for(std::chrono::milliseconds(500)), std::future_status::timeout);
+  source.request_stop();
+  EXPECT_THROW(result.get(), Cancelled);
+}
+
+TEST(EditsProperty, GiveTheNewTextAndSplitNoCharacter) {
+  const std::array<std::string, 7> pieces = {"a", "b", "\n", "\r\n", "é", "è", "😀"};
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  const auto text = [&] {
+    std::string result;
+    for (auto count = random() % 12; count > 0; --count) result += pieces[random() % pieces.size()];
+    return result;
+  };
+  for (int round = 0; round < 5000; ++round) {
+    const FileChange change = {"a.cpp", text(), text()};
+    const std::vector<Edit> edits = edits_of(change);
+    std::string result = *change.before;
+    for (const Edit& edit : llvm::reverse(edits)) {
+      const std::string head = result.substr(0, edit.offset);
+      ASSERT_TRUE(llvm::json::isUTF8(head) && llvm::json::isUTF8(edit.text) &&
+                  !head.ends_with('\r'));
+      result.replace(edit.offset, edit.length, edit.text);
+    }
+    ASSERT_EQ(result, change.after);
+  }
 }
 
 TEST(Library, ThrowsForAMissingInput) {

@@ -21,6 +21,16 @@ TEST(Render, ComposesNestedRewrites) {
   EXPECT_EQ(apply("x.t().size(0);", {inner, outer}).text, "size(t(x), 0);");
 }
 
+TEST(Render, TracesItsTextToTheSource) {
+  const std::vector<Rewrite> rewrites = {{{2, 5}, {"long(", Span{4, 5}, ")"}}};
+  const Rendering rendering = render("a b.c d", rewrites);
+  ASSERT_EQ(rendering.text, "a long(c) d");
+  EXPECT_EQ(rendering.results.front(), (Span{2, 9}));
+  std::vector<std::uint32_t> origins(rendering.text.size());
+  for (std::uint32_t i = 0; i < origins.size(); ++i) origins[i] = rendering.origin(i);
+  EXPECT_EQ(origins, (std::vector<std::uint32_t>{0, 1, 2, 2, 2, 2, 2, 4, 2, 5, 6}));
+}
+
 TEST(Render, KeepsTokensApart) {
   EXPECT_EQ(apply("return(x).f()", {{{6, 13}, {"f", Span{6, 9}}}}).text, "return f(x)");
   EXPECT_EQ(apply("a/b", {{{2, 3}, {"/* m */ ", Span{2, 3}}}}).text, "a/ /* m */ b");

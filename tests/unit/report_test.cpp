@@ -37,11 +37,6 @@ TEST(Report, RanksUnsupportedApisByCount) {
             "Unsupported APIs:\n      2  b\n      1  a\n");
 }
 
-TEST(LineDiff, TracesLinesToTheirOrigins) {
-  EXPECT_THAT(line_origins("a\nb\nc\nd\n", "a\nnew\nB\nC\nd\n").back(), 4);
-  EXPECT_THAT(line_origins("a\nb\nc\nd\n", "B\nc\nx\nd\n"), testing::ElementsAre(1, 3, 3, 4));
-}
-
 std::size_t longest_common_subsequence(const std::string& a, const std::string& b) {
   std::vector<std::size_t> row(b.size() + 1);
   for (const char c : a) {

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from corpus.proof.calls import Call
-from scoreboard.calls.draw import FLOATS, STRIDED, draws
+from scoreboard.calls.draw import FLOATS, STRIDED, dense, draws
 from scoreboard.results import CpuCode
 
 EDGES, KERNELS = 7, 20
@@ -12,7 +14,8 @@ EDGES, KERNELS = 7, 20
 def calls() -> Iterator[Call]:
     for draw in draws(FLOATS, STRIDED):
         pseudo = draw.uniform(0, 1, EDGES, 2)
-        splines = draw.of([5, 4], "int64"), draw.of([1, 0], "uint8")
+        # The strides of these two are ignored.
+        splines = dense(np.array([5, 4], "int64")), dense(np.array([1, 0], "uint8"))
         for degree in (1, 2, 3):
             gradient = draw.normal(EDGES, (degree + 1) ** 2)
             yield draw.call("spline_basis_fw_cpu", pseudo, *splines, degree)

@@ -1,0 +1,22 @@
+- id: opferry
+  name: opferry
+  description: Converts PyTorch C++ and CUDA code, or checks that it would convert.
+  entry: opferry check --fix --hook
+  language: python
+  # PyTorch is here for its headers alone, so its gigabytes of dependencies are left out.
+  additional_dependencies:
+    - --no-deps
+    - --no-compile
+    - torch==2.11.0
+    - libcst==1.10.0
+    - PyYAML==6.0.5
+  files: \.(cpp|cc|cxx|c\+\+|C|cu|h|hpp|hh|hxx|cuh|inl|ipp|tpp)$
+  require_serial: true # Files share headers, and opferry uses every core itself.
+
+- id: opferry-system
+  name: opferry
+  description: The same, with the opferry on PATH and the PyTorch that it finds.
+  entry: opferry check --fix --hook
+  language: system
+  files: \.(cpp|cc|cxx|c\+\+|C|cu|h|hpp|hh|hxx|cuh|inl|ipp|tpp)$
+  require_serial: true

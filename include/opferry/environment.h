@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "opferry/convert.h"
+
+namespace opferry {
+
+/// Something on the machine that a conversion reads.
+struct Prerequisite {
+  std::string name;
+  std::filesystem::path location;  ///< Empty if it is missing.
+  bool is_essential = true;        ///< Whether nothing converts without it.
+  std::string remedy;              ///< What it is for, and how to get it.
+};
+
+/// What a conversion with these options would find. Throws Error for a mistaken option.
+std::vector<Prerequisite> examine_environment(const Options& options);
+
+}  // namespace opferry

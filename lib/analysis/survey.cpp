@@ -1,0 +1,42 @@
+#include "lib/analysis/survey.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include "lib/analysis/explorer.h"
+#include "lib/analysis/spelled_uses.h"
+#include "opferry/convert.h"
+
+namespace opferry {
+
+Survey::Survey(const Options& options, const Target& target, const RuleTable& rules,
+               const Runtime& runtime, const Cache& cache, const std::vector<fs::path>& context)
+    : project(options, context), problems(project.sources().size()) {
+  Ledger ledger(project, rules);
+  Explorer explorer(options, project, rules, target, ledger);
+  // A mistaken option is an error even where there turns out to be nothing to parse.
+  if (explorer.has_work() || !options.torch_root.empty() || !options.compile_database.empty()) {
+    frontend.emplace(options, target, Toolchain::locate(options.torch_root, target, cache),
+                     runtime.files());
+    Parser parser(options, project, rules, *frontend, cache);
+    explorer.explore(parser);
+  }
+
+  std::vector<ParseProblem> found = explorer.problems();
+  add_spelled_uses(project, rules, explorer, ledger, found);
+  decisions = ledger.settle();
+  sound_configurations = explorer.sound_configurations();
+  for (const SourceFile& file : project.sources()) {
+    if (const auto& refusal = file.refusal) {
+      problems[file.id].push_back({{file.id, 0}, refusal->code, refusal->message, refusal->hint});
+    }
+    if (explorer.lacks_includer(file.id)) headers_lacking_includer.push_back(file.location);
+    // In a finished port, what reads the same in both frameworks is the target's.
+    if (explorer.is_port(file.id) &&
+        llvm::none_of(decisions[file.id], std::mem_fn(&Decision::needs_work))) {
+      decisions[file.id].clear();
+    }
+  }
+  for (ParseProblem& problem : found) problems[problem.position.file].push_back(std::move(problem));
+}
+
+}  // namespace opferry

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace opferry {
+
+/// All that Clang is given for one run, besides the disk.
+struct Invocation {
+  std::vector<std::string> command;
+  /// Files that exist only in memory, by path. Their bytes belong to someone else.
+  std::map<std::string, std::string_view> mounted;
+  /// The text to use for the project's files, by path.
+  std::map<std::string, std::string> remapped;
+};
+
+}  // namespace opferry

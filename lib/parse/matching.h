@@ -1,0 +1,18 @@
+#pragma once
+
+#include "lib/parse/frontend.h"
+#include "lib/rules/rule_table.h"
+
+namespace opferry {
+
+struct Attempt {
+  ParseResult result;
+  bool names_clash = false;  ///< An error may come from names that only `precompiled` declares.
+};
+
+/// Runs Clang and the matchers once, in this process. `precompiled` may be empty.
+Attempt match_unit(const Project& project, FileId unit, const RuleTable& rules,
+                   const Frontend& frontend, const Invocation& invocation,
+                   const std::string& precompiled);
+
+}  // namespace opferry

@@ -1,0 +1,105 @@
+#include "lib/parse/precompiled_header.h"
+
+#include <clang/Basic/Version.h>
+#include <fcntl.h>
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/xxhash.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <thread>
+
+#include "lib/parse/precompile.h"
+#include "lib/support/isolation.h"
+#include "opferry/error.h"
+
+namespace opferry {
+namespace {
+
+constexpr std::chrono::minutes kTimeLimit(30);
+
+std::uint64_t checksum_of(const Descriptor& file) {
+  const auto bytes = llvm::MemoryBuffer::getFile(file.path(), false, false);
+  return bytes ? llvm::xxh3_64bits((*bytes)->getBuffer()) : 0;
+}
+
+Descriptor open_to_read(const fs::path& path) {
+  return Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+}
+
+}  // namespace
+
+PrecompiledHeader::PrecompiledHeader(const Cache& cache, std::vector<std::string> command,
+                                     std::stop_token cancel)
+    : cache_(cache),
+      command_(std::move(command)),
+      cancel_(std::move(cancel)),
+      name_(Cache::portable_name(
+          "torch", archive::pack(clang::getClangFullVersion(), kSharedHeader, command_))) {}
+
+std::uint64_t PrecompiledHeader::identity() {
+  prepare();
+  return identity_;
+}
+
+std::string PrecompiledHeader::path() {
+  prepare();
+  return file_ ? file_.path() : "";
+}
+
+void PrecompiledHeader::prepare() {
+  const std::scoped_lock lock(mutex_);
+  if (is_prepared_) return;
+  if (!open_entry(cache_) && !build(cache_)) {
+    const TemporaryFolder folder;
+    build(Cache(folder.path(), UINT64_MAX));
+  }
+  is_prepared_ = true;
+}
+
+bool PrecompiledHeader::open_entry(const Cache& cache) {
+  const std::optional<Record> record = cache.find<Record>(name_);
+  if (!record) return false;
+  Descriptor file = open_to_read(cache.folder() / (name_ + ".pch"));
+  if (!file || (state_of(file.path()) != record->state && checksum_of(file) != record->checksum)) {
+    return false;
+  }
+  identity_ = record->identity;
+  file_ = std::move(file);
+  return true;
+}
+
+bool PrecompiledHeader::build(const Cache& cache) {
+  if (cache.folder().empty()) return false;
+  // The lock spares concurrent runs from each building it.
+  const fs::path base = cache.folder() / name_;
+  const Descriptor lock(
+      open((base.string() + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  if (!lock) return false;
+  while (flock(lock.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (cancel_.stop_requested()) throw Cancelled();
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+  const llvm::scope_exit unlock(
+      [&] { flock(lock.number(), LOCK_UN); });  // Also for other threads' children.
+  if (open_entry(cache)) return true;
+
+  // Clang never runs in this process, whose other threads are forking.
+  const fs::path output = base.string() + ".pch";
+  const auto work = [&] {
+    umask(S_IRWXG | S_IRWXO);
+    return archive::pack(precompile(command_, output));
+  };
+  const Isolated built = run_isolated(work, kTimeLimit, cancel_);
+  if (built.outcome != Isolated::Outcome::kFinished) return false;
+  const auto headers = archive::unpack<Stamps>(built.text);
+  if (headers.by_path.empty()) return false;
+  identity_ = llvm::xxh3_64bits(name_ + built.text);
+  file_ = open_to_read(output);
+  if (file_)
+    cache.store(name_, Record{identity_, checksum_of(file_), state_of(file_.path())}, headers);
+  return static_cast<bool>(file_);
+}
+
+}  // namespace opferry

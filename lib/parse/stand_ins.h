@@ -1,0 +1,21 @@
+#pragma once
+
+// Headers that exist only to be parsed.
+
+#include "lib/project/project.h"
+#include "lib/rules/rule_table.h"
+#include "lib/support/bundle.h"
+
+namespace opferry {
+
+/// `prelude`, and a header for each one that `unit` includes and a rule converts, since those
+/// need not exist any more.
+FileMap torch_stand_ins(FileMap prelude, const Project& project, FileId unit,
+                        const RuleTable& rules);
+
+/// Headers under which the target's tensor is one of PyTorch's too. A merge into converted code
+/// leaves PyTorch's calls on the target's types, and these let them resolve.
+FileMap target_stand_ins(const Target& target, const FileMap& runtime, const Project& project,
+                         FileId unit);
+
+}  // namespace opferry

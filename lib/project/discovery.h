@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "lib/support/files.h"
+
+namespace opferry {
+
+struct Options;
+
+bool is_unit_name(const fs::path& path);
+bool is_source_name(const fs::path& path);
+
+/// The absolute path of an input. A link to a file stays that link; a link to a folder does not.
+/// Throws Error if it is missing.
+fs::path resolve_input(const fs::path& input);
+
+/// The files and links below `folder`, less Git's own and Python's environments. Throws Error.
+std::vector<fs::path> list_files(const fs::path& folder, const fs::path& root,
+                                 const Options& options);
+
+/// For each of `headers` a source file below `root` that seems to include it, if there is one.
+std::vector<fs::path> find_includers(const std::vector<fs::path>& headers, const fs::path& root);
+
+}  // namespace opferry

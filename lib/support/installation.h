@@ -1,0 +1,13 @@
+#pragma once
+
+#include "lib/support/files.h"
+
+namespace opferry {
+
+/// The program or shared library that holds this code.
+fs::path own_file();
+
+/// The folder above its bin/ or lib/.
+fs::path install_prefix();
+
+}  // namespace opferry

@@ -1,0 +1,68 @@
+"""Prints docs/coverage.md from the rule tables. A test fails when the two differ."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+RULES = Path(__file__).resolve().parents[1] / "rules"
+KINDS = (
+    "function method operator field constructor conversion type constant macro header launch api"
+)
+PROOFS = {"cpu": "runs on the CPU", "gpu": "runs on a GPU", "compile": "compiles"}
+INTRODUCTION = """# API coverage
+
+Generated from the rule tables by `scripts/coverage.py`. An API that is not listed is reported as
+unsupported. One that is listed may still have an overload that no rule fits, which is reported too;
+`opferry rules explain API` shows the conditions.
+
+The proof is what the rule's [examples](testing.md) do. Those that run are compared with PyTorch:
+on the CPU under Paddle, and on a GPU [over the plain-CUDA back end](cuda.md#what-has-been-checked).
+"""
+
+Row = dict[str, Any]
+
+
+def subjects(rule: Row) -> list[str]:
+    names = [rule.get(kind, []) for kind in KINDS.split()]
+    listed = [name for each in names for name in ([each] if isinstance(each, str) else each)]
+    return list(dict.fromkeys(listed))
+
+
+def outcome(rule: Row) -> str:
+    if "unsupported" in rule:
+        return f"unsupported: {rule['unsupported']}"
+    return f"caveat: {rule['caveat']}" if "caveat" in rule else "converted"
+
+
+def proof(rule: Row) -> str:
+    kinds = {
+        next(iter(each)) if isinstance(each, dict) else "cpu" for each in rule.get("examples", [])
+    }
+    runs = [text for kind, text in PROOFS.items() if kind in kinds - {"compile"}]
+    return "" if "unsupported" in rule else ", ".join(runs) or PROOFS["compile"]
+
+
+def cell(text: str) -> str:
+    return " ".join(text.split()).replace("|", "\\|")
+
+
+def section(table: Path) -> str:
+    rows = defaultdict(list)
+    for rule in yaml.safe_load(table.read_bytes())["rules"]:
+        if rule.get("examples") or "unsupported" in rule:
+            rows[outcome(rule), proof(rule)] += subjects(rule)
+    lines = [
+        f"\n## {table.relative_to(RULES).with_suffix('')}\n",
+        "| API | Outcome | Proof |",
+        "|---|---|---|",
+    ]
+    for (result, how), names in rows.items():
+        listed = " ".join(f"`{name}`" for name in dict.fromkeys(names))
+        lines.append(f"| {cell(listed)} | {cell(result).replace('<', '&lt;')} | {how} |")
+    return "\n".join(lines) + "\n" if rows else ""
+
+
+if __name__ == "__main__":
+    print(INTRODUCTION + "".join(map(section, sorted(RULES.glob("*/*.yaml")))), end="")

@@ -1,0 +1,193 @@
+"""The cache: that it is used, notices every change, and survives what happens to it."""
+
+import os
+import shutil
+import stat
+import subprocess
+import time
+
+import pytest
+
+from support import run
+from support.paths import package_root
+from support.program import program
+from support.samples import CONVERTED, INCLUDE, SOURCE
+
+
+class Bench:
+    """A project, a cache of its own, and a PyTorch that precompiles in a few seconds."""
+
+    def __init__(self, folder, torch):
+        self.folder, self.torch = folder, torch
+        self.cache = folder / "cache"
+        self.source = folder / "in" / "a.cpp"
+        self.source.parent.mkdir()
+        self.source.write_text(SOURCE)
+
+    def command(self, *options, output="out", executable=None):
+        words = ["convert", self.source, "-o", self.folder / output, "--torch-root", self.torch]
+        return ["env", f"OPFERRY_CACHE_DIR={self.cache}", executable or program(), *words, *options]
+
+    def convert(self, *options, status=0, before=(), executable=None):
+        run([*before, *self.command(*options, executable=executable)], status=status)
+        return (self.folder / "out" / "a.cpp").read_text()
+
+    def entries(self, pattern):
+        """An entry that is written again gets a new inode."""
+        return {path.name: path.stat().st_ino for path in self.cache.glob(f"*/{pattern}")}
+
+
+@pytest.fixture(scope="module")
+def small_torch(tmp_path_factory):
+    """The real headers, of which the two that include everything include only the tensor's."""
+    root = tmp_path_factory.mktemp("torch")
+    shutil.copytree(package_root("torch") / "include", root / "include", copy_function=os.symlink)
+    for name in ("torch/extension.h", "ATen/ATen.h"):
+        (root / "include" / name).unlink()
+        (root / "include" / name).write_text("#pragma once\n#include <ATen/core/TensorBody.h>\n")
+    return root
+
+
+@pytest.fixture
+def cold(tmp_path, small_torch):
+    return Bench(tmp_path, small_torch)
+
+
+@pytest.fixture(scope="module")
+def filled_cache(tmp_path_factory, small_torch):
+    bench = Bench(tmp_path_factory.mktemp("filled"), small_torch)
+    bench.convert()
+    return bench.cache
+
+
+@pytest.fixture
+def warm(cold, filled_cache):
+    shutil.copytree(filled_cache, cold.cache)
+    copied = cold.entries("*.pch")
+    assert cold.convert() == CONVERTED
+    assert cold.entries("*.pch") == copied, "a cache that was moved is still good"
+    return cold
+
+
+def test_an_unchanged_file_is_not_parsed_again(warm):
+    entries = warm.entries("*")
+    warm.source.touch()
+    assert warm.convert() == CONVERTED
+    assert warm.entries("*") == entries
+
+
+def test_an_edit_is_noticed_whatever_the_files_time(warm):
+    times = warm.source.stat()
+    warm.source.write_text(SOURCE.replace("size(0)", "dim(  )"))
+    os.utime(warm.source, ns=(times.st_atime_ns, times.st_mtime_ns))
+    assert "opferry::dim(x" in warm.convert()
+
+
+def test_other_headers_and_flags_are_noticed(warm):
+    first, second = warm.folder / "first", warm.folder / "second"
+    first.mkdir()
+    second.mkdir()
+    warm.source.write_text(INCLUDE + "#include <t.h>\nlong f(T x) { return x.size(0); }\n")
+    flags = ["--", f"-I{first}", f"-I{second}"]
+    tensor, box = "using T = at::Tensor;\n", "struct T { long size(int); };\n"
+
+    assert "x.size(0)" in warm.convert(*flags, status=1)
+    (second / "t.h").write_text(tensor)
+    assert "opferry::size(x, 0)" in warm.convert(*flags)
+    (second / "t.h").write_text(box)
+    assert "x.size(0)" in warm.convert(*flags)
+    (first / "t.h").write_text(tensor)
+    assert "opferry::size(x, 0)" in warm.convert(*flags)
+    assert "x.size(0)" in warm.convert("--", f"-I{second}")
+
+
+def test_rules_are_noticed(warm):
+    warm.source.write_text(INCLUDE + "#include <cstdio>\n" + 'int i = std::puts("");\n')
+    rules = warm.folder / "rules.yaml"
+    assert "std::puts" in warm.convert()
+    for name in ("say", "tell"):
+        rules.write_text(f"- {{id: a, external: true, function: puts, to: {name}($args)}}\n")
+        assert f"int i = {name}(" in warm.convert("--rules", rules)
+
+
+def test_another_build_of_the_program_parses_again(warm):
+    parses = warm.entries("parse-*")
+    assert warm.convert(executable=shutil.copy(program(), warm.folder)) == CONVERTED
+    assert len(warm.entries("parse-*")) == len(parses) + 1
+
+
+def test_a_changed_pytorch_header_is_noticed(cold):
+    cold.torch = shutil.copytree(cold.torch, cold.folder / "torch", symlinks=True)
+    cold.source.write_text(INCLUDE + "long f(Added x) { return x.size(0); }\n")
+    cold.convert(status=1)
+    with (cold.torch / "include/torch/extension.h").open("a") as header:
+        header.write("using Added = at::Tensor;\n")
+    assert "opferry::size(x, 0)" in cold.convert(status=None)
+
+
+@pytest.mark.parametrize("pattern", ["*", "*.pch"])
+def test_damage_is_survived(warm, pattern):
+    for path in warm.cache.glob(f"*/{pattern}"):
+        times, content = path.stat(), bytearray(path.read_bytes())
+        content[len(content) // 2 :: 7] = bytes(len(content[len(content) // 2 :: 7]))
+        path.write_bytes(content)
+        os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
+    assert warm.convert() == CONVERTED
+    warm.source.write_text(SOURCE + "\n")
+    assert warm.convert() == CONVERTED + "\n"
+
+
+def test_runs_share_the_cache_and_outlive_one_that_is_killed(cold):
+    victim = subprocess.Popen(cold.command(), stdout=subprocess.DEVNULL)
+    while not cold.entries("*.lock"):
+        assert victim.poll() is None
+        time.sleep(0.01)
+    others = [
+        subprocess.Popen(cold.command(output=name), stdout=subprocess.DEVNULL) for name in "abc"
+    ]
+    victim.kill()
+    victim.wait()
+    assert [other.wait() for other in others] == [0, 0, 0]
+    assert [(cold.folder / name / "a.cpp").read_text() for name in "abc"] == [CONVERTED] * 3
+    assert len(cold.entries("*.pch")) == 1
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(cold):
+    cold.cache.write_text("not a folder")
+    assert cold.convert() == CONVERTED
+
+
+def test_a_disk_with_no_room_for_the_headers_is_survived(cold):
+    assert cold.convert(before=["prlimit", "--fsize=2000000"]) == CONVERTED
+    assert cold.entries("*.pch") == {}
+
+
+def test_the_size_is_bounded_and_the_oldest_go_first(warm):
+    def size():
+        return sum(path.stat().st_size for path in warm.cache.glob("*/*"))
+
+    limit = size() // 2**20 + 2
+    precompiled = warm.entries("*.pch")
+    foreign = warm.cache / "not ours"
+    foreign.write_text("")
+    for count in range(20):
+        warm.source.write_text(SOURCE + "\n" * count)
+        warm.convert(before=["env", f"OPFERRY_CACHE_MIB={limit}"])
+    assert size() <= limit * 2**20
+    assert 0 < len(warm.entries("parse-*")) < 20
+    assert warm.entries("*.pch") == precompiled
+    assert foreign.exists()
+
+
+def test_it_is_private(filled_cache):
+    for path in [filled_cache, *filled_cache.rglob("*")]:
+        assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0, path
+
+
+def test_a_link_in_place_of_its_folder_is_not_followed(cold):
+    elsewhere = cold.folder / "elsewhere"
+    elsewhere.mkdir()
+    cold.cache.mkdir()
+    (cold.cache / "entries-1").symlink_to(elsewhere)
+    assert cold.convert() == CONVERTED
+    assert list(elsewhere.iterdir()) == []

@@ -1,0 +1,172 @@
+"""The language server, through a real client."""
+
+import asyncio
+import os
+
+import pytest
+import pytest_lsp
+from lsprotocol import types
+from pygls.workspace import TextDocument
+from pytest_lsp import ClientServerConfig, LanguageClient, client_capabilities
+
+from support import convert
+from support.program import program, shared_cache
+from support.samples import INCLUDE, SOURCE
+
+pytestmark = pytest.mark.asyncio
+
+WIDE = "/* 形状 😀 */ auto n = x.size(0);"
+TEXT = (
+    f"{INCLUDE}long f(at::Tensor x) {{\n{WIDE}\n"
+    "  x.cumsum(x.dim() - 1);\n  x.to_sparse();\n  return(x).size(1);\n}\n"
+).replace("\n", "\r\n")
+
+
+@pytest_lsp.fixture(
+    config=ClientServerConfig(
+        server_command=[
+            "env",
+            *(f"{k}={v}" for k, v in shared_cache().items()),
+            os.fspath(program()),
+            "lsp",
+        ]
+    )
+)
+async def client(lsp_client: LanguageClient):
+    await lsp_client.initialize_session(
+        types.InitializeParams(capabilities=client_capabilities("visual-studio-code"))
+    )
+    yield
+    await lsp_client.shutdown_session()
+
+
+def at(line, character):
+    return types.Position(line, character)
+
+
+class Editor:
+    """One open document, whose text never reaches the disk."""
+
+    def __init__(self, client, path, text):
+        self.client, self.uri, self.version = client, path.as_uri(), 1
+        self.document = TextDocument(self.uri, text)
+        self.identifier = types.TextDocumentIdentifier(self.uri)
+        client.text_document_did_open(
+            types.DidOpenTextDocumentParams(types.TextDocumentItem(self.uri, "cpp", 1, text))
+        )
+
+    def replace(self, where, text):
+        change = types.TextDocumentContentChangePartial(range=where, text=text)
+        self.document.apply_change(change)
+        self.version += 1
+        identifier = types.VersionedTextDocumentIdentifier(uri=self.uri, version=self.version)
+        self.client.text_document_did_change(
+            types.DidChangeTextDocumentParams(identifier, [change])
+        )
+
+    async def hover(self, position):
+        return await self.client.text_document_hover_async(
+            types.HoverParams(self.identifier, position)
+        )
+
+    async def diagnostics(self):
+        await self.hover(at(0, 0))  # It is answered once the current text is analysed.
+        return self.client.diagnostics[self.uri]
+
+    async def act(self, position, kind):
+        context = types.CodeActionContext(diagnostics=[], only=[kind])
+        parameters = types.CodeActionParams(
+            self.identifier, types.Range(position, position), context
+        )
+        [action] = await self.client.text_document_code_action_async(parameters)
+        for edit in reversed(action.edit.changes[self.uri]):
+            self.replace(edit.range, edit.new_text)
+
+    async def save(self):
+        self.client.text_document_did_save(types.DidSaveTextDocumentParams(self.identifier))
+        await self.diagnostics()
+
+
+async def test_diagnostics_follow_unsaved_text_in_utf16(client, tmp_path):
+    editor = Editor(client, tmp_path / "never saved é.cpp", TEXT)
+    by_line = {each.range.start.line: each for each in await editor.diagnostics()}
+    assert by_line[2].range == types.Range(at(2, 23), at(2, 27))
+    assert by_line[2].severity == types.DiagnosticSeverity.Information
+    assert (by_line[4].severity, by_line[4].code) == (
+        types.DiagnosticSeverity.Error,
+        "unsupported-api",
+    )
+
+    editor.replace(types.Range(at(2, 23), at(2, 29)), "dim(")
+    assert [each.message for each in await editor.diagnostics() if each.range.start.line == 2] == [
+        "converted 'at::Tensor::dim': becomes opferry::dim(x)"
+    ]
+    await editor.save()
+    assert list(tmp_path.iterdir()) == []
+
+
+async def test_a_quick_fix_carries_its_arguments_its_include_and_the_runtime(client, tmp_path):
+    editor = Editor(client, tmp_path / "a.cpp", TEXT)
+    await editor.act(at(3, 5), "quickfix")
+    assert editor.document.source == TEXT.replace(
+        "x.cumsum(x.dim() - 1)", "opferry::cumsum(x, opferry::dim(x) - 1)"
+    ).replace("ATen.h>\r\n", 'ATen.h>\r\n#include "opferry/ops.h"\r\n')
+    await editor.save()
+    assert (tmp_path / "opferry_runtime/opferry/ops.h").is_file()
+
+    await editor.act(at(6, 13), "quickfix")
+    assert "  return opferry::size(x, 1);\r\n" in editor.document.source
+
+
+async def test_converting_the_file_makes_the_edits_of_the_command_line(client, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.cpp").write_bytes(TEXT.encode())
+    expected = convert(tmp_path / "in", tmp_path / "out", status=1).output / "a.cpp"
+    editor = Editor(client, tmp_path / "in/a.cpp", TEXT)
+    await editor.act(at(0, 0), "source")
+    assert editor.document.source.encode() == expected.read_bytes()
+
+
+async def test_hover_shows_the_mapping_and_its_caveat(client, tmp_path):
+    (tmp_path / ".opferry.yaml").write_text("rules: mine.yaml\n")
+    (tmp_path / "mine.yaml").write_text(
+        "- {id: a, method: at::Tensor::size, to: 'rows($self, $args)', caveat: is <b>slow</b>}"
+    )
+    editor = Editor(client, tmp_path / "a.cpp", TEXT)
+    assert (await editor.hover(at(2, 24))).contents.value == (
+        "**at::Tensor::size**: caveat\n\n```cpp\nrows(x, 0)\n```\n\nis \\<b\\>slow\\</b\\>"
+    )
+    assert await editor.hover(at(2, 22)) is None
+
+
+async def test_an_edited_header_changes_what_its_includer_shows(client, tmp_path):
+    header = Editor(client, tmp_path / "t.h", "struct T { long size(int); };\n")
+    source = Editor(
+        client, tmp_path / "a.cpp", '#include "t.h"\nlong f(T x) { return x.size(0); }\n'
+    )
+    assert list(await source.diagnostics()) == []
+    header.replace(types.Range(at(0, 0), at(1, 0)), INCLUDE + "using T = at::Tensor;\n")
+    while not client.diagnostics[source.uri]:
+        await client.wait_for_notification(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
+    assert "at::Tensor::size" in client.diagnostics[source.uri][0].message
+
+
+async def test_stale_work_is_cancelled(client, tmp_path):
+    editor = Editor(client, tmp_path / "a.cpp", SOURCE)
+    await editor.diagnostics()
+    # This would keep Clang busy for years.
+    endless = (
+        "".join(f"#define A{n} A{n - 1} + A{n - 1}\n" for n in range(1, 60)) + "#if A59\n#endif\n"
+    )
+    editor.replace(types.Range(at(2, 0), at(2, 0)), endless)
+    pending = client.text_document_hover(types.HoverParams(editor.identifier, at(1, 33)))
+    await asyncio.sleep(0.5)
+    editor.replace(types.Range(at(2, 0), at(99, 0)), "")
+    assert len(await asyncio.wait_for(editor.diagnostics(), 120)) == 3
+    assert pending.exception().code == types.LSPErrorCodes.ContentModified
+
+
+async def test_what_keeps_the_tool_from_running_is_a_diagnostic(client, tmp_path):
+    (tmp_path / ".opferry.yaml").write_text("target: jax\n")
+    [diagnostic] = await Editor(client, tmp_path / "a.cpp", SOURCE).diagnostics()
+    assert "unknown target 'jax'" in diagnostic.message

@@ -1,0 +1,140 @@
+#include <algorithm>
+#include <iostream>
+#include <map>
+#include <sstream>
+
+#include "opferry/error.h"
+#include "opferry/report.h"
+#include "tools/commands.h"
+#include "tools/output.h"
+#include "tools/terminal.h"
+
+namespace opferry::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// One project's share of the inputs. A repository may hold several, each with its own settings.
+struct Part {
+  Conversion conversion;
+  FailOn fail_on = FailOn::kAny;
+  bool is_to_fix = false;
+
+  bool fails() const {
+    const Summary summary = summarize(conversion.findings);
+    return !summary.complete() || (fail_on == FailOn::kAny && summary.uses() > 0);
+  }
+};
+
+std::vector<Part> analyse(const CheckCommand& command, const Options& common) {
+  std::map<fs::path, std::vector<fs::path>> by_root;
+  for (const fs::path& input : common.inputs)
+    by_root[find_project_root(input).value_or("")].push_back(input);
+  std::vector<Part> parts;
+  for (const auto& [root, inputs] : by_root) {
+    Options options = common;
+    options.inputs = inputs;
+    options.root = root;
+    options.honour_gitignore = true;
+    const FailOn fail_on =
+        command.fail_on.value_or(apply_settings(inputs.front(), options).fail_on);
+    Part& part = parts.emplace_back(Part{convert_with_progress(options), fail_on});
+    // A project that only wants to stay portable must not be ported by its hook.
+    part.is_to_fix = command.fix && (!command.is_hook || fail_on == FailOn::kAny);
+    if (std::ranges::none_of(part.conversion.findings,
+                             [](const Finding& f) { return f.status != Status::kUnanalysed; })) {
+      part.conversion.changes.clear();  // With no use to fix, the runtime is left as it is too.
+    }
+  }
+  return parts;
+}
+
+/// All findings that `is_wanted`, with paths from `root`.
+template <class Predicate>
+Conversion merged(const std::vector<Part>& parts, const fs::path& root, Predicate is_wanted) {
+  Conversion all = {.root = root};
+  for (const Part& part : parts) {
+    for (Finding finding : part.conversion.findings) {
+      finding.file = (part.conversion.root / finding.file).lexically_relative(root);
+      if (is_wanted(part, finding)) all.findings.push_back(std::move(finding));
+    }
+    all.notes.insert(all.notes.end(), part.conversion.notes.begin(), part.conversion.notes.end());
+    all.suppressed += part.conversion.suppressed;
+  }
+  return all;
+}
+
+fs::path folder_above_all(const std::vector<Part>& parts) {
+  fs::path folder = parts.front().conversion.root;
+  for (const Part& part : parts) {
+    while (!is_within(part.conversion.root, folder)) folder = folder.parent_path();
+  }
+  return folder;
+}
+
+void report(std::FILE* stream, const CheckCommand& command, const std::vector<Part>& parts) {
+  const fs::path root = folder_above_all(parts);
+  const Conversion all = merged(parts, root, [](const Part&, const Finding&) { return true; });
+  if (!command.report.empty()) write_report(command.report, format_json(all));
+  if (command.format == "json") return print(stream, format_json(all));
+  if (command.format == "text") {
+    const bool wants_all =
+        std::ranges::any_of(parts, [](const Part& part) { return part.fail_on == FailOn::kAny; });
+    return print_findings(stream, all, wants_all ? Status::kConverted : Status::kCaveat);
+  }
+  // Code hosts want paths from the top of the repository, which is where their jobs run.
+  const fs::path top = is_within(root, fs::current_path()) ? fs::current_path() : root;
+  const Conversion notable = merged(parts, top, [](const Part& part, const Finding& finding) {
+    return part.fail_on == FailOn::kAny || finding.status != Status::kConverted;
+  });
+  if (command.format == "sarif") return print(stream, format_sarif(notable));
+  for (const Finding& finding : notable.findings) print(stream, format_github(finding));
+}
+
+/// With --fix this is a filter: the source goes to standard output, and no file is written.
+std::vector<Part> check_standard_input(const CheckCommand& command, Options options) {
+  if (options.inputs.size() > 1) throw Error("'-' cannot be checked together with files");
+  std::ostringstream input;
+  input << std::cin.rdbuf();
+  options.inputs = {command.stdin_name};
+  options.buffers[command.stdin_name] = input.str();
+  std::vector<Part> parts = analyse(command, options);
+  if (command.fix) {
+    const Conversion& conversion = parts.front().conversion;
+    const fs::path path =
+        fs::weakly_canonical(fs::absolute(command.stdin_name)).lexically_relative(conversion.root);
+    const auto change = std::ranges::find(conversion.changes, path, &FileChange::path);
+    print(stdout, change == conversion.changes.end() ? input.str() : change->after);
+  }
+  report(command.fix ? stderr : stdout, command, parts);
+  return parts;
+}
+
+std::vector<Part> check_files(const CheckCommand& command, const Options& options) {
+  std::vector<Part> parts = analyse(command, options);
+  std::size_t written = 0;
+  bool could_fix = false;
+  for (const Part& part : parts) {
+    if (part.is_to_fix) written += write_in_place(part.conversion);
+    could_fix |=
+        !part.is_to_fix && part.fail_on == FailOn::kAny && !part.conversion.changes.empty();
+  }
+  report(stdout, command, parts);
+  if (command.format == "text" && written > 0) print(stdout, files_written(written));
+  if (command.format == "text" && could_fix)
+    print(stdout, "nothing written: --fix makes the edits\n");
+  return parts;
+}
+
+}  // namespace
+
+ExitStatus run_check(const CheckCommand& command, Options options) {
+  if (options.inputs.empty())
+    throw Error("name a file or folder to check, or '-' for standard input");
+  const std::vector<Part> parts = std::ranges::count(options.inputs, "-") > 0
+                                      ? check_standard_input(command, std::move(options))
+                                      : check_files(command, options);
+  return std::ranges::any_of(parts, &Part::fails) ? kIncomplete : kDone;
+}
+
+}  // namespace opferry::cli
