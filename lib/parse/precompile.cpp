@@ -1,11 +1,12 @@
 #include "lib/parse/precompile.h"
 
-#include <clang/AST/ASTConsumer.h>
 #include <clang/AST/Decl.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticBuffer.h>
+#include <clang/Sema/Sema.h>
+#include <clang/Sema/SemaConsumer.h>
 
 #include "lib/parse/compiler.h"
 #include "opferry/error.h"
@@ -13,17 +14,32 @@
 namespace opferry {
 namespace {
 
-/// Skipping bodies more than halves the time and size. The standard library's are kept, for
-/// they are what instantiates the project's generic lambdas.
-class SkipLibraryBodies : public clang::ASTConsumer {
+/// Leaves out of the header what cannot lead to a project's code.
+class Trimmer : public clang::SemaConsumer {
  public:
+  void InitializeSema(clang::Sema& sema) override { sema_ = &sema; }
+
+  /// Skipping bodies more than halves the time and size. Those of the standard library's templates
+  /// are kept, for they are what instantiates the project's generic lambdas.
   bool shouldSkipFunctionBody(clang::Decl* function) override {
+    if (!function->isTemplated()) return true;
     const auto* scope = function->getDeclContext()->getEnclosingNamespaceContext();
     for (; scope != nullptr; scope = scope->getParent()) {
       if (scope->isStdNamespace()) return false;
     }
     return true;
   }
+
+  /// Clang would otherwise catch up on all this at the end of every file.
+  void HandleTranslationUnit(clang::ASTContext&) override {
+    sema_->PendingInstantiations.clear();
+    sema_->VTableUses.clear();
+    sema_->DeclsToCheckForDeferredDiags.clear();
+    sema_->UndefinedButUsed.clear();
+  }
+
+ private:
+  clang::Sema* sema_ = nullptr;
 };
 
 class Precompile : public clang::GeneratePCHAction {
@@ -31,9 +47,10 @@ class Precompile : public clang::GeneratePCHAction {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef file) override {
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(std::make_unique<Trimmer>());
     consumers.push_back(GeneratePCHAction::CreateASTConsumer(compiler, file));
     if (!consumers.back()) return nullptr;
-    consumers.push_back(std::make_unique<SkipLibraryBodies>());
+
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
 };

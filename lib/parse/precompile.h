@@ -9,6 +9,7 @@ namespace opferry {
 /// The header that every parse starts with. It exists only in memory.
 inline constexpr const char* kSharedHeaderPath = "/opferry/shared.h";
 inline constexpr std::string_view kSharedHeader = R"(
+// Revision 1. A new text makes caches precompile again, so count up when precompile() changes.
 #include <torch/extension.h>
 #if defined(__CUDACC__) && __has_include(<cusparse.h>) && __has_include(<cublas_v2.h>) && \
     __has_include(<cusolverDn.h>)

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <bitset>
 #include <cassert>
+#include <cfloat>
 #include <chrono>
 #include <climits>
 #include <cmath>
