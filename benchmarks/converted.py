@@ -88,12 +88,10 @@ def main() -> int:
             folder = Path(name, case.project)
             source = project_source(case.project, folder)
             output = convert(source, folder / "out").output
-            seconds, functions = zip(
-                build(case, torch_framework(), source, folder),
-                build(case, paddle_framework(), output, folder),
-                strict=True,
-            )
-            row(f"{case.project}, build", "s", *seconds)
+            original = build(case, torch_framework(), source, folder)
+            converted = build(case, paddle_framework(), output, folder)
+            row(f"{case.project}, build", "s", original[0], converted[0])
+            functions = original[1], converted[1]
             for size in ((2, 4), (64, 512)):
                 arrays = [
                     np.random.default_rng(0).random(shape, np.float32)

@@ -49,7 +49,7 @@ def cell(text: str) -> str:
 
 
 def section(table: Path) -> str:
-    rows = defaultdict(list)
+    rows: dict[tuple[str, str], list[str]] = defaultdict(list)
     for rule in yaml.safe_load(table.read_bytes())["rules"]:
         if rule.get("examples") or "unsupported" in rule:
             rows[outcome(rule), proof(rule)] += subjects(rule)

@@ -249,7 +249,8 @@ bool Explorer::is_never_taken(FileId file, const Branch& branch) const {
   for (const auto& [condition, wanted] : branch.requirements) {
     llvm::StringRef tested = condition;
     const bool tests_definition = tested.consume_front("defined ");
-    if (wanted ? undefined_.contains(tested.str()) : tests_definition && rules_.names_macro(tested))
+    if (wanted ? undefined_.contains(tested.str())
+               : tests_definition && (rules_.names_macro(tested) || tested.starts_with("OPFERRY_")))
       return true;
     only_tests_version &= met.contains(condition) || is_version_test(condition);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <span>
+#include <unordered_set>
 
 namespace opferry {
 namespace {
@@ -73,17 +74,44 @@ void compare(Lines a, Lines b, std::vector<DiffLine>& script) {
   append(script, ' ', a.last(tail));
 }
 
+/// The lines of `own` that `other` has too. Only these can be kept, and leaving the rest out of the
+/// search keeps it fast when most lines have changed.
+std::vector<std::string_view> shared_lines(Lines own, Lines other) {
+  const std::unordered_set<std::string_view> known(other.begin(), other.end());
+  std::vector<std::string_view> shared;
+  std::ranges::copy_if(own, std::back_inserter(shared),
+                       [&](std::string_view line) { return known.contains(line); });
+  return shared;
+}
+
 }  // namespace
 
 std::vector<DiffLine> diff_lines(std::string_view before, std::string_view after) {
+  const std::vector<std::string_view> old_lines = split_lines(before);
+  const std::vector<std::string_view> new_lines = split_lines(after);
+  const std::vector<std::string_view> a = shared_lines(old_lines, new_lines);
+  const std::vector<std::string_view> b = shared_lines(new_lines, old_lines);
+  std::vector<DiffLine> steps;
+  compare(a, b, steps);
+
   std::vector<DiffLine> script;
-  compare(split_lines(before), split_lines(after), script);
-  const auto is_context = [](const DiffLine& line) { return line.sign == ' '; };
-  for (auto run = script.begin(); run != script.end();) {
-    const auto end = std::find_if(run, script.end(), is_context);
-    std::stable_partition(run, end, [](const DiffLine& line) { return line.sign == '-'; });
-    run = std::find_if_not(end, script.end(), is_context);
+  auto next_old = old_lines.begin();
+  auto next_new = new_lines.begin();
+  std::size_t in_a = 0;
+  std::size_t in_b = 0;
+  for (const DiffLine& step : steps) {
+    if (step.sign == ' ') {
+      for (; next_old->data() != a[in_a].data(); ++next_old) script.push_back({'-', *next_old});
+      for (; next_new->data() != b[in_b].data(); ++next_new) script.push_back({'+', *next_new});
+      script.push_back(step);
+      ++next_old;
+      ++next_new;
+    }
+    if (step.sign != '+') ++in_a;
+    if (step.sign != '-') ++in_b;
   }
+  append(script, '-', {next_old, old_lines.end()});
+  append(script, '+', {next_new, new_lines.end()});
   return script;
 }
 

@@ -54,7 +54,7 @@ CASE(same_name_other_type) {
 CASE(using_directive) {
   using namespace torch;
   using namespace torch::indexing;
-  const Tensor filled = ones({3, 4}, kInt32);
+  const Tensor filled = floor(x).to(kInt32);
   return elements(filled + x.index({Slice(None, 1), Slice()}));
 }
 

@@ -119,9 +119,15 @@ def test_comments_suppress_findings_and_edits(project):
 
 
 def test_gitignore_is_read_as_git_reads_it(project):
-    names = """a.cpp gen.cpp keep_gen.cpp top.cpp build/a.cpp src/top.cpp src/build.cpp src/x_gen.cpp
-        src/deep/er/old.cpp src/old.cpp src/local.cpp local.cpp docs/a/b.cpp docs/c.cpp #hash.cpp""".split()
-    patterns = "# text\r\n*gen.cpp\r\n!keep_*\n/top.cpp  \nbuild*/\nsrc/**/old.cpp\ndocs/**\n!docs/c.cpp\n\\#*\n"
+    stems = {
+        "": ["a", "gen", "keep_gen", "top", "local", "#hash"],
+        "src/": ["top", "build", "x_gen", "old", "local", "deep/er/old"],
+        "build/": ["a"],
+        "docs/": ["a/b", "c"],
+    }
+    names = [f"{folder}{stem}.cpp" for folder in stems for stem in stems[folder]]
+    patterns = "# text\r\n*gen.cpp\r\n!keep_*\n/top.cpp  \nbuild*/\nsrc/**/old.cpp\n"
+    patterns += "docs/**\n!docs/c.cpp\n\\#*\n"
     root = project(
         {**dict.fromkeys(names, INCLUDE), ".gitignore": patterns, "src/.gitignore": "local.cpp"}
     )

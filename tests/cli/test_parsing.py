@@ -116,7 +116,7 @@ def test_vendored_headers_are_left_alone(converted):
 
 
 def test_names_that_only_the_shared_header_declares_do_not_clash(converted):
-    result = converted({"a.cpp": SOURCE + "struct py {};\nstruct PyObject { py p; };\n"})
+    result = converted({"a.cpp": SOURCE + "struct py {};\nstruct PyTypeObject { py p; };\n"})
     assert (result.output / "a.cpp").read_text().startswith(CONVERTED)
 
 
