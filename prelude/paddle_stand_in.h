@@ -118,9 +118,26 @@ class Tensor : public at::Tensor {
   Tensor operator>=(const Tensor&) const;
 };
 
+struct TensorAllocator : std::allocator<Tensor> {
+  template <class>
+  struct rebind {
+    using other = TensorAllocator;
+  };
+};
+
 Tensor empty(const std::vector<int64_t>&, DataType = {}, const Place& = {});
 Tensor zeros(const std::vector<int64_t>&, DataType = {}, const Place& = {});
 Tensor full(const std::vector<int64_t>&, double, DataType = {}, const Place& = {});
 Tensor empty_like(const Tensor&, DataType = {}, const Place& = {});
 
 }  // namespace paddle
+
+// A vector of them passes for one of PyTorch's as well.
+template <>
+struct std::vector<paddle::Tensor> : std::vector<paddle::Tensor, paddle::TensorAllocator> {
+  using vector<paddle::Tensor, paddle::TensorAllocator>::vector;
+  template <std::same_as<std::vector<at::Tensor>> Other>
+  vector(const Other&);
+  operator std::vector<at::Tensor>() const;
+  operator at::TensorList() const;
+};

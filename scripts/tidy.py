@@ -69,6 +69,8 @@ def preprocessor_flags(command: str) -> Iterator[str]:
 
 
 def arguments(file: Path, database: dict[Path, str]) -> list[str]:
+    if file.is_relative_to(ROOT / "examples"):
+        return [str(file), "--", "-std=c++20", f"-I{ROOT / 'include'}"]
     if file in database and file.suffix != ".cu":
         return ["-p", str(BUILD), str(file)]
     flags = [*_RUNTIME_FLAGS, *(_CUDA_FLAGS if file.suffix == ".cu" else ["-xc++"])]

@@ -28,7 +28,7 @@ std::optional<fs::perms> mode_of(const fs::path& path) {
 fs::path mirrored_target(const fs::path& link, const fs::path& root) {
   fs::path target = fs::read_symlink(link);
   std::error_code error;
-  const fs::path real = fs::canonical(link, error);
+  fs::path real = fs::canonical(link, error);
   if (error) return target;
   if (!is_within(real, root)) return real;
   const bool stays_inside =

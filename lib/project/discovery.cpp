@@ -46,7 +46,7 @@ bool is_source_name(const fs::path& path) {
 
 fs::path resolve_input(const fs::path& input) {
   std::error_code error;
-  const fs::path real = fs::canonical(input, error);
+  fs::path real = fs::canonical(input, error);
   if (error) throw Error(fmt::format("cannot read '{}': {}", input.string(), error.message()));
   if (fs::is_directory(real)) return real;
   if (!is_file(real)) throw Error(fmt::format("'{}' is not a file or folder", input.string()));

@@ -136,7 +136,7 @@ std::optional<FileId> Project::add_source(const fs::path& relative) {
 
 std::optional<fs::path> Project::find_include_dir(const SourceFile& includer,
                                                   const Include& include) const {
-  const fs::path own_folder = includer.location.parent_path();
+  fs::path own_folder = includer.location.parent_path();
   if (!include.angled && has_text(own_folder / include.header)) return own_folder;
   if (is_torch_header(include.header)) return std::nullopt;
 

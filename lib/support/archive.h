@@ -2,7 +2,6 @@
 
 // Turns plain data into bytes and back, between two runs of the same build of the program.
 
-#include <cstring>
 #include <filesystem>
 #include <optional>
 #include <ranges>
@@ -65,8 +64,7 @@ T load(std::string_view& bytes) {
       }
     }
   } else if constexpr (std::has_unique_object_representations_v<T>) {
-    std::memcpy(&value, bytes.data(), sizeof value);
-    bytes.remove_prefix(sizeof value);
+    bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(&value), sizeof value));
   } else {
     for_each_member(value, [&]<class Member>(Member& member) { member = load<Member>(bytes); });
   }

@@ -21,12 +21,16 @@ MERGED = """  const at::cuda::CUDAGuard guard(device);
   auto z = torch::zeros({x.size(1), bias->size(0)}, options);
   z[0] = y.narrow(0, 0, 1).item<float>();
   y += both(z.t())[1].reshape({-1}).to(type);
+  y = torch::cat(both(z), 1) + torch::stack(both(y));
   AT_DISPATCH_FLOATING_TYPES(type, "fill", [&] {
     fill<<<1, 32>>>(y.data_ptr<scalar_t>(), z.numel());
   });
 """
 END = "  return y;\n}\n"
-NEW_FUNCTION = "at::Tensor halve(at::Tensor a) { return a / 2 + run(a, c10::nullopt).size(0); }\n"
+NEW_FUNCTION = """std::vector<at::Tensor> halve(at::Tensor a) {
+  return both(a / 2 + run(a, c10::nullopt).size(0));
+}
+"""
 
 
 def test_a_fixed_merge_equals_a_conversion_of_the_new_upstream(project, tmp_path):

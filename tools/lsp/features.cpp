@@ -21,7 +21,7 @@ constexpr std::size_t kMaxQuickFixes = 20;
 fs::path own_name(const Snapshot& snapshot) {
   std::error_code ignored;
   const fs::path& root = snapshot.analysis->conversion().root;
-  const fs::path real = fs::weakly_canonical(snapshot.path, ignored).lexically_relative(root);
+  fs::path real = fs::weakly_canonical(snapshot.path, ignored).lexically_relative(root);
   if (!real.empty() && *real.begin() != "..") return real;
   return (fs::weakly_canonical(snapshot.path.parent_path(), ignored) / snapshot.path.filename())
       .lexically_relative(root);

@@ -40,8 +40,12 @@
 
 // Asserts in host or device code, in release builds too: <cassert> hides this under NDEBUG.
 #ifdef NDEBUG
-extern "C" OPFERRY_HOST_DEVICE void __assert_fail(  // NOLINT(bugprone-reserved-identifier)
-    const char* assertion, const char* file, unsigned line, const char* function) noexcept
+extern "C"
+#ifdef __NVCC__  // Clang has a device overload of its own.
+    __host__ __device__
+#endif
+    void __assert_fail(  // NOLINT(bugprone-reserved-identifier)
+        const char* assertion, const char* file, unsigned line, const char* function) noexcept
     __attribute__((noreturn));
 #endif
 
