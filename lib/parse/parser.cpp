@@ -37,6 +37,15 @@ std::optional<ParseResult> renumbered(ParseResult result, const std::map<FileId,
   return is_whole ? std::optional(std::move(result)) : std::nullopt;
 }
 
+/// Which of the project's files an `#include MACRO` leads to is not known beforehand.
+bool has_computed_include(const SourceFile& file) {
+  return llvm::any_of(file.directives.all, [&](Span directive) {
+    const std::span<const Token> tokens = file.text.tokens(directive);
+    return tokens.size() > 2 && file.text[tokens[1]] == "include" &&
+           tokens[2].kind == Token::Kind::kIdentifier;
+  });
+}
+
 }  // namespace
 
 Parser::Parser(const Options& options, const Project& project, const RuleTable& rules,
@@ -97,10 +106,13 @@ ParseResult Parser::parse_on(const Configuration& configuration, const StandIns&
   std::map<FileId, FileId> to_cache;
   std::map<FileId, FileId> from_cache;
   std::vector<fs::path> paths;
+  bool may_reach_any = false;
   for (const FileId id : project_.reachable_from(file.id)) {
     from_cache[to_cache[id] = paths.size()] = id;
     paths.push_back(project_[id].location);
+    may_reach_any |= has_computed_include(project_[id]);
   }
+  if (may_reach_any) llvm::append_range(paths, project_.files());
   PrecompiledHeader& shared = language == Language::kCuda ? for_cuda_ : for_cpp_;
   const std::string name = Cache::name("parse", shared.identity(), invocation, paths,
                                        project_.root(), external_subjects_);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Process.h>
 #include <llvm/Support/xxhash.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -24,6 +25,20 @@ std::uint64_t checksum_of(const Descriptor& file) {
   return bytes ? llvm::xxh3_64bits((*bytes)->getBuffer()) : 0;
 }
 
+std::unique_ptr<TemporaryFolder> spare_folder() {
+  try {
+    return std::make_unique<TemporaryFolder>();
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
+/// The include folders that Clang takes from the environment.
+std::string implicit_search_path() {
+  return archive::pack(llvm::sys::Process::GetEnv("CPATH"),
+                       llvm::sys::Process::GetEnv("CPLUS_INCLUDE_PATH"));
+}
+
 Descriptor open_to_read(const fs::path& path) {
   return Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC));
 }
@@ -35,8 +50,8 @@ PrecompiledHeader::PrecompiledHeader(const Cache& cache, std::vector<std::string
     : cache_(cache),
       command_(std::move(command)),
       cancel_(std::move(cancel)),
-      name_(Cache::portable_name(
-          "torch", archive::pack(clang::getClangFullVersion(), kSharedHeader, command_))) {}
+      name_(Cache::portable_name("torch", archive::pack(clang::getClangFullVersion(), kSharedHeader,
+                                                        command_, implicit_search_path()))) {}
 
 std::uint64_t PrecompiledHeader::identity() {
   prepare();
@@ -52,8 +67,7 @@ void PrecompiledHeader::prepare() {
   const std::scoped_lock lock(mutex_);
   if (is_prepared_) return;
   if (!open_entry(cache_) && !build(cache_)) {
-    const TemporaryFolder folder;
-    build(Cache(folder.path(), UINT64_MAX));
+    if (const auto folder = spare_folder()) build(Cache(folder->path(), UINT64_MAX));
   }
   is_prepared_ = true;
 }

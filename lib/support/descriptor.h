@@ -23,6 +23,9 @@ class Descriptor {
 
   explicit operator bool() const { return number_ >= 0; }
   int number() const { return number_; }
+  /// A new file that takes no room on any disk. Throws Error.
+  static Descriptor in_memory();
+
   /// Leads to this very file, here and in forked processes, even after it is replaced or removed.
   std::string path() const { return "/proc/self/fd/" + std::to_string(number_); }
 

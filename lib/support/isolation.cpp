@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <llvm/Support/raw_ostream.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/time.h>
@@ -69,8 +68,7 @@ int wait_for(pid_t child, const std::stop_token& cancel) {
 Isolated run_isolated(const std::function<std::string()>& work, std::chrono::seconds limit,
                       const std::stop_token& cancel) {
   // Unlike a pipe, a file needs no reader, and may be inherited by other threads' children.
-  const Descriptor output(memfd_create("opferry", MFD_CLOEXEC));
-  if (!output) fail("create a file in memory");
+  const Descriptor output = Descriptor::in_memory();
   const pid_t child = fork();
   if (child < 0) fail("start a process");
   if (child == 0) run_child(work, limit, output.number());

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "lib/support/descriptor.h"
 #include "lib/support/installation.h"
 
 namespace opferry {
@@ -25,9 +26,9 @@ std::vector<fs::path> python_interpreters() {
 
 ScriptResult run_python(const fs::path& interpreter, const std::string& script,
                         const std::vector<std::string>& arguments) {
-  const TemporaryFolder folder;
-  const std::string output = folder.path() / "stdout";
-  const std::string errors = folder.path() / "stderr";
+  const std::array files = {Descriptor::in_memory(), Descriptor::in_memory()};
+  const std::string output = files[0].path();
+  const std::string errors = files[1].path();
   const std::string program = "import sys\nsys.path[:] = filter(None, sys.path)\n" + script;
   std::vector<llvm::StringRef> command = {interpreter.native(), "-B", "-c", program};
   command.insert(command.end(), arguments.begin(), arguments.end());

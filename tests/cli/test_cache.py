@@ -101,6 +101,15 @@ def test_other_headers_and_flags_are_noticed(warm):
     assert "x.size(0)" in warm.convert("--", f"-I{second}")
 
 
+def test_a_header_that_a_macro_names_is_noticed_once_it_is_an_input(warm):
+    warm.source.write_text(INCLUDE + 'using T = at::Tensor;\n#define H "h.h"\n#include H\n')
+    warm.source.with_name("h.h").write_text("long f(T x) { return x.size(0); }\n")
+    warm.convert()
+    warm.source = warm.source.parent
+    warm.convert()
+    assert "opferry::size(x, 0)" in (warm.folder / "out/h.h").read_text()
+
+
 def test_rules_are_noticed(warm):
     warm.source.write_text(INCLUDE + "#include <cstdio>\n" + 'int i = std::puts("");\n')
     rules = warm.folder / "rules.yaml"
@@ -158,7 +167,9 @@ def test_a_cache_that_cannot_be_written_is_done_without(cold):
 
 
 def test_a_disk_with_no_room_for_the_headers_is_survived(cold):
-    assert cold.convert(before=["prlimit", "--fsize=2000000"]) == CONVERTED
+    assert (
+        cold.convert(before=["prlimit", "--fsize=2000000", "env", "TMPDIR=/no/such"]) == CONVERTED
+    )
     assert cold.entries("*.pch") == {}
 
 
