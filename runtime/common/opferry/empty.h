@@ -1,6 +1,7 @@
 // New tensors whose elements are not set, and tensors over the caller's memory.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -41,13 +42,17 @@ inline Tensor empty_strided(IntArrayRef sizes, IntArrayRef strides, TensorOption
     detail::resolve(kCUDA);  // Pinning needs a GPU.
   }
   const DeviceGuard guard(options.device());
-  const Tensor storage = target::allocate(bytes, guard.current_device(), options.pinned_memory());
-  return target::view(storage, options.dtype(), sizes, strides, 0);
+  return target::view(target::allocate(bytes, guard.current_device(), options.pinned_memory()),
+                      options.dtype(), sizes, strides, 0);
 }
 
 inline Tensor empty(IntArrayRef sizes, TensorOptions options = {},
                     std::optional<MemoryFormat> format = std::nullopt) {
   format = detail::one_format(options, format);
+  if (std::array<int64_t, 8> strides{}; !format && sizes.size() <= strides.size()) {
+    detail::write_contiguous_strides(sizes, strides.data());  // The usual case, off the heap.
+    return opferry::empty_strided(sizes, {strides.data(), sizes.size()}, options);
+  }
   return opferry::empty_strided(
       sizes, detail::strides_for(sizes, format.value_or(MemoryFormat::Contiguous)), options);
 }

@@ -17,6 +17,13 @@
 namespace opferry {
 namespace detail {
 
+/// A new tensor has no gaps, so on the host it is cleared in one go.
+inline Tensor zeroed(Tensor fresh) {
+  if (!opferry::is_cpu(fresh)) return opferry::zero_(fresh);
+  if (void* data = opferry::data(fresh)) std::memset(data, 0, opferry::nbytes(fresh));
+  return fresh;
+}
+
 /// The dtype that values of `type` get when none is asked for.
 inline DataType default_dtype_for(DataType type) {
   if (type == kDouble) return kFloat;
@@ -45,7 +52,7 @@ Tensor sequence(int64_t count, T start, T step, const TensorOptions& options) {
 }  // namespace detail
 
 inline Tensor zeros(IntArrayRef sizes, TensorOptions options = {}) {
-  return opferry::zero_(opferry::empty(sizes, options));
+  return detail::zeroed(opferry::empty(sizes, options));
 }
 inline Tensor ones(IntArrayRef sizes, TensorOptions options = {}) {
   return opferry::fill_(opferry::empty(sizes, options), 1);
@@ -61,7 +68,7 @@ inline Tensor scalar_tensor(const Scalar& value, TensorOptions options = {}) {
 
 inline Tensor zeros_like(const Tensor& self, TensorOptions options = {},
                          std::optional<MemoryFormat> format = std::nullopt) {
-  return opferry::zero_(opferry::empty_like(self, options, format));
+  return detail::zeroed(opferry::empty_like(self, options, format));
 }
 inline Tensor full_like(const Tensor& self, const Scalar& value, TensorOptions options = {},
                         std::optional<MemoryFormat> format = std::nullopt) {
@@ -73,7 +80,7 @@ inline Tensor ones_like(const Tensor& self, TensorOptions options = {},
 }
 
 inline Tensor new_zeros(const Tensor& self, IntArrayRef sizes, TensorOptions options = {}) {
-  return opferry::zero_(opferry::new_empty(self, sizes, options));
+  return detail::zeroed(opferry::new_empty(self, sizes, options));
 }
 inline Tensor new_full(const Tensor& self, IntArrayRef sizes, const Scalar& value,
                        TensorOptions options = {}) {

@@ -174,7 +174,8 @@ _UNITS = [
     "cpu/active_rotated_filter cpu/bbox_overlaps_cpu cpu/box_iou_quadri cpu/box_iou_rotated "
     "cpu/deform_conv cpu/modulated_deform_conv cpu/nms cpu/nms_quadri cpu/nms_rotated "
     "cpu/pixel_group cpu/voxelization cpu/bezier_align cpu/psamask",
-    "cpu/roi_align cpu/rotated_feature_align",
+    "cpu/roi_align",
+    "cpu/rotated_feature_align",
     "cpu/roi_align_rotated",
 ]
 CODE = CpuCode(

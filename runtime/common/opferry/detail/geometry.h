@@ -98,8 +98,18 @@ inline Dims packed_strides(IntArrayRef sizes, IntArrayRef order) {
   return strides;
 }
 
+inline void write_contiguous_strides(IntArrayRef sizes, int64_t* strides) {
+  int64_t stride = 1;
+  for (size_t d = sizes.size(); d-- > 0;) {
+    strides[d] = stride;
+    stride = checked_multiply(stride, std::max<int64_t>(sizes[d], 1));
+  }
+}
+
 inline Dims contiguous_strides(IntArrayRef sizes) {
-  return packed_strides(sizes, row_major_order(sizes.size()));
+  Dims strides(sizes.size());
+  write_contiguous_strides(sizes, strides.data());
+  return strides;
 }
 
 /// The stride of a dimension of size 1 does not matter, here or below.

@@ -26,10 +26,21 @@ std::shared_ptr<phi::Allocation> AllocShared(const phi::Place& place, size_t siz
 
 namespace opferry::detail {
 
+// Tensor::impl() is a call into Paddle's library, and every question about a tensor starts with
+// it. An explicit instantiation may name the private member that it returns.
+inline const std::shared_ptr<phi::TensorBase>& impl(const Tensor& tensor);
+template <std::shared_ptr<phi::TensorBase> Tensor::* kMember>
+struct ImplReader {
+  friend const std::shared_ptr<phi::TensorBase>& impl(const Tensor& tensor) {
+    return tensor.*kMember;
+  }
+};
+template struct ImplReader<&Tensor::impl_>;
+
 inline phi::DenseTensor& dense(const Tensor& tensor) {
-  OPFERRY_CHECK(phi::DenseTensor::classof(tensor.impl().get()),
+  OPFERRY_CHECK(phi::DenseTensor::classof(detail::impl(tensor).get()),
                 "Expected a dense tensor, not a sparse or distributed one");
-  return static_cast<phi::DenseTensor&>(*tensor.impl());
+  return static_cast<phi::DenseTensor&>(*detail::impl(tensor));
 }
 
 inline IntArrayRef to_array(const phi::DDim& dims) {
@@ -69,26 +80,28 @@ class BorrowedMemory : public phi::Allocation {
 
 namespace opferry::target {
 
-inline bool defined(const Tensor& tensor) { return tensor.impl() != nullptr; }
+inline bool defined(const Tensor& tensor) { return detail::impl(tensor) != nullptr; }
 
 /// Whether both handles refer to one tensor, or both to none.
-inline bool is_same(const Tensor& a, const Tensor& b) { return a.impl() == b.impl(); }
+inline bool is_same(const Tensor& a, const Tensor& b) { return detail::impl(a) == detail::impl(b); }
 
-inline DataType dtype(const Tensor& tensor) { return tensor.impl()->dtype(); }
+inline DataType dtype(const Tensor& tensor) { return detail::impl(tensor)->dtype(); }
 
 /// The two lists last as long as the tensor. Strides count elements.
-inline IntArrayRef sizes(const Tensor& tensor) { return detail::to_array(tensor.impl()->dims()); }
+inline IntArrayRef sizes(const Tensor& tensor) {
+  return detail::to_array(detail::impl(tensor)->dims());
+}
 inline IntArrayRef strides(const Tensor& tensor) {
   return detail::to_array(detail::dense(tensor).strides());
 }
 
 inline bool is_pinned(const Tensor& tensor) {
-  return tensor.impl()->place().GetType() == phi::AllocationType::GPUPINNED;
+  return detail::impl(tensor)->place().GetType() == phi::AllocationType::GPUPINNED;
 }
 
 /// A GPU with its index, or the CPU with none. Pinned memory belongs to the CPU.
 inline Device device(const Tensor& tensor) {
-  const phi::Place& place = tensor.impl()->place();
+  const phi::Place& place = detail::impl(tensor)->place();
   if (place.GetType() == phi::AllocationType::GPU) return {kCUDA, place.GetDeviceId()};
   OPFERRY_CHECK(place.GetType() == phi::AllocationType::CPU || target::is_pinned(tensor),
                 "Expected a CPU or CUDA tensor, but got one on ", place);
@@ -142,6 +155,17 @@ inline Tensor view(const Tensor& base, DataType dtype, IntArrayRef sizes, IntArr
   auto result = std::make_shared<phi::DenseTensor>(detail::dense(base));
   result->set_meta(meta);
   return Tensor(std::move(result));
+}
+
+/// The same for a `base` that may be used up, which saves making a second tensor.
+inline Tensor view(Tensor&& base, DataType dtype, IntArrayRef sizes, IntArrayRef strides,
+                   int64_t offset) {
+  if (detail::impl(base).use_count() > 1 || base.get_autograd_meta() != nullptr)
+    return target::view(base, dtype, sizes, strides, offset);
+  phi::DenseTensorMeta meta(dtype, detail::to_dims(sizes), detail::to_dims(strides));
+  meta.offset = static_cast<size_t>(offset);
+  detail::dense(base).set_meta(meta);
+  return std::move(base);
 }
 
 /// Gives `tensor`, and so every handle to it, the description and storage of `source`.
