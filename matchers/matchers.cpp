@@ -2,6 +2,8 @@
 
 #include <clang/AST/ASTConsumer.h>
 
+#include <map>
+
 #include "matchers/finder.h"
 #include "matchers/macros.h"
 
@@ -17,6 +19,20 @@ class MatchingConsumer : public clang::ASTConsumer {
 
   bool shouldSkipFunctionBody(clang::Decl* function) override {
     return collector_.owner(function->getLocation()) != Owner::kProject;
+  }
+
+  /// A kernel may be instantiated for hundreds of sizes. What it uses depends on its types, and its
+  /// template is searched too, so a few for each list of types are enough.
+  void HandleCXXImplicitFunctionInstantiation(clang::FunctionDecl* function) override {
+    const clang::TemplateArgumentList* arguments = function->getTemplateSpecializationArgs();
+    if (arguments == nullptr || !function->hasAttr<clang::CUDAGlobalAttr>()) return;
+    std::vector<const void*> key = {function->getPrimaryTemplate()};
+    for (const clang::TemplateArgument& argument : arguments->asArray()) {
+      if (argument.getKind() == clang::TemplateArgument::Integral) continue;
+      if (argument.getKind() != clang::TemplateArgument::Type) return;
+      key.push_back(argument.getAsType().getCanonicalType().getAsOpaquePtr());
+    }
+    if (++kernel_instances_[key] > kMaxKernelInstances) function->setHasSkippedBody();
   }
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
@@ -40,7 +56,10 @@ class MatchingConsumer : public clang::ASTConsumer {
   }
 
  private:
+  static constexpr int kMaxKernelInstances = 16;
+
   Collector collector_;
+  std::map<std::vector<const void*>, int> kernel_instances_;
 };
 
 }  // namespace

@@ -59,7 +59,7 @@ inline phi::Place to_place(Device device) {
 }
 
 inline Tensor byte_tensor(const std::shared_ptr<phi::Allocation>& memory, int64_t bytes) {
-  const phi::DenseTensorMeta meta(kByte, phi::DDim{bytes});
+  const phi::DenseTensorMeta meta(kByte, phi::DDim{bytes}, phi::DDim{1});
   return Tensor(std::make_shared<phi::DenseTensor>(memory, meta));
 }
 
