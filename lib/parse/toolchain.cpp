@@ -13,7 +13,7 @@
 namespace opferry {
 namespace {
 
-fs::path find_cuda_root() {
+fs::path find_cuda_root(const Packages& packages) {
   std::vector<fs::path> candidates;
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
     if (const auto value = llvm::sys::Process::GetEnv(variable)) candidates.emplace_back(*value);
@@ -24,9 +24,11 @@ fs::path find_cuda_root() {
       compilers.push_back(fs::canonical(*nvcc));
     compilers.emplace_back("/usr/local/cuda/bin/nvcc");
     for (const fs::path& nvcc : compilers) candidates.push_back(nvcc.parent_path().parent_path());
+    // Where scripts/setup puts a toolkit on a machine that has none.
+    candidates.push_back(packages.with("cuda", "include"));
   }
   for (const fs::path& root : candidates) {
-    if (is_file(root / "include/cuda_runtime.h")) return fs::canonical(root);
+    if (!root.empty() && is_file(root / "include/cuda_runtime.h")) return fs::canonical(root);
   }
   return {};
 }
@@ -56,13 +58,12 @@ Toolchain Toolchain::locate(const fs::path& torch_root, const Target& target, co
   const Packages packages({"torch", "pybind11", "libcst", target.python_package}, cache);
   const fs::path torch = torch_root.empty() ? packages.with("torch", "include/ATen") : torch_root;
   const fs::path pybind = packages.with("pybind11", "include/pybind11");
-  const fs::path cuda = find_cuda_root();
+
   return {.clang_resources = find_clang_resources(),
           .torch_include = torch.empty() ? torch : find_torch_include(torch),
           .python_include = packages.with("python", "Python.h"),
           .pybind_include = pybind.empty() ? pybind : pybind / "include",
-          // The latter is where scripts/setup puts a toolkit on a machine that has none.
-          .cuda_root = cuda.empty() ? packages.with("cuda", "include/cuda_runtime.h") : cuda,
+          .cuda_root = find_cuda_root(packages),
           .target_root = packages.with(target.python_package, target.include_dirs.front()),
           .libcst = packages.with("libcst", "__init__.py")};
 }
