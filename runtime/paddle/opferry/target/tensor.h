@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <functional>
 #include <memory>
 #include <utility>
@@ -62,6 +63,21 @@ inline Tensor byte_tensor(const std::shared_ptr<phi::Allocation>& memory, int64_
   const phi::DenseTensorMeta meta(kByte, phi::DDim{bytes}, phi::DDim{1});
   return Tensor(std::make_shared<phi::DenseTensor>(memory, meta));
 }
+
+/// Aligned as PyTorch's is. Paddle's allocator would be a large part of a small call's time.
+class HostMemory : public phi::Allocation {
+ public:
+  explicit HostMemory(size_t bytes) : phi::Allocation(obtain(bytes), bytes, phi::CPUPlace()) {}
+  ~HostMemory() override { std::free(ptr()); }
+
+ private:
+  static void* obtain(size_t bytes) {
+    void* data = nullptr;
+    OPFERRY_CHECK(posix_memalign(&data, 64, bytes) == 0, "Cannot allocate ", bytes,
+                  " bytes on the CPU");
+    return data;
+  }
+};
 
 class BorrowedMemory : public phi::Allocation {
  public:
@@ -133,6 +149,8 @@ inline Tensor allocate(int64_t bytes, Device device, bool pinned) {
   // Only an operator draws on the pool of the current stream, or of a graph being captured.
   if (device.is_cuda())
     return paddle::experimental::empty({bytes}, kByte, detail::to_place(device));
+  if (!pinned && bytes > 0)
+    return detail::byte_tensor(std::make_shared<detail::HostMemory>(bytes), bytes);
   const phi::Place place = pinned ? phi::GPUPinnedPlace() : detail::to_place(device);
   return detail::byte_tensor(paddle::memory::AllocShared(place, bytes), bytes);
 }
