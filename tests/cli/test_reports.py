@@ -1,5 +1,6 @@
 """What is said about each use, and that nothing is passed over in silence."""
 
+import contextlib
 import os
 import pty
 import subprocess
@@ -89,9 +90,12 @@ def test_a_progress_bar_appears_only_on_a_terminal(project):
         env=environment,
         check=True,
     )
-    shown = os.read(reader, 65536).decode()
-    os.close(reader)
     os.close(writer)
+    shown = ""
+    with contextlib.suppress(OSError):  # That is how a terminal ends.
+        while chunk := os.read(reader, 65536):
+            shown += chunk.decode()
+    os.close(reader)
     assert "#] 1/1 a.cpp\r\x1b[K3 uses" in shown
 
 
