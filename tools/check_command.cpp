@@ -36,13 +36,12 @@ std::vector<Part> analyse(const CheckCommand& command, const Options& common) {
     options.inputs = inputs;
     options.root = root;
     options.honour_gitignore = true;
-    const FailOn fail_on =
-        command.fail_on.value_or(apply_settings(inputs.front(), options).fail_on);
+    const Settings settings = apply_settings(inputs.front(), options);
+    const FailOn fail_on = command.fail_on.value_or(settings.fail_on);
     Part& part = parts.emplace_back(Part{convert_with_progress(options), fail_on});
     // A project that only wants to stay portable must not be ported by its hook.
     part.is_to_fix = command.fix && (!command.is_hook || fail_on == FailOn::kAny);
-    if (std::ranges::none_of(part.conversion.findings,
-                             [](const Finding& f) { return f.status != Status::kUnanalysed; })) {
+    if (summarize(part.conversion.findings).uses() == 0) {
       part.conversion.changes.clear();  // With no use to fix, the runtime is left as it is too.
     }
   }
