@@ -1,0 +1,31 @@
+#include "opferry/kernels/detail/sort.h"
+
+#include <cub/device/device_radix_sort.cuh>
+
+#include "opferry/kernels/detail/host.h"
+
+namespace opferry::kernels::detail {
+
+template <typename Key>
+void sort_pairs(const Context& context, Buffers<Key>& keys, Buffers<uint32_t>& values,
+                int64_t count, int bits) {
+  if (count < 2 || bits == 0) return;
+  cub::DoubleBuffer<Key> key_buffers(keys.current, keys.spare);
+  cub::DoubleBuffer<uint32_t> value_buffers(values.current, values.spare);
+  size_t bytes = 0;
+  const auto sort = [&](void* storage) {
+    check(cub::DeviceRadixSort::SortPairs(storage, bytes, key_buffers, value_buffers,
+                                          static_cast<uint32_t>(count), 0, bits, context.stream),
+          "radix sort");
+  };
+  sort(nullptr);
+  Scratch scratch(context);
+  sort(scratch.take<char>(static_cast<int64_t>(bytes)));
+  keys = {key_buffers.Current(), key_buffers.Alternate()};
+  values = {value_buffers.Current(), value_buffers.Alternate()};
+}
+
+template void sort_pairs(const Context&, Buffers<uint32_t>&, Buffers<uint32_t>&, int64_t, int);
+template void sort_pairs(const Context&, Buffers<uint64_t>&, Buffers<uint32_t>&, int64_t, int);
+
+}  // namespace opferry::kernels::detail

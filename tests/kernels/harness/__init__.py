@@ -1,0 +1,1 @@
+"""Calling the kernels on PyTorch's tensors, and checking and timing them."""
