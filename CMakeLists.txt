@@ -52,7 +52,8 @@ set_source_files_properties(lib/parse/toolchain.cpp PROPERTIES
 set_source_files_properties(lib/version.cpp PROPERTIES
   COMPILE_DEFINITIONS OPFERRY_VERSION="${PROJECT_VERSION}")
 include(cmake/embed.cmake)
-opferry_embed(opferry_static rules/*.yaml runtime/*.h runtime/*.cuh runtime/*.py python/*.py
+opferry_embed(opferry_static rules/*.yaml runtime/*.h runtime/*.cuh runtime/*.cu runtime/*.cpp
+              runtime/*.py python/*.py
   prelude/*.h)
 
 # The library as other programs link it.

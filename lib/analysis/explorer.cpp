@@ -276,7 +276,7 @@ bool Explorer::is_the_targets_own(const ParseProblem& problem) const {
   const Span span = is_local
                         ? file.text.line(std::min(problem.position.offset, file.text.whole().end))
                         : file.text.whole();
-  const bool names_target = llvm::StringRef(problem.message).contains("'" + target_.python_package);
+  const bool names_target = llvm::StringRef(problem.message).contains("'" + target_.cpp_name);
   return !mentions_torch(file, span, rules_) &&
          (names_target || !has_unresolved_method(file, span));
 }

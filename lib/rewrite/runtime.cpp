@@ -13,7 +13,10 @@ Runtime::Runtime(const Target& target, const fs::path& data_dir) {
     }
   }
   for (const auto& [path, bytes] : files_) {
-    if (!path.ends_with(".h") && !path.ends_with(".cuh")) continue;
+    const bool is_source = path.ends_with(".cpp") || path.ends_with(".cu");
+    if (!is_source && !path.ends_with(".h") && !path.ends_with(".cuh")) continue;
+    // A source file goes wherever the header of its name does.
+    if (is_source) includes_.emplace(fs::path(path).replace_extension(".h"), Edge{path, true});
     const Directives directives = scan_directives(SourceText(bytes));
     for (const Include& include : directives.includes) {
       includes_.emplace(path,

@@ -23,6 +23,7 @@ Target find_target(const RuleOptions& options) {
             .rule_folders = entry["rules"].as<Texts>(),
             .runtime_folders = entry["runtime"].as<Texts>(),
             .python_package = entry["python_package"].as<std::string>(),
+            .cpp_name = entry["cpp_name"].as<std::string>(entry["python_package"].Scalar()),
             .include_dirs = entry["include_dirs"].as<Texts>(),
             .defines = entry["defines"].as<Texts>(),
             .stand_in = entry["stand_in"].as<std::string>(),

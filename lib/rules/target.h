@@ -14,6 +14,7 @@ struct Target {
   std::vector<std::string> rule_folders;
   std::vector<std::string> runtime_folders;
   std::string python_package;
+  std::string cpp_name;  ///< Its outermost namespace, and the folder that its headers are in.
   std::vector<std::string> include_dirs;  ///< Within that package.
   std::vector<std::string> defines;
   std::string stand_in;  ///< The header of the prelude that is parsed in place of the target's.
@@ -24,7 +25,7 @@ struct Target {
   bool is_port_header(std::string_view header) const {
     return header.starts_with("opferry/") || owns(header);
   }
-  bool owns(std::string_view header) const { return header.starts_with(python_package + "/"); }
+  bool owns(std::string_view header) const { return header.starts_with(cpp_name + "/"); }
 };
 
 /// Throws Error for an unknown target.
