@@ -1,36 +1,15 @@
-// Streams a tensor: its values in nested brackets, then its type and sizes.
+// Streams a tensor.
 #pragma once
 
-#include <cstdint>
 #include <ostream>
 
-#include "opferry/copies.h"
-#include "opferry/deprecated.h"
-
-namespace opferry::detail {
-
-inline void print_values(std::ostream& out, const Tensor& host) {
-  if (opferry::dim(host) == 0) {
-    out << opferry::item(host);
-    return;
-  }
-  out << '[';
-  for (int64_t i = 0; i < opferry::size(host, 0); ++i) {
-    if (i > 0) out << (opferry::dim(host) == 1 ? ", " : ",\n");
-    detail::print_values(out, opferry::select(host, 0, i));
-  }
-  out << ']';
-}
-
-}  // namespace opferry::detail
+#include "opferry/detail/print_tensor.h"
 
 // In the tensor's namespace, where argument-dependent lookup finds it.
 namespace paddle {
 
 inline std::ostream& operator<<(std::ostream& out, const Tensor& tensor) {
-  if (!opferry::defined(tensor)) return out << "[ Tensor (undefined) ]";
-  opferry::detail::print_values(out, opferry::cpu(tensor));
-  return out << "\n[ " << opferry::toString(tensor) << opferry::sizes(tensor) << " ]";
+  return opferry::detail::print_tensor(out, tensor);
 }
 
 }  // namespace paddle

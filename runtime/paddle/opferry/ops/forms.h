@@ -10,17 +10,6 @@
 
 namespace opferry::detail {
 
-/// As PyTorch does, this answers no unless both tensors are dense.
-inline bool provably_overlap(const Tensor& a, const Tensor& b) {
-  return opferry::is_non_overlapping_and_dense(a) && opferry::is_non_overlapping_and_dense(b) &&
-         detail::extents_intersect(a, b);
-}
-
-inline void require_no_overlap(const Tensor& written, const Tensor& read) {
-  OPFERRY_CHECK(!detail::provably_overlap(written, read),
-                "An input overlaps the tensor that is written; clone it first");
-}
-
 template <typename... Args>
 std::vector<Tensor> tensors_among(const Args&... args) {
   std::vector<Tensor> tensors;
@@ -48,11 +37,7 @@ inline Tensor& update(const Tensor& self, const Tensor& result, TensorList input
   OPFERRY_CHECK(opferry::is_same_size(self, result), "The output of shape ", opferry::sizes(self),
                 " does not match the broadcast shape ", opferry::sizes(result));
   detail::require_same_device(self, result);
-  for (const Tensor& input : inputs) {
-    const bool same_elements = detail::extent(self) == detail::extent(input) &&
-                               opferry::strides(self) == opferry::strides(input);
-    if (!same_elements) detail::require_no_overlap(self, input);
-  }
+  for (const Tensor& input : inputs) detail::require_no_partial_overlap(self, input);
   return opferry::copy_(self, result);
 }
 

@@ -5,88 +5,23 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <string_view>
-#include <type_traits>
 #include <utility>
-#include <variant>
 #include <vector>
 
 #include "opferry/ops/gather.h"
 #include "opferry/ops/selection.h"
+#include "opferry/ops/slices.h"
 
 namespace opferry {
-namespace indexing {
-
-struct EllipsisIndexType {};
-
-inline constexpr std::nullopt_t None = std::nullopt;
-inline constexpr EllipsisIndexType Ellipsis{};
-
-class Slice {
- public:
-  Slice(std::optional<int64_t> start = None, std::optional<int64_t> stop = None,
-        std::optional<int64_t> step = None)
-      : start_(start), stop_(stop), step_(step.value_or(1)) {
-    OPFERRY_CHECK_VALUE(step_ != 0, "The step of a slice cannot be zero");
-  }
-
-  Tensor of(const Tensor& tensor, int64_t dim) const {
-    OPFERRY_CHECK_VALUE(step_ > 0, "The step of a slice must be greater than zero");
-    return opferry::slice(tensor, dim, start_, stop_, step_);
-  }
-
- private:
-  std::optional<int64_t> start_;
-  std::optional<int64_t> stop_;
-  int64_t step_;
-};
-
-/// One of the entries between the brackets.
-class TensorIndex {
- public:
-  TensorIndex(std::nullopt_t none) : value_(none) {}
-  TensorIndex(EllipsisIndexType ellipsis) : value_(ellipsis) {}
-  TensorIndex(const char* text) : value_(Ellipsis) {
-    OPFERRY_CHECK_VALUE(std::string_view(text) == "...", "Expected \"...\" as an index, but got \"",
-                        text, "\"");
-  }
-  TensorIndex(int64_t integer) : value_(integer) {}
-  TensorIndex(int integer) : value_(int64_t{integer}) {}
-  template <typename T, typename = std::enable_if_t<std::is_same_v<T, bool>>>
-  TensorIndex(T boolean) : value_(boolean) {}
-  TensorIndex(Slice slice) : value_(slice) {}
-  TensorIndex(Tensor tensor) : value_(std::move(tensor)) {}
-
-  /// Null if the entry is of another kind.
-  template <typename T>
-  const T* as() const {
-    return std::get_if<T>(&value_);
-  }
-
- private:
-  std::variant<std::nullopt_t, EllipsisIndexType, int64_t, bool, Slice, Tensor> value_;
-};
-
-}  // namespace indexing
-
 namespace detail {
 
-inline bool is_mask(const Tensor& index) {
-  return opferry::dtype(index) == kBool || opferry::dtype(index) == kByte;
-}
-
 /// Applies to a view the entries that need no copy, and gathers the rest by dimension.
-class Subscript {
+class Subscript : public Slicer {
  public:
-  Subscript(const Tensor& self, ArrayRef<indexing::TensorIndex> entries)
-      : view_(opferry::alias(self)), unnamed_(opferry::dim(self)) {
-    for (const indexing::TensorIndex& entry : entries) unnamed_ -= dimensions_named(entry);
-    OPFERRY_CHECK_INDEX(unnamed_ >= 0, "Too many indices for a tensor of ", opferry::dim(self),
-                        " dimensions");
+  Subscript(const Tensor& self, ArrayRef<indexing::TensorIndex> entries) : Slicer(self, entries) {
     for (const indexing::TensorIndex& entry : entries) apply(entry);
   }
 
-  const Tensor& view() const { return view_; }
   bool is_view() const { return indices_.empty(); }
 
   /// The indices' dimensions replace the indexed ones if those are adjacent, and else come first.
@@ -116,26 +51,14 @@ class Subscript {
   }
 
  private:
-  static int64_t dimensions_named(const indexing::TensorIndex& entry) {
-    if (const auto* tensor = entry.as<Tensor>())
-      return is_mask(*tensor) ? opferry::dim(*tensor) : 1;
-    return entry.as<int64_t>() || entry.as<indexing::Slice>() ? 1 : 0;
-  }
-
   void apply(const indexing::TensorIndex& entry) {
-    if (const auto* integer = entry.as<int64_t>()) {
-      view_ = opferry::select(view_, next_, *integer);
-    } else if (const auto* slice = entry.as<indexing::Slice>()) {
-      view_ = slice->of(view_, next_++);
-    } else if (const auto* boolean = entry.as<bool>()) {
-      view_ = opferry::unsqueeze(view_, next_);
-      indices_.emplace_back(next_++, opferry::zeros({*boolean ? 1 : 0}, kLong));
+    if (const auto* boolean = entry.as<bool>()) {
+      slice_by(indexing::None);
+      indices_.emplace_back(next_ - 1, opferry::zeros({*boolean ? 1 : 0}, kLong));
     } else if (const auto* tensor = entry.as<Tensor>()) {
       apply_tensor(*tensor);
-    } else if (entry.as<indexing::EllipsisIndexType>()) {
-      next_ += std::exchange(unnamed_, 0);
     } else {
-      view_ = opferry::unsqueeze(view_, next_++);
+      slice_by(entry);
     }
   }
 
@@ -167,18 +90,8 @@ class Subscript {
     return sizes;
   }
 
-  Tensor view_;
   std::vector<std::pair<int64_t, Tensor>> indices_;
-  int64_t unnamed_;   ///< how many dimensions an ellipsis stands for
-  int64_t next_ = 0;  ///< the dimension of the view that the next entry applies to
 };
-
-/// Python lets an assigned value have spare dimensions of size 1 in front.
-inline Tensor without_leading_ones(Tensor value) {
-  while (opferry::dim(value) > 0 && opferry::size(value, 0) == 1)
-    value = opferry::squeeze(value, 0);
-  return value;
-}
 
 /// One index for each of the first dimensions. A missing one takes all of its dimension.
 inline std::vector<indexing::TensorIndex> as_entries(ArrayRef<std::optional<Tensor>> indices) {

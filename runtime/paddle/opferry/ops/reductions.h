@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <limits>
 #include <optional>
 #include <tuple>
@@ -12,26 +11,10 @@
 #include "opferry/ops/comparison.h"
 #include "opferry/ops/forms.h"
 #include "opferry/ops/kernel.h"
+#include "opferry/ops/reduced_dims.h"
 
 namespace opferry {
 namespace detail {
-
-/// A dimension, a list of them, or none.
-struct ReducedDims {
-  ReducedDims() = default;
-  ReducedDims(std::nullopt_t) {}
-  ReducedDims(int64_t dim) : list{dim} {}
-  ReducedDims(std::initializer_list<int64_t> dims) : list(dims) {}
-  template <typename List, typename = decltype(IntArrayRef(std::declval<const List&>()).vec()),
-            typename = std::enable_if_t<!std::is_convertible_v<List, int64_t>>>
-  ReducedDims(const List& dims) : list(IntArrayRef(dims).vec()), is_empty_list(list.empty()) {}
-  template <typename T, typename = std::enable_if_t<std::is_convertible_v<T, IntArrayRef>>>
-  ReducedDims(const std::optional<T>& dims)
-      : ReducedDims(dims ? ReducedDims(IntArrayRef(*dims)) : ReducedDims()) {}
-
-  Dims list;
-  bool is_empty_list = false;
-};
 
 /// Presents a tensor to a kernel as [outer, reduced, inner], whatever its rank and dimensions.
 class Reduction {
@@ -39,12 +22,7 @@ class Reduction {
   Reduction(const Tensor& self, const ReducedDims& dims, bool keepdim)
       : self_(detail::require_defined(self)) {
     const int64_t rank = opferry::dim(self);
-    std::vector<bool> reduced(rank + 1, dims.list.empty());
-    for (const int64_t given : dims.list) {
-      const int64_t dim = detail::wrap_dim(given, rank);
-      OPFERRY_CHECK(!reduced[dim], "The dimension ", dim, " is listed more than once");
-      reduced[dim] = true;
-    }
+    const std::vector<bool> reduced = dims.among(rank);
     // The reduced dimensions gather at the first of them, so adjacent ones need no copy.
     Dims after;
     for (int64_t dim = 0, seen = 0; dim < rank; ++dim) {
@@ -79,11 +57,6 @@ class Reduction {
   Dims parts_ = {1, 1, 1};
   Dims sizes_;
 };
-
-inline DataType total_dtype(const Tensor& self, std::optional<DataType> dtype) {
-  const DataType own = opferry::dtype(self);
-  return dtype.value_or(opferry::isIntegralType(own, true) ? kLong : own);
-}
 
 /// An `out` decides the dtype in which a total is taken.
 inline DataType dtype_of_out(const Tensor& out, std::optional<DataType> dtype) {

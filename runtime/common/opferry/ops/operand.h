@@ -86,7 +86,7 @@ inline DataType common_dtype(ArrayRef<Operand> operands) {
 /// The result of dividing integers, or of taking their root, is float.
 inline DataType floating(DataType dtype) { return detail::kind_of(dtype) < 2 ? kFloat : dtype; }
 
-/// Paddle would move a stray tensor in silence. Only a 0-d CPU tensor may join those of a GPU.
+/// Only a 0-d CPU tensor may join those of a GPU.
 inline Device common_device(ArrayRef<Operand> operands) {
   std::optional<Device> common;
   for (const Operand& operand : operands) {
@@ -110,6 +110,24 @@ inline void require_same_dtype(const Tensor& a, const Tensor& b, const char* ope
   OPFERRY_CHECK(opferry::dtype(a) == opferry::dtype(b), operation,
                 "() expects tensors of one dtype, but got ", opferry::toString(opferry::dtype(a)),
                 " and ", opferry::toString(opferry::dtype(b)));
+}
+
+/// As PyTorch does, this answers no unless both tensors are dense.
+inline bool provably_overlap(const Tensor& a, const Tensor& b) {
+  return opferry::is_non_overlapping_and_dense(a) && opferry::is_non_overlapping_and_dense(b) &&
+         detail::extents_intersect(a, b);
+}
+
+inline void require_no_overlap(const Tensor& written, const Tensor& read) {
+  OPFERRY_CHECK(!detail::provably_overlap(written, read),
+                "An input overlaps the tensor that is written; clone it first");
+}
+
+/// An in-place operation may read the very elements that it writes.
+inline void require_no_partial_overlap(const Tensor& written, const Tensor& read) {
+  const bool same_elements = detail::extent(written) == detail::extent(read) &&
+                             opferry::strides(written) == opferry::strides(read);
+  if (!same_elements) detail::require_no_overlap(written, read);
 }
 
 inline void require_dtype(bool supported, DataType dtype, const char* operation) {
