@@ -11,3 +11,14 @@ targets:
     # What it takes to parse PyTorch code that a merge has brought into converted code.
     stand_in: paddle_stand_in.h # in prelude/
     twins: {Device: c10::Device, Scalar: c10::Scalar, TensorOptions: c10::TensorOptions}
+
+  - name: tvm-ffi
+    rules: [common, tvm_ffi]
+    runtime: [common, bare_cuda, tvm_ffi]
+    python_package: tvm_ffi
+    cpp_name: tvm # its namespace, and the folder of its headers; by default, python_package
+    requirement: apache-tvm-ffi>=0.1.13,<0.1.17
+    include_dirs: [include]
+    defines: [OPFERRY_EXTENSION_NAME=extension]
+    stand_in: tvm_ffi_stand_in.h
+    twins: {Device: c10::Device, Scalar: c10::Scalar, TensorOptions: c10::TensorOptions}

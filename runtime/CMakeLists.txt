@@ -28,8 +28,9 @@ set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
 
 # Shared, as a framework is: the benchmark must pay for calls into it.
 add_library(opferry_plain_cuda SHARED
-  plain_cuda/elements.cu plain_cuda/gpu.cpp plain_cuda/memory.cpp plain_cuda/tensor.cpp)
-target_include_directories(opferry_plain_cuda PUBLIC common plain_cuda)
+  bare_cuda/opferry/bare/memory.cpp bare_cuda/opferry/target/elements.cu
+  plain_cuda/gpu.cpp plain_cuda/tensor.cpp)
+target_include_directories(opferry_plain_cuda PUBLIC common bare_cuda plain_cuda)
 target_compile_options(opferry_plain_cuda PUBLIC
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra>
   $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)

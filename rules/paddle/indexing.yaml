@@ -101,30 +101,6 @@ rules:
       - at::index(x, {l0})
       - x.index(c10::List<std::optional<at::Tensor>>{idx, idx})
 
-  - id: index.types
-    type: [at::indexing::Slice, at::indexing::TensorIndex]
-    to: opferry::indexing::$name
-    include: opferry/ops.h
-    examples:
-      - "{ using namespace torch::indexing; return x.index({Slice(0, 2)}); }"
-      - "{ std::vector<at::indexing::TensorIndex> at_row{1}; return x.index(at_row); }"
-
-  - id: index.constants
-    constant: [at::indexing::None, at::indexing::Ellipsis]
-    to: opferry::indexing::$name
-    include: opferry/ops.h
-    examples:
-      - x.index({torch::indexing::None})
-      - x.index({at::indexing::Ellipsis, 0})
-
-  - id: index.entries
-    constructor: [at::indexing::Slice, at::indexing::TensorIndex]
-    keep: true
-    examples:
-      - "{ using namespace torch::indexing; return x.index({Slice(x.size(0) - 2, x.size(0)), 1}); }"
-      - "{ using namespace torch::indexing; return x.index({Slice(0, 1, 0)}); }"
-      - x.index({".."})
-
   - id: index.index_select
     function: at::index_select
     method: at::Tensor::index_select

@@ -1,39 +1,6 @@
 # Reductions, scans and sorting.
 version: 1
 rules:
-  - id: maths.sum
-    function: at::sum
-    method: at::Tensor::sum
-    overloads: ["optional<ScalarType>", "OptionalIntArrayRef, bool, optional<ScalarType>"]
-    to: opferry::$name($self, $args)
-    include: opferry/ops.h
-    examples:
-      - x.sum()
-      - at::sum(x, 1)
-      - x.sum(0, true)
-      - x.sum({0})
-      - cube.sum({-1, 0})
-      - permuted.sum({1}, true, at::kDouble)
-      - x.sum(at::kInt)
-      - x.sum(std::vector<int64_t>{1})
-      - x.sum(at::IntArrayRef())
-      - x.sum(std::nullopt, true)
-      - image.view({2, 1, 3, 1, 2, 2, 1, 5}).sum({2, 5})
-      - xu.sum()
-      - xc.sum(1)
-      - xs.sum(0)
-      - xi.sum()
-      - mask.sum()
-      - xh.sum(1)
-      - xb.sum()
-      - nans.sum(1)
-      - hollow.sum(0)
-      - hollow.sum(1)
-      - f0.sum(0)
-      - x.sum(2)
-      - x.sum({1, -1})
-      - at::full({200000, 2}, 1001.0).sum(0)
-
   - id: maths.mean
     function: at::mean
     method: at::Tensor::mean

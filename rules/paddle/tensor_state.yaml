@@ -1,4 +1,4 @@
-# What only Paddle can say about a tensor, and its text.
+# What only Paddle can say about a tensor.
 version: 1
 rules:
   - id: tensor.requires_grad
@@ -30,23 +30,6 @@ rules:
       - |
         std::make_tuple(x.is_quantized(), x.is_mkldnn(), x.is_nested(), x.is_conj(), x.is_neg(),
                         x.is_vulkan())
-
-  - id: tensor.print
-    operator: at::Tensor::operator<<
-    unless: {self: Tensor}
-    keep: true
-    caveat: The values are laid out differently.
-    include: opferry/print.h
-    examples:
-      - |
-        {
-          std::ostringstream out;
-          out << torch::tensor({{17, 23}, {41, 59}}).t() << undefined;
-          const std::string text = out.str();
-          return std::make_tuple(text.find("41") < text.find("23"),
-                                 text.find("59") < text.find("CPULong"),
-                                 text.substr(text.size() - 22));
-        }
 
   - id: python.dtype
     function: torch::python::detail::py_object_to_dtype

@@ -7,7 +7,7 @@ import os
 import re
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from setuptools.errors import SetupError
 
@@ -20,6 +20,7 @@ _NVCC_DEFAULTS = [
     "-D__CUDA_NO_HALF2_OPERATORS__",
     "--expt-relaxed-constexpr",
 ]
+_INEXACT_OPTION = re.compile(r"--?(use_fast_math|ftz=true)$")
 _STANDARD_OPTION = re.compile(r"--?std(=|$)")
 _OLD_STANDARD = re.compile(r"^((?:--?std=)?(?:c|gnu)\+\+)(?:98|03|0x|11|1y|14)$")
 
@@ -68,6 +69,12 @@ class Commands:
         if not isinstance(self.extra_flags, Mapping) or "nvcc_dlink" not in self.extra_flags:
             return None
         return _nvcc(toolkit, self._extra("nvcc_dlink"))
+
+    def for_runtime(self) -> Commands:
+        """For the runtime's own sources, which are to be exact, and quick to build and to run."""
+        nvcc = [flag for flag in self._extra("nvcc") if not _INEXACT_OPTION.match(flag)]
+        flags = {"cxx": [*self._extra("cxx"), "-O2", "-g0"], "nvcc": [*nvcc, "-Xcompiler=-O2"]}
+        return replace(self, extra_flags=flags)
 
     def _extra(self, compiler: str) -> list[str]:
         if isinstance(self.extra_flags, Mapping):

@@ -194,6 +194,7 @@ class BuildExtension(build_ext):
         )
         sources = sorted(os.fspath(source) for source in ext.sources)
         jobs = [self._job(commands, source, folder) for source in sources]
+        jobs += [self._job(commands.for_runtime(), path, folder) for path in _runtime_sources(ext)]
         _jobs.run_all([job for job in jobs if self.force or not job.is_current()])
         objects = [str(job.output) for job in jobs]
         if _TOOLKIT and (device_link := commands.device_link(_TOOLKIT)):
@@ -235,6 +236,12 @@ class BuildExtension(build_ext):
         # Always link: setuptools would keep a module whose libraries or flags have changed.
         Path(self.get_ext_fullpath(extension.name)).unlink(missing_ok=True)
         super().build_extension(compiled)
+
+
+def _runtime_sources(extension: Extension) -> list[str]:
+    defined = {name for name, *_ in extension.define_macros}
+    toolkit = _TOOLKIT if defined.issuperset(_target.macros(_TOOLKIT)) else None
+    return [str(path) for path in _target.sources(toolkit)]
 
 
 def _macro_flag(name: str, *value: object) -> str:

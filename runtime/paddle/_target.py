@@ -58,6 +58,11 @@ def macros(toolkit: Toolkit | None) -> list[str]:
     return ["PADDLE_WITH_CUSTOM_KERNEL", *on_gpu]
 
 
+def sources(toolkit: Toolkit | None) -> list[Path]:
+    """The runtime's own: it has none, since Paddle has the kernels."""
+    return []
+
+
 def helps_cpp_extension(toolkit: Toolkit) -> bool:
     """Whether C++ sources should be built with `toolkit`, so as to see Paddle's current stream."""
     folders = [*include_dirs(toolkit), *toolkit.include_dirs()]

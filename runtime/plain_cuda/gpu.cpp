@@ -1,4 +1,4 @@
-// Devices, streams and random state.
+// Streams, and the door to the pool, whose own names are hidden.
 #include "opferry/target/gpu.h"
 
 #include <cuda_runtime_api.h>
@@ -6,6 +6,7 @@
 #include <array>
 #include <mutex>
 
+#include "opferry/bare/memory.h"
 #include "opferry/cuda/check.h"
 #include "opferry/device_guard.h"
 
@@ -14,42 +15,24 @@ namespace {
 
 constexpr size_t kMaxDevices = INT8_MAX + 1;
 
-struct DeviceState {
-  std::once_flag has_stream;
-  cudaStream_t default_stream = nullptr;
-  std::mutex philox_mutex;
-  uint64_t seed = 0;
-  uint64_t offset = 0;
+struct DefaultStream {
+  std::once_flag is_made;
+  cudaStream_t handle = nullptr;
 };
 
-std::array<DeviceState, kMaxDevices> devices;
+std::array<DefaultStream, kMaxDevices> default_streams;
 
 // Null until the thread first asks.
 thread_local std::array<cudaStream_t, kMaxDevices> current_streams;
 
+bare::PhiloxSequences philox;
+
 }  // namespace
 
-int device_count() {
-  static const int count = [] {
-    int found = 0;
-    OPFERRY_CUDA_IGNORE_ERROR(cudaGetDeviceCount(&found));
-    return found;
-  }();
-  return count;
-}
-
-std::string why_no_device() {
-  int count = 0;
-  return detail::take_cuda_error(cudaGetDeviceCount(&count));
-}
-
-int current_device() {
-  int device = 0;
-  OPFERRY_CUDA_CHECK(cudaGetDevice(&device));
-  return device;
-}
-
-void set_device(int device) { OPFERRY_CUDA_CHECK(cudaSetDevice(device)); }
+int device_count() { return bare::device_count(); }
+std::string why_no_device() { return bare::why_no_device(); }
+int current_device() { return bare::current_device(); }
+void set_device(int device) { bare::set_device(device); }
 
 void wait_for_current_stream(int device) {
   OPFERRY_CUDA_CHECK(cudaStreamSynchronize(current_stream(device)));
@@ -61,25 +44,29 @@ bool& deterministic_flag() {
 }
 
 std::pair<uint64_t, uint64_t> advance_philox(int device, uint64_t increment) {
-  DeviceState& state = devices[device];
-  const std::lock_guard lock(state.philox_mutex);
-  return {state.seed, std::exchange(state.offset, state.offset + increment)};
+  return philox.advance(device, increment);
 }
+void seed_philox(int device, uint64_t seed) { philox.seed(device, seed); }
 
-void seed_philox(int device, uint64_t seed) {
-  DeviceState& state = devices[device];
-  const std::lock_guard lock(state.philox_mutex);
-  state.seed = seed;
-  state.offset = 0;
+std::shared_ptr<Allocation> allocate(int device, size_t bytes, cudaStream_t stream) {
+  return bare::allocate(device, bytes, stream);
 }
+void hold_for_queued_work(Allocation* allocation, cudaStream_t stream) {
+  bare::hold_for_queued_work(allocation, stream);
+}
+void release_cached_memory(int device) { bare::release_cached_memory(device); }
+std::pair<int64_t, int64_t> memory_usage(int device, bool reserved) {
+  return bare::memory_usage(device, reserved);
+}
+void reset_peak_memory_usage(int device) { bare::reset_peak_memory_usage(device); }
 
 cudaStream_t default_stream(int device) {
-  DeviceState& state = devices[device];
-  std::call_once(state.has_stream, [&] {
+  DefaultStream& stream = default_streams[device];
+  std::call_once(stream.is_made, [&] {
     const CudaGuard guard(static_cast<DeviceIndex>(device));
-    OPFERRY_CUDA_CHECK(cudaStreamCreate(&state.default_stream));
+    OPFERRY_CUDA_CHECK(cudaStreamCreate(&stream.handle));
   });
-  return state.default_stream;
+  return stream.handle;
 }
 
 cudaStream_t current_stream(int device) {

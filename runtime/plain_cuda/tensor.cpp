@@ -1,13 +1,9 @@
 // Storage and views.
 #include "opferry/target/tensor.h"
 
-#include <cuda_runtime_api.h>
-
-#include <map>
-#include <mutex>
 #include <utility>
 
-#include "opferry/cuda/check.h"
+#include "opferry/bare/memory.h"
 
 namespace opferry::target {
 namespace {
@@ -17,18 +13,9 @@ Tensor byte_tensor(std::shared_ptr<gpu::Allocation> memory, int64_t bytes, Devic
       TensorImpl{std::move(memory), device, /*pinned=*/false, kByte, {bytes}, {1}, 0})};
 }
 
-// Freed blocks are reused at once, and never go back to CUDA, which would wait for the device.
 Tensor allocate_pinned(int64_t bytes) {
-  static auto& spare = *new std::multimap<int64_t, void*>;
-  static std::mutex mutex;
-
-  void* data = nullptr;
-  if (const std::lock_guard lock(mutex); auto block = spare.extract(bytes)) data = block.mapped();
-  if (data == nullptr) OPFERRY_CUDA_CHECK(cudaMallocHost(&data, bytes));
-  Tensor tensor = wrap(data, bytes, kCPU, [bytes](void* block) {
-    const std::lock_guard lock(mutex);
-    spare.emplace(bytes, block);
-  });
+  Tensor tensor = wrap(bare::allocate_pinned(bytes), bytes, kCPU,
+                       [bytes](void* block) { bare::release_pinned(block, bytes); });
   tensor.impl->pinned = true;
   return tensor;
 }

@@ -19,7 +19,8 @@ def package_root(name: str) -> Path:
 
 def runtime_roots(target: str = "paddle") -> list[Path]:
     """The checkout's include roots for a target, for code that has no opferry_runtime/ copy."""
-    return [ROOT / "runtime" / "common", ROOT / "runtime" / target]
+    between = [] if target == "paddle" else ["bare_cuda"]
+    return [ROOT / "runtime" / folder for folder in ("common", *between, target)]
 
 
 def newest_torch_root() -> Path:

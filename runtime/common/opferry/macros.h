@@ -22,6 +22,7 @@
 #define OPFERRY_UNLIKELY(...) (__builtin_expect(static_cast<bool>(__VA_ARGS__), 0))
 #define OPFERRY_ALWAYS_INLINE __attribute__((always_inline)) inline
 #define OPFERRY_NOINLINE __attribute__((noinline))
+#define OPFERRY_COLD __attribute__((cold))  // Compiled for size, which is also quicker.
 #define OPFERRY_RESTRICT __restrict
 #define OPFERRY_UNUSED [[maybe_unused]]
 #define OPFERRY_NODISCARD [[nodiscard]]

@@ -37,20 +37,26 @@ class Rule:
         return self.table.rpartition("/")[2].startswith("cuda")
 
 
-def table_paths() -> list[Path]:
-    return sorted(RULES_DIR.glob("*/**/*.yaml"))
+def table_paths(target: str | None = None) -> list[Path]:
+    """Those of one target, or all."""
+    targets = {entry["name"]: entry for entry in read_table(RULES_DIR / "targets.yaml")["targets"]}
+    folders = targets[target]["rules"] if target else ["*"]
+    return sorted(path for folder in folders for path in RULES_DIR.glob(f"{folder}/**/*.yaml"))
 
 
 def read_table(path: Path) -> Any:
     return yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 
-def load_rules() -> list[Rule]:
+def load_rules(target: str | None = "paddle", *, python: bool = False) -> list[Rule]:
+    """The rules about C++, or those about Python."""
     rules = []
-    for path in table_paths():
+    for path in table_paths(target):
         document = read_table(path)
         table = path.relative_to(RULES_DIR).with_suffix("").as_posix()
         for row in document if isinstance(document, list) else document["rules"]:
+            if any(key.startswith("python") for key in row) != python:
+                continue
             examples = tuple(_example(row["id"], entry) for entry in row.get("examples", []))
             rules.append(Rule(table, row["id"], row, examples))
     return rules

@@ -7,13 +7,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
 
-struct CUstream_st;
-struct CUgraphExec_st;
+#include "opferry/bare/allocation.h"
+#include "opferry/bare/devices.h"
 
 namespace opferry::target::gpu {
 
@@ -27,13 +26,8 @@ bool& deterministic_flag();
 std::pair<uint64_t, uint64_t> advance_philox(int device, uint64_t increment);
 void seed_philox(int device, uint64_t seed);
 
-struct Allocation {
-  void* address;
-  size_t bytes;
-
-  void* ptr() const { return address; }
-};
-using AllocationDeleter = std::function<void(Allocation*)>;
+using bare::Allocation;
+using bare::AllocationDeleter;
 
 std::shared_ptr<Allocation> allocate(int device, size_t bytes, CUstream_st* stream);
 void hold_for_queued_work(Allocation* allocation, CUstream_st* stream);
@@ -50,19 +44,8 @@ CUstream_st* default_stream(int device);
 SavedStream exchange_stream(int device, CUstream_st* stream);
 void restore_stream(int device, SavedStream stream);
 
-class Graph {
- public:
-  Graph(int device, int capture_mode);
-  Graph(const Graph&) = delete;
-  Graph& operator=(const Graph&) = delete;
-  ~Graph();
-
-  void end_capture();
-  void replay();
-
- private:
-  CUstream_st* stream_;
-  CUgraphExec_st* executable_ = nullptr;
+struct Graph : bare::Graph {
+  Graph(int device, int capture_mode) : bare::Graph(current_stream(device), capture_mode) {}
 };
 
 }  // namespace opferry::target::gpu

@@ -1,13 +1,25 @@
 // Writing elements on bare CUDA; runtime/paddle/opferry/target/elements.h says what each must do.
 #pragma once
 
+#include "opferry/target/gpu.h"
 #include "opferry/target/tensor.h"
 
 namespace opferry::target {
+
+#ifdef OPFERRY_TARGET_HAS_STREAMS
 
 void fill(const Tensor& tensor, const void* element);
 void copy(const Tensor& destination, const Tensor& source);
 Tensor cast(const Tensor& source, DataType dtype);
 void transfer(const Tensor& destination, const Tensor& source);
+
+#else
+
+inline void fill(const Tensor&, const void*) { gpu::fail_without_cuda(); }
+inline void copy(const Tensor&, const Tensor&) { gpu::fail_without_cuda(); }
+inline Tensor cast(const Tensor&, DataType) { gpu::fail_without_cuda(); }
+inline void transfer(const Tensor&, const Tensor&) { gpu::fail_without_cuda(); }
+
+#endif
 
 }  // namespace opferry::target

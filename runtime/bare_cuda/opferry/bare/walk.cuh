@@ -1,0 +1,93 @@
+// What kernels on strided tensors share: where an element is, and reading one of any dtype.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "opferry/cuda/kernel.h"
+#include "opferry/cuda/stream.h"
+#include "opferry/detail/host_loops.h"
+#include "opferry/metadata.h"
+
+namespace opferry::bare {
+
+inline constexpr int kBlockThreads = 256;
+
+/// Nested loops over two arrays, innermost first, as a kernel's argument.
+class Walk {
+ public:
+  /// In bytes.
+  struct Offsets {
+    int64_t to;
+    int64_t from;
+  };
+
+  explicit Walk(ArrayRef<detail::Loop> loops) : depth_(static_cast<int>(loops.size())) {
+    OPFERRY_CHECK(loops.size() <= kMaxDepth, "On a GPU, a tensor may have at most ", kMaxDepth,
+                  " dimensions that cannot be merged");
+    std::copy(loops.begin(), loops.end(), loops_);
+    for (const detail::Loop& loop : loops) count_ *= loop.count;
+  }
+
+  OPFERRY_HOST_DEVICE int64_t count() const { return count_; }
+
+  __device__ Offsets operator[](uint64_t position) const {
+    Offsets offsets{0, 0};
+    for (int d = 0; d < depth_; ++d) {
+      const detail::Loop& loop = loops_[d];
+      const uint64_t outer = d + 1 < depth_ ? position / loop.count : 0;
+      const auto index = static_cast<int64_t>(position - outer * loop.count);
+      offsets.to += index * loop.to_step;
+      offsets.from += index * loop.from_step;
+      position = outer;
+    }
+    return offsets;
+  }
+
+ private:
+  static constexpr size_t kMaxDepth = 16;
+
+  int depth_;
+  int64_t count_ = 1;
+  detail::Loop loops_[kMaxDepth]{};
+};
+
+template <typename Wide>
+__device__ Wide load(const char* address, DataType dtype) {
+  switch (dtype) {
+#define OPFERRY_DETAIL_LOAD(Type, Name) \
+  case k##Name:                         \
+    return detail::convert<Wide>(*reinterpret_cast<const Type*>(address));
+    OPFERRY_DETAIL_FOR_EACH_DTYPE(OPFERRY_DETAIL_LOAD)
+#undef OPFERRY_DETAIL_LOAD
+    default:
+      return Wide();
+  }
+}
+
+template <typename Wide>
+__device__ void store(char* address, DataType dtype, Wide value) {
+  switch (dtype) {
+    // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
+#define OPFERRY_DETAIL_STORE(Type, Name)                              \
+  case k##Name:                                                       \
+    *reinterpret_cast<Type*>(address) = detail::convert<Type>(value); \
+    return;
+    // NOLINTEND(bugprone-macro-parentheses)
+    OPFERRY_DETAIL_FOR_EACH_DTYPE(OPFERRY_DETAIL_STORE)
+#undef OPFERRY_DETAIL_STORE
+    default:
+      return;
+  }
+}
+
+/// For a kernel that strides over `count` items, on the current stream.
+template <typename... Parameters, typename... Args>
+void launch(void (*kernel)(Parameters...), int64_t count, const Args&... args) {
+  constexpr int64_t kMaxItemsAtOnce = int64_t{1} << 22;  // Several times what any GPU holds.
+  const int blocks = blocks_for(std::min(count, kMaxItemsAtOnce), kBlockThreads);
+  kernel<<<blocks, kBlockThreads, 0, opferry::current_stream()>>>(args...);
+  OPFERRY_CUDA_KERNEL_LAUNCH_CHECK();
+}
+
+}  // namespace opferry::bare

@@ -1,0 +1,142 @@
+// Fills and copies move bytes, in the widest words that the layout allows, whatever the dtype.
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <vector>
+
+#include "opferry/bare/walk.cuh"
+#include "opferry/target/elements.h"
+
+namespace opferry::target {
+namespace {
+
+using bare::Walk;
+using detail::Loop;
+
+constexpr int64_t kWidestWord = sizeof(uint4);
+
+/// An element, repeated.
+union Pattern {
+  uint4 word;
+  char bytes[kWidestWord];
+};
+
+template <typename Word>
+__global__ void copy_kernel(Walk walk, char* to, const char* from) {
+  OPFERRY_KERNEL_LOOP_TYPE(i, walk.count(), int64_t) {
+    const Walk::Offsets at = walk[i];
+    *reinterpret_cast<Word*>(to + at.to) = *reinterpret_cast<const Word*>(from + at.from);
+  }
+}
+
+template <typename Word>
+__global__ void fill_kernel(Walk walk, char* to, Pattern pattern) {
+  OPFERRY_KERNEL_LOOP_TYPE(i, walk.count(), int64_t) {
+    const Walk::Offsets at = walk[i];
+    *reinterpret_cast<Word*>(to + at.to) =
+        *reinterpret_cast<const Word*>(pattern.bytes + (at.from & (kWidestWord - 1)));
+  }
+}
+
+/// `Wide` holds every value of the source exactly, which spares a kernel for each pair of dtypes.
+template <typename Wide>
+__global__ void cast_kernel(Walk walk, char* to, DataType to_dtype, const char* from,
+                            DataType from_dtype) {
+  OPFERRY_KERNEL_LOOP_TYPE(i, walk.count(), int64_t) {
+    const Walk::Offsets at = walk[i];
+    bare::store(to + at.to, to_dtype, bare::load<Wide>(from + at.from, from_dtype));
+  }
+}
+
+char* bytes_of(const Tensor& tensor) { return static_cast<char*>(opferry::data(tensor)); }
+
+std::vector<Loop> element_loops(const Tensor& to, const Tensor& from) {
+  return detail::plan_loops(target::sizes(to), {nullptr, target::dtype(to), target::strides(to)},
+                            {nullptr, target::dtype(from), target::strides(from)});
+}
+
+/// The same loops, of which the innermost is over adjacent bytes.
+std::vector<Loop> byte_loops(const Tensor& to, const Tensor& from) {
+  std::vector<Loop> loops = element_loops(to, from);
+  const int64_t width = opferry::element_size(to);
+  if (Loop& inner = loops.front(); inner.to_step == width && inner.from_step == width) {
+    inner = {inner.count * width, 1, 1};
+  } else {
+    loops.insert(loops.begin(), {width, 1, 1});
+  }
+  return loops;
+}
+
+/// Calls `action(Word(), walk)` for the widest word that is aligned in every row of both arrays.
+template <typename Action>
+void in_words(std::vector<Loop> loops, const char* to, const char* from, const Action& action) {
+  uint64_t bits = reinterpret_cast<uintptr_t>(to) | reinterpret_cast<uintptr_t>(from) |
+                  loops.front().count | kWidestWord;
+  for (size_t d = 1; d < loops.size(); ++d) bits |= loops[d].to_step | loops[d].from_step;
+  const auto width = static_cast<int64_t>(bits & (~bits + 1));
+  loops.front() = {loops.front().count / width, width, width};
+  if (loops.front().count == 1) loops.erase(loops.begin());
+
+  const Walk walk(loops);
+  if (width == 1) return action(uint8_t(), walk);
+  if (width == 2) return action(uint16_t(), walk);
+  if (width == 4) return action(uint32_t(), walk);
+  return width == 8 ? action(uint64_t(), walk) : action(uint4(), walk);
+}
+
+}  // namespace
+
+void fill(const Tensor& tensor, const void* element) {
+  const int64_t width = opferry::element_size(tensor);
+  Pattern pattern{};
+  for (int64_t i = 0; i < kWidestWord; i += width) std::memcpy(pattern.bytes + i, element, width);
+  char* to = bytes_of(tensor);
+  if (opferry::is_contiguous(tensor) &&
+      std::count(pattern.bytes, pattern.bytes + width, pattern.bytes[0]) == width) {
+    OPFERRY_CUDA_CHECK(
+        cudaMemsetAsync(to, pattern.bytes[0], opferry::nbytes(tensor), opferry::current_stream()));
+    return;
+  }
+  in_words(byte_loops(tensor, tensor), to, nullptr, [&](auto word, const Walk& walk) {
+    bare::launch(fill_kernel<decltype(word)>, walk.count(), walk, to, pattern);
+  });
+}
+
+void copy(const Tensor& destination, const Tensor& source) {
+  if (target::strides(destination) == target::strides(source) &&
+      opferry::is_non_overlapping_and_dense(destination)) {
+    return target::transfer(destination, source);
+  }
+  char* to = bytes_of(destination);
+  const char* from = bytes_of(source);
+  in_words(byte_loops(destination, source), to, from, [&](auto word, const Walk& walk) {
+    bare::launch(copy_kernel<decltype(word)>, walk.count(), walk, to, from);
+  });
+}
+
+Tensor cast(const Tensor& source, DataType dtype) {
+  const int64_t bytes = opferry::numel(source) * static_cast<int64_t>(opferry::elementSize(dtype));
+  Tensor result = target::view(target::allocate(bytes, target::device(source), false), dtype,
+                               target::sizes(source), target::strides(source), 0);
+  const DataType from = target::dtype(source);
+  auto* kernel = cast_kernel<complex<double>>;
+  if (from == kUInt64) {
+    kernel = cast_kernel<uint64_t>;
+  } else if (opferry::isIntegralType(from, true)) {
+    kernel = cast_kernel<int64_t>;
+  } else if (from == kFloat || opferry::isReducedFloatingType(from)) {
+    kernel = cast_kernel<float>;
+  }
+  const Walk walk(element_loops(result, source));
+  bare::launch(kernel, walk.count(), walk, bytes_of(result), dtype, bytes_of(source), from);
+  return result;
+}
+
+void transfer(const Tensor& destination, const Tensor& source) {
+  const bool on_gpus = opferry::is_cuda(destination) && opferry::is_cuda(source);
+  OPFERRY_CUDA_CHECK(cudaMemcpyAsync(
+      bytes_of(destination), bytes_of(source), opferry::nbytes(source),
+      on_gpus ? cudaMemcpyDeviceToDevice : cudaMemcpyDefault, opferry::current_stream()));
+}
+
+}  // namespace opferry::target

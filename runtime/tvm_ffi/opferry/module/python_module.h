@@ -1,0 +1,160 @@
+// The module as `import` gives it: keywords, defaults and overloads work as under pybind11.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "opferry/module/definition.h"
+#include "opferry/module/python_call.h"
+
+namespace opferry::detail::python {
+
+/// The arguments of a call, as Python's vectorcall lays them out.
+struct Given {
+  PyObject* const* objects;
+  size_t positional;
+  PyObject* keywords;  ///< A tuple of the names of the rest, or null.
+
+  size_t named() const { return keywords == nullptr ? 0 : PyTuple_Size(keywords); }
+  PyObject* keyword(size_t i) const {
+    return PyTuple_GetItem(keywords, static_cast<Py_ssize_t>(i));
+  }
+  bool is_called(size_t i, const std::string& name) const {
+    return !name.empty() && PyUnicode_CompareWithASCIIString(keyword(i), name.c_str()) == 0;
+  }
+
+  /// Null if the parameter is not given.
+  PyObject* find(size_t position, const Parameter& parameter) const {
+    if (position < positional) return objects[position];
+    for (size_t i = 0; i < named(); ++i) {
+      if (is_called(i, parameter.name)) return objects[positional + i];
+    }
+    return nullptr;
+  }
+
+  /// A keyword that names no parameter, or one that is given by position too. Null if none does.
+  PyObject* stray_keyword(const Overload& overload) const {
+    for (size_t i = 0; i < named(); ++i) {
+      size_t position = positional;
+      const size_t end = overload.parameters.size();
+      while (position < end && !is_called(i, overload.parameters[position].name)) ++position;
+      if (position == end) return keyword(i);
+    }
+    return nullptr;
+  }
+};
+
+OPFERRY_COLD inline std::string why_not(const Overload& overload, size_t position,
+                                        PyObject* given) {
+  if (given == nullptr) return overload.name_of(position) + " is missing";
+  const Object type = Object::borrowed(reinterpret_cast<PyObject*>(Py_TYPE(given)));
+  return overload.name_of(position) + " cannot be this " + type.attr("__name__").text();
+}
+
+/// Empty, with a reason, if the arguments are not for this overload.
+inline Object try_overload(const Overload& overload, const Given& given, bool convert,
+                           std::string& reason) {
+  if (given.positional > overload.positional) {
+    reason = "too many are given by position";
+    return {};
+  }
+  if (PyObject* keyword = given.stray_keyword(overload)) {
+    reason = "the keyword " + Object::borrowed(keyword).text() + " is unknown or given twice";
+    return {};
+  }
+  const std::vector<Parameter>& parameters = overload.parameters;
+  PythonCall call;
+  std::vector<Any> arguments;
+  arguments.reserve(parameters.size());
+  for (const Parameter& parameter : parameters) {
+    PyObject* object = given.find(arguments.size(), parameter);
+    std::optional<Any> value =
+        object == nullptr ? parameter.fallback
+                          : call.read(object, parameter.type, convert && parameter.converts);
+    if (!value) break;
+    arguments.push_back(std::move(*value));
+  }
+  size_t misfit = arguments.size();
+  if (misfit == parameters.size()) {
+    call.settle_caller();
+    Any result;
+    misfit = overload.call(arguments.data(), result);
+    if (misfit == Overload::kCalled) return call.write(result, overload.result);
+  }
+  reason = why_not(overload, misfit, given.find(misfit, parameters[misfit]));
+  return {};
+}
+
+/// Sets Python's error to the exception that is being handled.
+OPFERRY_COLD inline PyObject* raise() {
+  try {
+    throw;
+  } catch (const Raised&) {
+    return nullptr;
+  } catch (...) {
+    const Failure failure = current_failure();
+    PyErr_Clear();
+    const Object kind = imported("builtins").find(failure.kind.c_str());
+    PyErr_Format(kind ? kind.get() : PyExc_RuntimeError, "%s", failure.message.c_str());
+    return nullptr;
+  }
+}
+
+inline PyObject* call_function(PyObject* self, PyObject* const* objects, Py_ssize_t positional,
+                               PyObject* keywords) {
+  const auto& function = *static_cast<const Function*>(PyCapsule_GetPointer(self, nullptr));
+  const Given given{objects, static_cast<size_t>(positional), keywords};
+  try {
+    std::string reason;
+    // Of several overloads, one that needs no conversion comes first.
+    for (int convert = function.overloads.size() == 1 ? 1 : 0; convert <= 1; ++convert) {
+      for (const Overload& overload : function.overloads) {
+        if (Object result = try_overload(overload, given, convert != 0, reason)) {
+          return result.release();
+        }
+      }
+    }
+    function.refuse(reason);
+  } catch (...) {
+    return raise();
+  }
+}
+
+/// A thread that Python does not know cannot wait for its lock, which the caller may be holding.
+OPFERRY_HIDDEN OPFERRY_COLD inline bool pytorch_is_deterministic() {
+  static std::atomic<bool> last_answer{false};
+  if (PyGILState_GetThisThreadState() == nullptr) return last_answer;
+  const gil_scoped_acquire lock;
+  const Object ask = imported("torch").find("are_deterministic_algorithms_enabled");
+  return last_answer =
+             ask && Object::attempt(PyObject_CallObject(ask.get(), nullptr)).get() == Py_True;
+}
+
+OPFERRY_COLD inline void populate(const Object& module, Contents& contents) {
+  const Object name = module.attr("__name__");
+  for (Function& function : contents.functions) {
+    // Python refers to these for good.
+    auto* method =
+        new PyMethodDef{function.name.c_str(), as_method(call_function),
+                        METH_FASTCALL | METH_KEYWORDS, (new std::string(function.doc()))->c_str()};
+    const Object self = Object::result(PyCapsule_New(&function, nullptr, nullptr));
+    module.set(method->ml_name, Object::result(PyCFunction_NewEx(method, self.get(), name.get())));
+  }
+  for (const Attribute& attribute : contents.attributes) {
+    PythonCall call;
+    call.settle_caller();
+    module.set(attribute.name.c_str(), call.write(attribute.value, attribute.type));
+  }
+  for (Contents& part : contents.submodules) {
+    const std::string path = name.text() + "." + part.name;
+    const Object submodule = Object::borrowed(PyImport_AddModule(path.c_str()));
+    if (!submodule) throw Raised();
+    populate(submodule, part);
+    module.set(part.name.c_str(), submodule);
+  }
+}
+
+}  // namespace opferry::detail::python
