@@ -51,6 +51,11 @@ add_library(opferry_kernels STATIC ${sources})
 target_include_directories(opferry_kernels INTERFACE .)
 target_link_libraries(opferry_kernels PUBLIC CUDA::cudart CUDA::cublasLt ${CMAKE_DL_LIBS})
 
+# NCCL is loaded on first use, so only its header is needed. PyTorch's and Paddle's wheels bring one.
+file(GLOB nccl_wheel "${PROJECT_SOURCE_DIR}/../.venv/lib/*/site-packages/nvidia/nccl/include")
+find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${nccl_wheel} REQUIRED)
+target_include_directories(opferry_kernels SYSTEM PRIVATE "${NCCL_INCLUDE_DIR}")
+
 # These use instructions that only Hopper has.
 find_sources(hopper_sources opferry/*_sm90.cu)
 if(hopper_sources)

@@ -40,6 +40,8 @@ constexpr const char* name_of(Dtype dtype) {
   return kNames[static_cast<int>(dtype)];
 }
 
+constexpr bool is_floating(Dtype dtype) { return dtype >= Dtype::kFloat16; }
+
 constexpr int size_of(Dtype dtype) {
   constexpr int kSizes[] = {1, 1, 1, 2, 4, 8, 2, 2, 4, 8};
   return kSizes[static_cast<int>(dtype)];

@@ -37,6 +37,21 @@ inline void require_dtype(const char* subject, Dtype dtype, std::initializer_lis
   fail<std::invalid_argument>(subject, " is ", name_of(dtype), ", but must be one of ", names);
 }
 
+/// Refuses a negative size, or sizes whose product is beyond any memory.
+inline void require_sizes(const char* operation, std::initializer_list<int64_t> sizes) {
+  int64_t product = 1;
+  for (const int64_t size : sizes) {
+    require(size >= 0, operation, ": the size ", size, " is negative");
+    require(!__builtin_mul_overflow(product, size, &product) && product < int64_t{1} << 48,
+            operation, ": the sizes are too large");
+  }
+}
+
+/// Positions in a list are 32 bits wide. Offsets of elements never are.
+inline void require_listable(const char* operation, int64_t count, const char* things) {
+  require(count <= INT32_MAX, operation, ": ", count, " ", things, " are more than 2^31 - 1");
+}
+
 inline void check(cudaError_t status, const char* operation) {
   if (status == cudaSuccess) return;
   static_cast<void>(cudaGetLastError());  // Or the next launch would report it again.
@@ -45,12 +60,44 @@ inline void check(cudaError_t status, const char* operation) {
 
 inline void check_launch(const char* operation) { check(cudaGetLastError(), operation); }
 
+/// Copies a value from the device, which waits for the stream.
+template <typename T>
+T read_back(const Context& context, const T* address, const char* operation) {
+  T value;
+  check(cudaMemcpyAsync(&value, address, sizeof(T), cudaMemcpyDeviceToHost, context.stream),
+        operation);
+  check(cudaStreamSynchronize(context.stream), operation);
+  return value;
+}
+
+inline bool is_capturing(const Context& context) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  check(cudaStreamIsCapturing(context.stream, &status), "cudaStreamIsCapturing");
+  return status != cudaStreamCaptureStatusNone;
+}
+
+/// Lets this thread set a library up, although a graph is being captured.
+class OutsideCapture {
+ public:
+  OutsideCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+  ~OutsideCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+  OutsideCapture(const OutsideCapture&) = delete;
+  OutsideCapture& operator=(const OutsideCapture&) = delete;
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
+inline int current_device() {
+  int device = 0;
+  check(cudaGetDevice(&device), "cudaGetDevice");
+  return device;
+}
+
 /// Of the current device.
 inline int device_attribute(cudaDeviceAttr attribute) {
-  int device = 0;
   int value = 0;
-  check(cudaGetDevice(&device), "cudaGetDevice");
-  check(cudaDeviceGetAttribute(&value, attribute, device), "cudaDeviceGetAttribute");
+  check(cudaDeviceGetAttribute(&value, attribute, current_device()), "cudaDeviceGetAttribute");
   return value;
 }
 

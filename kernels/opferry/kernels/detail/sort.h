@@ -14,10 +14,10 @@ struct Buffers {
   T* spare;
 };
 
-/// Sorts by the low `bits` of the keys, stably. Either buffer may end up as `current`.
-/// `Key` is uint32_t or uint64_t, and `count` is below 2^31.
+/// Sorts stably by the low `bits` of the keys, less the lowest `ignored_bits`. Either buffer may
+/// end up as `current`. `Key` is uint32_t or uint64_t, and `count` is below 2^31.
 template <typename Key>
 void sort_pairs(const Context& context, Buffers<Key>& keys, Buffers<uint32_t>& values,
-                int64_t count, int bits);
+                int64_t count, int bits, int ignored_bits = 0);
 
 }  // namespace opferry::kernels::detail
