@@ -1,6 +1,6 @@
 - id: opferry
   name: opferry
-  description: Converts PyTorch C++ and CUDA code, or checks that it would convert.
+  description: Converts PyTorch C++, CUDA and Python code, or checks that it would convert.
   entry: opferry check --fix --hook
   language: python
   # PyTorch is here for its headers alone, so its gigabytes of dependencies are left out.
@@ -10,7 +10,7 @@
     - torch==2.11.0
     - libcst==1.10.0
     - PyYAML==6.0.5
-  files: \.(cpp|cc|cxx|c\+\+|C|cu|h|hpp|hh|hxx|cuh|inl|ipp|tpp)$
+  files: \.(cpp|cc|cxx|c\+\+|C|cu|h|hpp|hh|hxx|cuh|inl|ipp|tpp|py)$
   require_serial: true # Files share headers, and opferry uses every core itself.
 
 - id: opferry-system
@@ -18,5 +18,5 @@
   description: The same, with the opferry on PATH and the PyTorch that it finds.
   entry: opferry check --fix --hook
   language: system
-  files: \.(cpp|cc|cxx|c\+\+|C|cu|h|hpp|hh|hxx|cuh|inl|ipp|tpp)$
+  files: \.(cpp|cc|cxx|c\+\+|C|cu|h|hpp|hh|hxx|cuh|inl|ipp|tpp|py)$
   require_serial: true

@@ -4,8 +4,8 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include "lib/analysis/survey.h"
-#include "lib/build_scripts.h"
 #include "lib/project/discovery.h"
+#include "lib/python_files.h"
 #include "lib/rewrite/file_conversion.h"
 #include "lib/rewrite/includes.h"
 #include "lib/source/suppressions.h"
@@ -50,12 +50,13 @@ Analysis::State::State(Options given)
 }
 
 void Analysis::State::carry_out(const Cache& cache) {
-  BuildScriptConversion scripts =
-      convert_build_scripts(project(), target, options.rules.data_dir, cache);
+  PythonConversion scripts =
+      convert_python_files(project(), options, target, *rules, runtime, cache);
   conversion = {.root = project().root(),
                 .files = project().files(),
                 .findings = std::move(scripts.findings),
-                .notes = std::move(scripts.notes)};
+                .notes = std::move(scripts.notes),
+                .suppressed = scripts.suppressed};
   std::vector<FileChange> changes = std::move(scripts.changes);
   std::set<std::string> needed(scripts.runtime_files.begin(), scripts.runtime_files.end());
   std::vector<Suppressions> suppressions = drop_suppressed_decisions();

@@ -36,6 +36,7 @@ std::vector<Part> analyse(const CheckCommand& command, const Options& common) {
     options.inputs = inputs;
     options.root = root;
     options.honour_gitignore = true;
+    options.delegate_python = false;
     const Settings settings = apply_settings(inputs.front(), options);
     const FailOn fail_on = command.fail_on.value_or(settings.fail_on);
     Part& part = parts.emplace_back(Part{convert_with_progress(options), fail_on});

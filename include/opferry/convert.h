@@ -54,6 +54,8 @@ struct Options {
   bool report_implicit = false;  ///< Also report implicit conversions that need no edit.
   std::function<void(const Progress&)> on_progress;  ///< Called by one thread at a time.
   std::stop_token cancel;                            ///< Makes the call throw Cancelled.
+  /// Hand the Python that no rule covers to the target's own converter, if that is installed.
+  bool delegate_python = true;
 };
 
 struct Conversion {

@@ -15,7 +15,9 @@ bool names(const std::string& subject, std::string_view api) {
   const std::string key = api_key(subject);
   const std::string wanted = api_key(api);
   if (key == wanted || key.ends_with("::" + wanted) || "<" + key + ">" == wanted) return true;
-  return key.ends_with("::*") && wanted.starts_with(key.substr(0, key.size() - 1));
+  if (key.ends_with("." + wanted)) return true;
+  return (key.ends_with("::*") || key.ends_with(".*")) &&
+         wanted.starts_with(key.substr(0, key.size() - 1));
 }
 
 }  // namespace
@@ -28,6 +30,10 @@ std::vector<RuleDescription> list_rules(const RuleOptions& options) {
         {.id = rule.id, .status = rule.status(), .origin = rule.origin, .yaml = rule.yaml});
     for (const Rule::Subject& subject : rule.subjects) {
       descriptions.back().apis.push_back(subject.name);
+    }
+    for (const auto& [key, name] : rule.python.subjects) {
+      if (!llvm::is_contained(descriptions.back().apis, name))
+        descriptions.back().apis.push_back(name);
     }
   }
   return descriptions;

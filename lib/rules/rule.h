@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "lib/rules/template.h"
@@ -17,12 +18,18 @@ struct Rule {
     std::optional<UseKind> kind;  ///< Absent for `api`, which matches every kind.
     std::string name;
   };
+  /// What a row about Python has in place of `subjects` and `to`.
+  struct Python {
+    std::vector<std::pair<std::string, std::string>> subjects;  ///< Each key, with a dotted name.
+    std::string to;
+  };
   /// Facts by parameter.
   using Facts = std::map<std::string, std::vector<std::string>>;
 
   std::string id;
   std::vector<Subject> subjects;
   bool external = false;
+  Python python;
 
   std::optional<std::vector<std::string>> params;
   std::vector<std::string> overloads;
@@ -42,6 +49,7 @@ struct Rule {
   std::string yaml;
 
   bool has_subject(UseKind kind) const;
+  bool is_python() const { return !python.subjects.empty(); }
   Status status() const;
 };
 

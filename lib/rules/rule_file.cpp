@@ -32,14 +32,32 @@ constexpr std::array<std::pair<std::string_view, std::optional<UseKind>>, 12> kS
     {"api", std::nullopt},
 }};
 
+bool is_python_key(std::string_view key) {
+  return llvm::is_contained({"python", "python_method", "python_attribute", "python_del"}, key);
+}
+
+bool is_name(llvm::StringRef text) {
+  return !text.empty() && !llvm::isDigit(text.front()) &&
+         llvm::all_of(text, [](char c) { return llvm::isAlnum(c) || c == '_'; });
+}
+
+/// Whether `text` is two or more names with dots between, of which the last may be `wildcard`.
+bool is_dotted_name(llvm::StringRef text, llvm::StringRef wildcard) {
+  const auto [start, last] = text.rsplit('.');
+  return llvm::all_of(llvm::split(start, '.'), is_name) &&
+         (is_name(last) || (!last.empty() && last == wildcard));
+}
+
 class RuleReader {
  public:
   explicit RuleReader(const Entry& row) : row_(row), entries_(row.members()) {}
 
   Rule read() {
-    for (const Entry& entry : entries_) read_entry(entry);
+    const bool is_python =
+        llvm::any_of(entries_, [](const Entry& entry) { return is_python_key(entry.key); });
+    for (const Entry& entry : entries_) is_python ? read_python_entry(entry) : read_entry(entry);
     if (rule_.id.empty()) at("id").fail("is missing");
-    if (rule_.subjects.empty()) {
+    if (rule_.subjects.empty() && !is_python) {
       at("function").fail("is missing, and so are 'method', 'type' and the other kinds");
     }
     check_outcome();
@@ -105,6 +123,28 @@ class RuleReader {
     }
   }
 
+  void read_python_entry(const Entry& entry) {
+    const std::string& key = entry.key;
+    if (is_python_key(key)) {
+      for (std::string& name : entry.names()) {
+        if (!name.starts_with("torch.") || !is_dotted_name(name, key == "python" ? "*" : "")) {
+          entry.fail(fmt::format("'{}' is not a dotted name that starts with 'torch.'", name));
+        }
+        rule_.python.subjects.emplace_back(key, std::move(name));
+      }
+    } else if (key == "to") {
+      rule_.python.to = entry.text();
+      if (!is_dotted_name(rule_.python.to, "$name")) {
+        entry.fail("expected a module and a name in it, which may be $name");
+      }
+    } else if (llvm::is_contained({"id", "keep", "unsupported", "hint", "caveat", "examples"},
+                                  key)) {
+      read_entry(entry);
+    } else {
+      entry.fail("is not a key of a rule about Python");
+    }
+  }
+
   static Template read_template(const Entry& entry) {
     const std::string text = entry.text();
     try {
@@ -125,7 +165,8 @@ class RuleReader {
 
   void check_outcome() const {
     const bool refuses = !rule_.unsupported.empty();
-    if (llvm::count(std::array{rule_.to.has_value(), keeps_, refuses}, true) != 1) {
+    const bool rewrites = rule_.to.has_value() || !rule_.python.to.empty();
+    if (llvm::count(std::array{rewrites, keeps_, refuses}, true) != 1) {
       at("to").fail("a rule needs exactly one of 'to', 'keep' and 'unsupported'");
     }
     if (refuses && rule_.hint.empty()) at("hint").fail("is required with 'unsupported'");
@@ -138,9 +179,7 @@ class RuleReader {
 
   void check_labels() const {
     for (const std::string& label : rule_.params.value_or(std::vector<std::string>())) {
-      const bool is_name = !label.empty() && !llvm::isDigit(label.front()) &&
-                           llvm::all_of(label, [](char c) { return llvm::isAlnum(c) || c == '_'; });
-      if (!is_name || llvm::count(*rule_.params, label) > 1 ||
+      if (!is_name(label) || llvm::count(*rule_.params, label) > 1 ||
           llvm::is_contained({"self", "args", "targs"}, label)) {
         at("params").fail(fmt::format("'{}' is repeated, reserved or not a name", label));
       }

@@ -26,6 +26,8 @@ class Result:
     findings: list[Finding] = field(default_factory=list)
     runtime: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    suppressed: int = 0
+    provisional: bool = False  # An interpreter with PaConvert would convert more.
 
     def add(self, document: Document) -> None:
         self.findings += document.findings
@@ -52,16 +54,19 @@ def convert_build_files(project: Project) -> Result:
         document = Document(path, project.read(path))
         requirements.convert_requirements_file(document)
         result.add(document)
+    result.findings.sort()
+    return result
 
-    others = [path for path in project.files if path.endswith(".py") and path not in scripts]
+
+def note_unconverted_modules(project: Project, result: Result) -> None:
+    """For a target that has no rules about Python."""
+    others = [path for path in project.modules() if posixpath.basename(path) != "setup.py"]
     if count := sum(map(project.imports_torch, others)):
         result.notes.append(
             "1 Python file still imports torch: only setup.py is converted."
             if count == 1
             else f"{count} Python files still import torch: only setup.py is converted."
         )
-    result.findings.sort()
-    return result
 
 
 def _convert_script(project: Project, path: str, result: Result) -> None:

@@ -90,6 +90,7 @@ class Document:
                 code=outcome.code,
                 message=outcome.message,
                 hint=outcome.hint,
+                rule=outcome.rule,
             )
         )
 

@@ -1,10 +1,12 @@
 """What becomes of a use of PyTorch, in the terms of the program's report."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Status = Literal["converted", "caveat", "unsupported", "unanalysed"]
-Code = Literal["converted", "caveat", "no-rule", "unsupported-api", "build-script"]
+Code = Literal[
+    "converted", "caveat", "delegated", "no-rule", "unsupported-api", "build-script", "parse-error"
+]
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,10 @@ class Outcome:
     code: Code
     message: str
     hint: str = ""
+    rule: str = ""
+
+    def by_rule(self, rule: str) -> "Outcome":
+        return replace(self, rule=rule)
 
 
 @dataclass(frozen=True, order=True)
@@ -25,6 +31,7 @@ class Finding:
     code: Code
     message: str
     hint: str
+    rule: str = ""
 
 
 def converted(message: str) -> Outcome:

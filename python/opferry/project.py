@@ -24,6 +24,15 @@ class Project:
     def read(self, path: str) -> bytes:
         return (self._root / path).read_bytes()
 
+    def modules(self) -> Iterator[str]:
+        """The Python files, each under one name, however many links lead to it."""
+        root = self._root.resolve()
+        for path in self.files:
+            if path.endswith(".py") and (real := (root / path).resolve()).is_file():
+                own = real.relative_to(root).as_posix() if real.is_relative_to(root) else path
+                if own == path or own not in self or not own.endswith(".py"):
+                    yield path
+
     def imports_torch(self, path: str) -> bool:
         return any(is_within(module, "torch") for module in self._imports(path))
 

@@ -15,8 +15,9 @@ from opferry.build_rules import (
     leads_to_rules,
 )
 from opferry.findings import caveat, converted, unsupported
+from opferry.imports import Import, as_written, import_as, rewrite_import
 from opferry.script import Script
-from opferry.torch_uses import Binding, ImportStatement, Use, find_uses
+from opferry.torch_uses import Binding, Use, find_uses
 
 _ASSIGNED = unsupported(
     "assigning to this would no longer affect the build",
@@ -58,7 +59,8 @@ def rewrite_uses(script: Script, bindings: list[Binding]) -> None:
                 needs[binding].modules.add(module)
     for statement in dict.fromkeys(binding.statement for binding in bindings if binding.is_torch):
         own = [binding for binding in bindings if binding.statement is statement]
-        _rewrite_import(script, statement, own, needs)
+        new = [each for b in own for each in _convert_binding(script, b, needs[b])]
+        rewrite_import(script, statement, list(map(as_written, own)), new)
 
 
 def _is_respelled(binding: Binding, needs: _Needs) -> bool:
@@ -84,86 +86,33 @@ def _natural_module(binding: Binding) -> str:
     return BUILD_MODULE if binding.imported == TORCH_BUILD_MODULE else FRAMEWORK_MODULE
 
 
-@dataclass(frozen=True)
-class _Import:
-    """`from SOURCE import ITEM`, or `import ITEM` where there is no source."""
-
-    source: str | None
-    item: str
-
-
-def _as_written(binding: Binding) -> _Import:
-    if isinstance(binding.alias, cst.ImportStar):
-        return _Import(binding.imported.removesuffix(".*"), "*")
-    name, alias = binding.alias.evaluated_name, binding.alias.evaluated_alias
-    is_from = isinstance(binding.statement, cst.ImportFrom)
-    source = binding.imported.removesuffix(f".{name}") if is_from else None
-    return _Import(source, f"{name} as {alias}" if alias else name)
-
-
-def _convert_binding(script: Script, binding: Binding, needs: _Needs) -> list[_Import]:
+def _convert_binding(script: Script, binding: Binding, needs: _Needs) -> list[Import]:
     if not binding.is_torch:
-        return [_as_written(binding)]
+        return [as_written(binding)]
     if _is_respelled(binding, needs):
         return _convert_package(script, binding, needs)
     if binding.imported == f"{TORCH_BUILD_MODULE}.*":
         script.report(binding.alias, binding.imported, converted(f"converted to {BUILD_MODULE}"))
-        return [_Import(BUILD_MODULE, "*")]
+        return [Import(BUILD_MODULE, "*")]
     _, rule = find_rule(binding.imported)
     script.report(binding.alias, binding.imported, rule.outcome)
     if rule.replacement is None:
-        return [_as_written(binding)]
+        return [as_written(binding)]
     if isinstance(binding.statement, cst.Import):
-        return [_Import(None, f"{rule.replacement} as {binding.name}")]
-    source, _, name = rule.replacement.rpartition(".")
-    return [_Import(source, name if name == binding.name else f"{name} as {binding.name}")]
+        return [Import(None, f"{rule.replacement} as {binding.name}")]
+    return [import_as(rule.replacement, binding.name)]
 
 
-def _convert_package(script: Script, binding: Binding, needs: _Needs) -> list[_Import]:
-    imports = [_Import(None, module) for module in sorted(needs.modules)]
+def _convert_package(script: Script, binding: Binding, needs: _Needs) -> list[Import]:
+    imports = [Import(None, module) for module in sorted(needs.modules)]
     if not leads_to_rules(binding.imported):
         script.report(binding.alias, binding.imported, find_rule(binding.imported)[1].outcome)
-        return [*imports, _as_written(binding)]
+        return [*imports, as_written(binding)]
     if needs.pytorch:
         script.report(binding.alias, binding.imported, _STILL_NEEDED)
-        return [*imports, _as_written(binding)]
+        return [*imports, as_written(binding)]
     # An unused import may be a test for the framework, so one that can fail takes its place.
-    imports = imports or [_Import(None, _natural_module(binding))]
+    imports = imports or [Import(None, _natural_module(binding))]
     names = " and ".join(each.item for each in imports)
     script.report(binding.alias, binding.imported, converted(f"converted to {names}"))
     return imports
-
-
-def _rewrite_import(
-    script: Script,
-    statement: ImportStatement,
-    bindings: list[Binding],
-    needs: defaultdict[Binding, _Needs],
-) -> None:
-    old = [_as_written(binding) for binding in bindings]
-    new = [each for b in bindings for each in _convert_binding(script, b, needs[b])]
-    if new == old:
-        return
-    source = new[0].source
-    if isinstance(statement, cst.ImportFrom) and statement.module and source:
-        only_module_differs = new == [_Import(source, each.item) for each in old]
-        if only_module_differs:
-            script.document.replace(script.span(statement.module), source)
-            return
-    _replace_import(script, statement, old, new)
-
-
-def _replace_import(
-    script: Script, statement: ImportStatement, old: list[_Import], new: list[_Import]
-) -> None:
-    # What stays comes first, right under its markers, where another run looks for them.
-    groups: defaultdict[tuple[bool, str | None], list[str]] = defaultdict(list)
-    for each in sorted(dict.fromkeys(new), key=lambda each: each not in old):
-        groups[each in old, each.source].append(each.item)
-    texts = [
-        f"from {source} import {', '.join(items)}" if source else f"import {', '.join(items)}"
-        for (_, source), items in groups.items()
-    ]
-    for comment in script.find(cst.Comment, statement):
-        script.comment_above(statement, comment.value)
-    script.replace_statement(statement, texts)

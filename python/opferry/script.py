@@ -1,12 +1,13 @@
 """A Python file under edit: its syntax tree and scopes, tied to offsets in its text."""
 
+import functools
 import io
 import tokenize
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TypeVar, cast
 
 import libcst as cst
-from libcst import matchers
 from libcst.metadata import (
     Assignment,
     ExpressionContext,
@@ -59,13 +60,31 @@ class Script:
         if tree.module.code.rstrip() != text.rstrip():
             raise UnreadableScriptError("its layout cannot be reproduced exactly")
         self.module = tree.module
+        self._by_type: defaultdict[type, list[cst.CSTNode]] = defaultdict(list)
+        for node in self._parents:
+            self._by_type[type(node)].append(node)
+        self._by_kind: dict[type, list[cst.CSTNode]] = {}
         self._comments_added: set[tuple[int, str]] = set()
 
     def find(self, kind: type[_Node], within: cst.CSTNode | None = None) -> Sequence[_Node]:
         """Every node of a kind, in the order of the text."""
-        wanted: matchers.MatchIfTrue[cst.CSTNode]
-        wanted = matchers.MatchIfTrue(lambda node: isinstance(node, kind))
-        return cast(Sequence[_Node], matchers.findall(within or self.module, wanted))
+        if kind not in self._by_kind:
+            # A node is listed after its children, so in reverse the outer of two comes first.
+            kinds = [each for each in self._by_type if issubclass(each, kind)]
+            nodes = [node for each in kinds for node in reversed(self._by_type[each])]
+            self._by_kind[kind] = sorted(nodes, key=lambda node: self.span(node).start)
+        found = cast(Sequence[_Node], self._by_kind[kind])
+        if within is None:
+            return found
+        return [node for node in found if node is within or within in self.ancestors(node)]
+
+    @functools.cached_property
+    def stored_attributes(self) -> list[cst.Attribute]:
+        nodes = self.find(cst.Attribute)
+        return [node for node in nodes if self.context(node) is ExpressionContext.STORE]
+
+    def text(self, node: cst.CSTNode) -> str:
+        return self.document[self.span(node, parentheses=True)]
 
     def span(self, node: cst.CSTNode, *, parentheses: bool = False) -> Span:
         first = last = node
@@ -105,9 +124,9 @@ class Script:
         separator = f"\n{self.document.indentation(span.start)}" if is_alone else "; "
         self.document.replace(span, separator.join(texts))
 
-    def report(self, node: cst.CSTNode, api: str, outcome: Outcome) -> None:
+    def report(self, node: cst.CSTNode, api: str, outcome: Outcome, *, mark: bool = True) -> None:
         self.document.report(self.span(node).start, api, outcome)
-        if outcome.status == "unsupported":
+        if mark and outcome.status == "unsupported":
             marker = " ".join(f"# opferry: unsupported {api}; {outcome.hint}".split())
             # A hint may quote a path, which the script's encoding need not be able to spell.
             self.comment_above(node, marker.encode("ascii", "backslashreplace").decode())

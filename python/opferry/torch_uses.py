@@ -58,6 +58,7 @@ def bindings_of(statement: ImportStatement) -> Iterator[Binding]:
 
 def find_bindings(script: Script) -> list[Binding]:
     statements: list[ImportStatement] = [*script.find(cst.Import), *script.find(cst.ImportFrom)]
+    statements.sort(key=lambda statement: script.span(statement).start)
     return [binding for statement in statements for binding in bindings_of(statement)]
 
 
@@ -65,25 +66,25 @@ def find_uses(script: Script, bindings: list[Binding]) -> Iterator[Use]:
     stars = [binding for binding in bindings if binding.name == "*" and binding.is_torch]
     names = {binding.name for binding in bindings if binding.is_torch}
     for name in script.find(cst.Name):
-        if (name.value not in names and not stars) or not _is_read(script, name):
+        if (name.value not in names and not stars) or not is_read(script, name):
             continue
         definitions = script.definitions(name)
         imports = [b for b in bindings if b.name == name.value and b.statement in definitions]
         if ours := [binding for binding in imports if binding.is_torch]:
             is_ambiguous = len({binding.meaning for binding in imports}) > 1
-            yield _follow_attributes(script, name, ours[0].meaning, ours, is_ambiguous)
+            yield follow_attributes(script, name, ours[0].meaning, ours, is_ambiguous)
         elif not definitions:
             for star in stars:
                 if (meaning := star.meaning.replace("*", name.value)) in RULES:
-                    yield _follow_attributes(script, name, meaning, [star], is_ambiguous=False)
+                    yield follow_attributes(script, name, meaning, [star], is_ambiguous=False)
 
 
-def _is_read(script: Script, name: cst.Name) -> bool:
+def is_read(script: Script, name: cst.Name) -> bool:
     in_import = any(isinstance(node, ImportStatement) for node in script.ancestors(name))
     return not in_import and script.context(name) is ExpressionContext.LOAD
 
 
-def _follow_attributes(
+def follow_attributes(
     script: Script, name: cst.Name, meaning: str, bindings: list[Binding], is_ambiguous: bool
 ) -> Use:
     chain: list[cst.BaseExpression] = [name]

@@ -18,6 +18,8 @@ class Response:
     findings: list[dict[str, Any]]
     runtime: list[str]
     notes: list[str]
+    suppressed: int
+    provisional: bool
 
     def text(self, path: str = "setup.py") -> str:
         return self.changed[path].decode()

@@ -1,0 +1,189 @@
+#include "lib/python_files.h"
+
+#include <fmt/format.h>
+#include <llvm/Support/Base64.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/JSON.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "lib/project/discovery.h"
+#include "lib/report/codes.h"
+#include "lib/support/bundle.h"
+#include "lib/support/python.h"
+#include "opferry/error.h"
+
+namespace opferry {
+namespace {
+
+namespace json = llvm::json;
+
+constexpr const char* kRunConverter = R"(
+import runpy
+sys.path.insert(0, sys.argv.pop(1))
+runpy.run_module("opferry.convert_build", run_name="__main__")
+)";
+
+std::string text_of(const json::Value& object, llvm::StringRef key) {
+  return object.getAsObject()->getString(key).value_or("").str();
+}
+
+Finding read_finding(const json::Value& entry, const SourceText& text) {
+  Finding finding = {
+      .file = text_of(entry, "file"),
+      .line = static_cast<unsigned>(entry.getAsObject()->getInteger("line").value_or(1)),
+      .column = static_cast<unsigned>(entry.getAsObject()->getInteger("column").value_or(1)),
+      .api = text_of(entry, "api"),
+      .status = Status::kUnanalysed,
+      .code = text_of(entry, "code"),
+      .message = text_of(entry, "message"),
+      .hint = text_of(entry, "hint"),
+      .rule = text_of(entry, "rule")};
+  for (const Status status : {Status::kConverted, Status::kCaveat, Status::kUnsupported}) {
+    if (to_string(status) == text_of(entry, "status")) finding.status = status;
+  }
+  const Span line = text.numbered_line(finding.line);
+  finding.excerpt = text[line];
+  finding.offset = line.begin + finding.column - 1;
+  return finding;
+}
+
+PythonConversion read_response(const std::string& text, const fs::path& root) {
+  auto response = json::parse(text);
+  if (!response)
+    throw Error("the Python converter failed: " + llvm::toString(response.takeError()));
+  const auto list = [&](llvm::StringRef key) -> const json::Array& {
+    return *response->getAsObject()->getArray(key);
+  };
+  PythonConversion result;
+  for (const json::Value& file : list("files")) {
+    std::vector<char> bytes;
+    llvm::cantFail(llvm::decodeBase64(text_of(file, "base64"), bytes));
+    const fs::path path = text_of(file, "path");
+    result.changes.push_back({path, std::nullopt, std::string(bytes.begin(), bytes.end())});
+    if (is_file(root / path)) result.changes.back().before = read_file(root / path);
+  }
+  std::map<std::string, SourceText> texts;
+  for (const json::Value& finding : list("findings")) {
+    const std::string file = text_of(finding, "file");
+    if (!texts.contains(file)) texts.try_emplace(file, read_file(root / file));
+    result.findings.push_back(read_finding(finding, texts.at(file)));
+  }
+  for (const json::Value& file : list("runtime"))
+    result.runtime_files.emplace_back(*file.getAsString());
+  for (const json::Value& note : list("notes")) result.notes.emplace_back(*note.getAsString());
+  result.suppressed =
+      static_cast<unsigned>(response->getAsObject()->getInteger("suppressed").value_or(0));
+  result.is_provisional = response->getAsObject()->getBoolean("provisional").value_or(false);
+  return result;
+}
+
+/// The Python rows, in the order they are tried.
+std::string rules_as_json(const RuleTable& table) {
+  json::Array rows;
+  for (const Rule& rule : table.rules()) {
+    for (const auto& [kind, name] : rule.python.subjects) {
+      rows.push_back(json::Object{{"id", json::fixUTF8(rule.id)},
+                                  {"kind", kind},
+                                  {"name", name},
+                                  {"to", rule.python.to},
+                                  {"unsupported", json::fixUTF8(rule.unsupported)},
+                                  {"caveat", json::fixUTF8(rule.caveat)},
+                                  {"hint", json::fixUTF8(rule.hint)}});
+    }
+  }
+  return llvm::formatv("{0}", json::Value(std::move(rows)));
+}
+
+/// Whether it is worth starting an interpreter for this file.
+bool needs_converter(const fs::path& file, bool has_rules) {
+  if (file.filename() == "setup.py" || file.filename() == "CMakeLists.txt") return true;
+  return has_rules && file.extension() == ".py";
+}
+
+PythonConversion unconverted(const Project& project, const std::vector<fs::path>& files,
+                             const std::string& failure) {
+  PythonConversion result;
+  for (const fs::path& file : files) {
+    const fs::path location = project.root() / file;
+    const bool is_setup = file.filename() == "setup.py";
+    const bool names_torch =
+        is_file(location) && llvm::StringRef(read_file(location)).contains_insensitive("torch");
+    if (!is_setup && !names_torch) continue;
+    result.findings.push_back({.file = file,
+                               .line = 1,
+                               .column = 1,
+                               .status = Status::kUnanalysed,
+                               .code = is_setup ? codes::kBuildScript : codes::kParseError,
+                               .message = "this script could not be converted: " + failure,
+                               .hint = "activate a Python that has libcst"});
+  }
+  return result;
+}
+
+}  // namespace
+
+PythonConversion convert_python_files(const Project& project, const Options& options,
+                                      const Target& target, const RuleTable& rules,
+                                      const Runtime& runtime, const Cache& cache) {
+  const bool has_rules = std::ranges::any_of(rules.rules(), &Rule::is_python);
+  json::Array files;
+  Stamps read;
+  std::vector<fs::path> scripts;
+  for (const fs::path& file : project.files()) {
+    if (project.is_excluded(file) || !json::isUTF8(file.native())) continue;
+    files.emplace_back(file.string());
+    if (!is_source_name(file)) read.add(project.root() / file);
+    if (needs_converter(file, has_rules)) scripts.push_back(file);
+  }
+  if (scripts.empty()) return {};
+
+  FileMap inputs = bundled_files(options.rules.data_dir, "python");
+  std::erase_if(inputs, [](const auto& file) { return !file.first.ends_with(".py"); });
+  for (const auto& [path, bytes] : runtime.files()) {
+    if (path.ends_with(".py")) inputs.emplace("runtime/" + path, bytes);
+  }
+  inputs.emplace("rules.json", rules_as_json(rules));
+  const std::string name =
+      Cache::name("scripts", target.name, options.delegate_python, inputs, project.files(), read);
+  if (auto known = cache.find<PythonConversion>(name)) return std::move(*known);
+
+  const TemporaryFolder folder;
+  for (const auto& [path, bytes] : inputs) write_file(folder.path() / path, bytes);
+  // A link gives the root a name that JSON can carry, whatever its encoding.
+  const fs::path root = folder.path() / "project";
+  fs::create_directory_symlink(project.root(), root);
+  const fs::path request = folder.path() / "request.json";
+  const fs::path response = folder.path() / "response.json";
+  const json::Value question = json::Object{{"target", target.name},
+                                            {"root", root.string()},
+                                            {"files", std::move(files)},
+                                            {"rules", (folder.path() / "rules.json").string()},
+                                            {"runtime", (folder.path() / "runtime").string()},
+                                            {"delegate", options.delegate_python},
+                                            {"jobs", options.jobs}};
+  write_file(request, llvm::formatv("{0}", question).str());
+
+  std::optional<PythonConversion> provisional;
+  std::string failure = "no Python was found";
+  for (const fs::path& python : python_interpreters()) {
+    const ScriptResult result =
+        run_python(python, kRunConverter, {folder.path(), request, response});
+    if (!result.succeeded) {
+      const llvm::StringRef errors = llvm::StringRef(result.errors).rtrim();
+      failure = errors.substr(errors.rfind('\n') + 1);
+      continue;
+    }
+    PythonConversion conversion = read_response(read_file(response), project.root());
+    if (!conversion.is_provisional) {
+      cache.store(name, conversion, read);
+      return conversion;
+    }
+    if (!provisional) provisional = std::move(conversion);
+  }
+  return provisional ? std::move(*provisional) : unconverted(project, scripts, failure);
+}
+
+}  // namespace opferry

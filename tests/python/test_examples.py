@@ -1,0 +1,55 @@
+"""Every rule about Python is proved by its examples."""
+
+import re
+
+import pytest
+
+from python.examples import try_snippets
+from rules.harness.tables import load_rules
+
+RULES = load_rules(python=True)
+EXAMPLES = [example for rule in RULES for example in rule.examples]
+RUN = [e for rule in RULES if rule.converts for e in rule.examples if e.kind == "cpu"]
+# These rules only take part in another's edit, or make none.
+UNREPORTED = {"py.in_place.base", "py.autograd.context"}
+
+
+@pytest.fixture(scope="module")
+def trials(tmp_path_factory):
+    found = {}
+    for group, is_run in ((RUN, True), ([e for e in EXAMPLES if e not in RUN], False)):
+        folder = tmp_path_factory.mktemp("examples")
+        snippets = [example.code for example in group]
+        found |= zip(group, try_snippets(snippets, folder, is_run=is_run), strict=True)
+    return found
+
+
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
+def test_rule(rule, trials):
+    assert rule.examples
+    for example in rule.examples:
+        trial = trials[example]
+        assert rule.id in UNREPORTED | {each.get("rule") for each in trial.findings}, example.code
+        refused = [each["api"] for each in trial.findings if each["status"] == "unsupported"]
+        assert bool(refused) != rule.converts, (refused, example.code)
+        if example in RUN:
+            trial.assert_same()
+    ran = [trials[example] for example in rule.examples if example in RUN]
+    assert not ran or any(trial.returns for trial in ran)
+
+
+def test_examples_that_raise_are_the_short_ones_or_say_so(trials):
+    """A long example that fails under both frameworks would prove nothing."""
+    failing = [e.code for e in RUN if not trials[e].returns and "# Raises." not in e.code]
+    assert [code for code in failing if len(code) > 50] == []
+
+
+def test_every_function_of_the_runtime_that_a_tensor_rule_names_is_tried():
+    untried = set()
+    for rule in (rule for rule in RULES if rule.table == "paddle/python_tensors"):
+        words = set(re.findall(r"\w+", " ".join(example.code for example in rule.examples)))
+        for key in ("python", "python_method", "python_attribute"):
+            names = rule.fields.get(key, [])
+            names = [names] if isinstance(names, str) else names
+            untried |= {name.rpartition(".")[2] for name in names if "__" not in name} - words
+    assert untried == set()
