@@ -13,6 +13,9 @@ void on_constant(Collector& collector, const clang::DeclRefExpr& reference) {
   if (found.getIdentifier() == nullptr || !collector.is_spelled(name, found.getName())) return;
   std::optional<Draft> draft = collector.draft(UseKind::kConstant, name, found);
   if (!draft) return;
+  // In TORCH_LIBRARY_IMPL(ns, CPU, m) the macro supplies the scope, and so does its successor.
+  if (collector.owner(collector.sources().getSpellingLoc(reference.getBeginLoc())) == Owner::kTorch)
+    return;
   draft->use.extent = draft->locate_name({reference.getBeginLoc(), name});
   if (!draft->use.extent && reference.hasQualifier()) {
     // In `at::k##device` only the qualifier is the same for all expansions.

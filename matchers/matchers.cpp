@@ -5,6 +5,7 @@
 #include <map>
 
 #include "matchers/finder.h"
+#include "matchers/gradients.h"
 #include "matchers/macros.h"
 
 namespace opferry {
@@ -13,7 +14,7 @@ namespace {
 class MatchingConsumer : public clang::ASTConsumer {
  public:
   MatchingConsumer(clang::Preprocessor& preprocessor, const MatchScope& scope, Matches& matches)
-      : collector_(preprocessor, scope, matches) {
+      : collector_(preprocessor, scope, matches), matches_(matches) {
     match_macros(preprocessor, collector_);
   }
 
@@ -53,12 +54,14 @@ class MatchingConsumer : public clang::ASTConsumer {
       add(finder);
     }
     finder.run(context);
+    mark_implicit_autograd(collector_, own, matches_.uses);
   }
 
  private:
   static constexpr int kMaxKernelInstances = 16;
 
   Collector collector_;
+  Matches& matches_;
   std::map<std::vector<const void*>, int> kernel_instances_;
 };
 

@@ -6,6 +6,7 @@ namespace opferry::codes {
 inline constexpr const char* kConverted = "converted";
 inline constexpr const char* kCaveat = "caveat";
 inline constexpr const char* kUnexpandedMacro = "unexpanded-macro";
+inline constexpr const char* kImplicitAutograd = "implicit-autograd";
 
 inline constexpr const char* kNoRule = "no-rule";
 inline constexpr const char* kNoOverload = "no-overload";

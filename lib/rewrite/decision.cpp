@@ -7,6 +7,7 @@
 #include "lib/report/codes.h"
 #include "lib/source/brackets.h"
 #include "matchers/api_name.h"
+#include "matchers/gradient_facts.h"
 
 namespace opferry {
 namespace {
@@ -103,6 +104,34 @@ void apply(Decision& decision, const Rule& rule, const Use& use, const SourceFil
   if (rule.to && use.kind != UseKind::kHeader) apply_template(decision, rule, use, file);
 }
 
+/// Only a rule that asks for the fact is known to keep the gradient.
+void check_gradient(Decision& decision, const Rule& rule, const Use& use) {
+  if (decision.status == Status::kUnsupported || (!use.self && use.arguments.empty())) return;
+  const auto is_lost = [&](const char* fact) {
+    const auto asks = [&](const auto& condition) {
+      return llvm::is_contained(condition.second, fact);
+    };
+    return llvm::is_contained((use.self ? *use.self : use.arguments.front()).facts, fact) &&
+           llvm::none_of(rule.when, asks);
+  };
+  if (is_lost(facts::kRecorded)) {
+    decision.refuse({codes::kImplicitAutograd,
+                     "the gradient of an autograd function passes through this call, which would "
+                     "not record it",
+                     "move it into forward and backward, or detach() an operand that needs none"});
+  } else if (is_lost(facts::kDifferentiable)) {
+    const std::string own = decision.status == Status::kCaveat ? decision.message + ' ' : "";
+    decision.status = Status::kCaveat;
+    decision.code = codes::kImplicitAutograd;
+    decision.message = own +
+                       "If this function runs with gradients on, PyTorch passes them back through "
+                       "it, and the converted code does not.";
+    decision.hint =
+        "Call it only from the forward or backward of an autograd function, or where no gradient "
+        "is needed.";
+  }
+}
+
 }  // namespace
 
 void Decision::refuse(Obstacle obstacle) {
@@ -141,6 +170,7 @@ std::optional<Decision> decide(const Use& use, const SourceFile& file, const Rul
     if (!Binding(*rule, call ? *call : use).fits()) continue;
     decision.api = use.kind == UseKind::kLaunch ? "kernel launch" : api;
     apply(decision, *rule, call ? *call : use, file);
+    check_gradient(decision, *rule, use);
     return decision;
   }
   if (use.optional || use.certainty == Certainty::kUnresolved) return std::nullopt;

@@ -1,11 +1,11 @@
-# Guards that switch gradients off, as they always are in converted code.
+# Guards that switch gradients off.
 version: 1
 rules:
   - id: grad_mode.guard
     type: [at::NoGradGuard, at::AutoGradMode, at::InferenceMode]
     to: opferry::$name
     caveat: >-
-      The guard does nothing, so Python code that is called in its scope still records gradients.
+      The guard holds for C++ and operators. Python code that is called in its scope still records gradients.
     include: opferry/grad_mode.h
     examples:
       - |
@@ -21,7 +21,7 @@ rules:
       - at::AutoDispatchBelowAutograd
       - at::AutoDispatchBelowADInplaceOrView
       - at::AutoNonVariableTypeMode
-    to: opferry::InferenceMode
+    to: opferry::AutoDispatchBelowAutograd
     include: opferry/grad_mode.h
     examples:
       - |

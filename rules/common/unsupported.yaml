@@ -22,15 +22,10 @@ rules:
       - torch::arg::*
       - torch::CustomClassHolder*
       - at::DispatchKey*
-    unsupported: operators cannot be registered with PyTorch's dispatcher
-    hint: >-
-      Export the function with m.def in a PYBIND11_MODULE, and call it through that module in place
-      of torch.ops.
+    unsupported: this way of registering an operator or a class is not converted for this target
+    hint: Export it in a PYBIND11_MODULE, and use it through that module in place of torch.ops.
     examples:
-      - compile: |
-          #if 1
-          TORCH_LIBRARY(unsupported_example, m) {}
-          #endif
+      - sizeof(torch::CustomClassHolder)
 
   - id: unsupported.dispatcher
     api:
@@ -48,10 +43,10 @@ rules:
       - torch_call_dispatcher
       - torch::jit::*
       - ska::* # the map of ctx->saved_data
-    unsupported: there is no dispatcher, TorchScript or boxed value
+    unsupported: this part of the dispatcher, of TorchScript or of boxed values is not converted
     hint: Call the C++ function directly, with standard containers for its arguments.
     examples:
-      - c10::IValue(1).toInt()
+      - c10::IValue(1).isCapsule()
 
   - id: unsupported.autograd
     api:
@@ -67,10 +62,8 @@ rules:
       - at::Tensor::retain_grad
       - at::Tensor::register_hook
       - at::Tensor::detach_
-    unsupported: converted C++ records no gradients
-    hint: >-
-      Export forward and backward as plain functions, and join them in a paddle.autograd.PyLayer in
-      Python.
+    unsupported: converted C++ cannot reach into the graph of gradients
+    hint: Export forward and backward as plain functions, and join them in Python.
     examples:
       - x.requires_grad_()
 
@@ -79,11 +72,11 @@ rules:
       - at::AutoGradMode*
       - at::GradMode*
       - at::InferenceMode*
-    unsupported: converted C++ has no gradient mode
-    hint: Remove it. Converted code always runs as if gradients were off.
+    unsupported: converted C++ cannot switch gradients on
+    hint: Move the part that needs gradients to Python.
     examples:
       - "{ torch::AutoGradMode guard(true); return 1; }"
-      - at::GradMode::is_enabled()
+      - "{ at::GradMode::set_enabled(true); return 1; }"
 
   - id: unsupported.modules
     api:
@@ -94,14 +87,14 @@ rules:
       - torch::save
       - torch::load
     unsupported: the C++ front end for models has no counterpart
-    hint: Build this part in Python with paddle.nn, and pass its tensors to the extension.
+    hint: Build this part in Python, and pass its tensors to the extension.
     examples:
       - sizeof(torch::nn::Linear)
 
   - id: unsupported.distributed
     api: c10d::*
-    unsupported: process groups are not converted
-    hint: Run the collective in Python with paddle.distributed, or pass an NCCL communicator in.
+    unsupported: of a process group, only all-gather and all-reduce are converted
+    hint: Run the collective in Python, or pass an NCCL communicator in.
 
   - id: unsupported.sparse
     api:
@@ -174,7 +167,7 @@ rules:
     api: [at::toDLPack*, at::fromDLPack*]
     unsupported: DLPack capsules are not converted
     hint: >-
-      Use paddle.from_dlpack in Python, or from_blob with the capsule's pointer, sizes and strides.
+      Import the capsule in Python, or use from_blob with the capsule's pointer, sizes and strides.
 
   - id: unsupported.iterator
     api: [at::TensorIterator*, at::vec::*, at::native::*]

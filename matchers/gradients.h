@@ -1,0 +1,13 @@
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+
+#include "matchers/collector.h"
+
+namespace opferry {
+
+/// Adds the facts of gradient_facts.h to `uses`, which were found in `declarations`.
+void mark_implicit_autograd(Collector& collector, llvm::ArrayRef<clang::Decl*> declarations,
+                            std::vector<Use>& uses);
+
+}  // namespace opferry

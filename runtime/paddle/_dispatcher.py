@@ -1,0 +1,194 @@
+"""The operators of a process, and the choice among the kernels of each."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+import threading
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Optional
+
+import paddle
+
+from ._schema import Schema, parse_schema
+
+# Takes a value for each argument, and the number of results. None passes the call on.
+Kernel = Optional[Callable[[list[Any], int], Any]]
+
+_IMPLICIT = "CompositeImplicitAutograd"
+_EXPLICIT = "CompositeExplicitAutograd"
+_SYNONYMS = {
+    "": _IMPLICIT,
+    "CatchAll": _IMPLICIT,
+    "Autocast": "AutocastCUDA",
+    "CompositeExplicitAutogradNonFunctional": _EXPLICIT,
+}
+
+# opferry/library.h leaves a function here whenever a library has registered something.
+_inbox: list[Callable[[], list[Any]]] = vars(sys).setdefault("_opferry_libraries", [])
+
+
+class _Skipped(threading.local):
+    autograd = False
+    autocast = False
+
+
+_skipped = _Skipped()
+
+
+@contextlib.contextmanager
+def skipping(*, autograd: bool = False, autocast: bool = False) -> Iterator[None]:
+    """Calls within it pass over the kernels of those kinds."""
+    before = _skipped.autograd, _skipped.autocast
+    _skipped.autograd, _skipped.autocast = before[0] or autograd, before[1] or autocast
+    try:
+        yield
+    finally:
+        _skipped.autograd, _skipped.autocast = before
+
+
+def tensors_in(value: Any) -> Iterator[paddle.Tensor]:
+    if isinstance(value, paddle.Tensor):
+        yield value
+    elif isinstance(value, (list, tuple)):
+        for item in value:
+            yield from tensors_in(item)
+
+
+class Operator:
+    """One overload. Its kernels may be registered before its schema."""
+
+    def __init__(self) -> None:
+        self.schema: Schema | None = None
+        self.kernels: dict[str, Kernel] = {}
+
+    def call(self, schema: Schema, values: list[Any]) -> Any:
+        _receive()
+        tensors = list(tensors_in(values))
+        backend = None
+        if tensors:
+            backend = "CUDA" if any(each.place.is_gpu_place() for each in tensors) else "CPU"
+        outer = backend and (self._autocast_kernel(backend) or self._autograd_kernel(backend))
+        kernel = outer or self._backend_kernel(schema, backend)
+        result = _as_declared(schema, values, kernel(values, len(schema.results)))
+        if not outer and not _skipped.autograd and not all(each.stop_gradient for each in tensors):
+            _warn_if_gradient_is_lost(schema, values, result)
+        return result
+
+    def _autocast_kernel(self, backend: str) -> Kernel:
+        kernel = self.kernels.get(f"Autocast{backend}")
+        return kernel if kernel and not _skipped.autocast and paddle.is_autocast_enabled() else None
+
+    def _autograd_kernel(self, backend: str) -> Kernel:
+        kernels = self.kernels
+        if _skipped.autograd:
+            return None
+        if f"Autograd{backend}" in kernels:
+            return kernels[f"Autograd{backend}"]
+        is_composite = _IMPLICIT in kernels and not (backend in kernels or _EXPLICIT in kernels)
+        return None if is_composite else kernels.get("Autograd")
+
+    def _backend_kernel(self, schema: Schema, backend: str | None) -> Callable[..., Any]:
+        for key in (backend or "BackendSelect", _EXPLICIT, _IMPLICIT):
+            if kernel := self.kernels.get(key):
+                return kernel
+        tensors = f"{backend} tensors" if backend else "no tensor among its arguments"
+        raise NotImplementedError(
+            f"Could not run '{schema.name}' with {tensors}. "
+            f"It has kernels for: {', '.join(sorted(self.kernels)) or 'nothing'}"
+        )
+
+
+def _as_declared(schema: Schema, values: list[Any], result: Any) -> Any:
+    """None, one value or a tuple. A result that is an argument is that same object."""
+    written = {a.annotation: value for a, value in zip(schema.arguments, values) if a.is_written}
+    written.pop("!", None)
+    results = [result] if len(schema.results) == 1 else result or ()
+    results = [written.get(r.annotation, value) for r, value in zip(schema.results, results)]
+    return results[0] if len(results) == 1 else tuple(results) or None
+
+
+def _warn_if_gradient_is_lost(schema: Schema, values: list[Any], result: Any) -> None:
+    written = [value for each, value in zip(schema.arguments, values) if each.is_written]
+    results = [each for each in tensors_in(result) if each.is_floating_point() or each.is_complex()]
+    if paddle.is_grad_enabled() and (written or results) and all(t.stop_gradient for t in results):
+        warnings.warn(
+            f"{schema.name} was given a tensor that needs a gradient, and passes none back to it: "
+            "converted C++ records only its autograd functions. Register a backward, or call the "
+            "operator under paddle.no_grad().",
+            stacklevel=4,
+        )
+
+
+# By "namespace::name" or "namespace::name.overload".
+_operators: defaultdict[str, Operator] = defaultdict(Operator)
+
+
+def qualified(namespace: str, name: str) -> str:
+    given, separator, _ = name.partition("(")[0].partition("::")
+    if separator and namespace and given.strip() != namespace:
+        raise RuntimeError(f"{name!r} is not in the library's namespace, {namespace!r}")
+    if not separator and not namespace:
+        raise RuntimeError(f"{name!r} needs a namespace, as in 'mylib::{name}'")
+    return name.strip() if separator else f"{namespace}::{name.strip()}"
+
+
+def define(namespace: str, text: str, *, replace: bool = False) -> Schema:
+    schema = parse_schema(qualified(namespace, text))
+    operator = _operators[schema.name]
+    if operator.schema and not replace:
+        raise RuntimeError(f"the operator {schema.name} is already defined: {operator.schema.text}")
+    operator.schema = schema
+    return schema
+
+
+def implement(namespace: str, name: str, key: str, kernel: Kernel) -> None:
+    name = qualified(namespace, name)
+    if name.startswith("aten::"):
+        raise RuntimeError(f"{name} is PyTorch's own operator, so Paddle would never call this")
+    _operators[name].kernels[_SYNONYMS.get(key, key)] = kernel
+
+
+def _receive() -> None:
+    """A mistake in one registration is raised once, and costs no other."""
+    errors = []
+    while _inbox:
+        for namespace, name, schema, key, kernel in _inbox.pop(0)():
+            try:
+                define(namespace, schema) if schema else implement(namespace, name, key, kernel)
+            except RuntimeError as error:
+                errors.append(str(error))
+    if errors:
+        raise RuntimeError("\n".join(errors))
+
+
+def schemas() -> dict[str, Schema]:
+    _receive()
+    return {name: each.schema for name, each in _operators.items() if each.schema}
+
+
+def find(name: str) -> tuple[Operator, Schema]:
+    _receive()
+    operator = _operators.get(name)
+    if operator is None or operator.schema is None:
+        reason = ": PyTorch's own operators are not here" if name.startswith("aten::") else ""
+        raise RuntimeError(f"Could not find a schema for {name}{reason}")
+    return operator, operator.schema
+
+
+# opferry/dispatcher.h calls these two.
+
+
+def require(name: str) -> None:
+    find(name)
+
+
+def call_from_cpp(
+    name: str, values: Sequence[Any], records: bool, skips_autograd: bool, skips_autocast: bool
+) -> Any:
+    operator, schema = find(name)
+    recording = paddle.set_grad_enabled(records and paddle.is_grad_enabled())
+    with recording, skipping(autograd=skips_autograd, autocast=skips_autocast):
+        return operator.call(schema, list(values))

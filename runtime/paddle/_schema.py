@@ -1,0 +1,213 @@
+"""An operator's schema: reading its text, and fitting a call's arguments to it."""
+
+from __future__ import annotations
+
+import ast
+import operator
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import paddle
+
+_SCHEMA = re.compile(r"\s*([\w:.]+)\s*(\(.*)", re.DOTALL)
+_ARGUMENT = re.compile(
+    r"(?P<base>[\w.]+)\s*(?P<marks>(?:(?:\([^)]*\)|[!?]|\[\s*\d*\s*\])\s*)*)"
+    r"(?P<name>\w*)\s*(?:=\s*(?P<default>.+))?",
+    re.DOTALL,
+)
+_ANNOTATION = re.compile(r"\([^)]*\)|!")
+_TOKEN = re.compile(r"""'(?:\\.|[^'])*'|"(?:\\.|[^"])*"|.""", re.DOTALL)
+_NAMED_DEFAULTS = {
+    "Mean": 1,
+    "float": paddle.float32,
+    "long": paddle.int64,
+    "complex": paddle.complex64,
+    "inf": float("inf"),
+    "-inf": float("-inf"),
+}
+_REQUIRED = object()
+
+Converter = Callable[[Any], Any]
+
+
+def _instance_of(*kinds: type) -> Converter:
+    def convert(value: Any) -> Any:
+        if not isinstance(value, kinds):
+            raise TypeError
+        return value
+
+    return convert
+
+
+def _to_int(value: Any) -> int:
+    number = operator.index(value.item() if isinstance(value, paddle.Tensor) else value)
+    if not -(2**63) <= number < 2**63:
+        raise TypeError
+    return int(number)
+
+
+def _to_float(value: Any) -> float:
+    if isinstance(value, (str, bytes)):
+        raise TypeError
+    return float(value)
+
+
+def _to_bool(value: Any) -> bool:
+    if not hasattr(value, "__bool__"):
+        raise TypeError
+    return bool(value)
+
+
+def _to_scalar(value: Any) -> Any:
+    number = value.item() if hasattr(value, "item") else value
+    return _instance_of(int, float, complex)(number)
+
+
+def _to_device(value: Any) -> Any:
+    return paddle.device(value.replace("gpu", "cuda")) if type(value) is str else value
+
+
+# None is an undefined tensor. Types that are not listed arrive as they are.
+_CONVERTERS: dict[str, Converter] = {
+    "Tensor": _instance_of(paddle.Tensor, type(None)),
+    "int": _to_int,
+    "SymInt": _to_int,
+    "DeviceIndex": _to_int,
+    "float": _to_float,
+    "SymFloat": _to_float,
+    "bool": _to_bool,
+    "SymBool": _to_bool,
+    "complex": complex,
+    "str": _instance_of(str),
+    "Scalar": _to_scalar,
+    "ScalarType": _instance_of(type(paddle.float32)),
+    "Device": _to_device,
+}
+
+
+def _optional(convert: Converter) -> Converter:
+    return lambda value: None if value is None else convert(value)
+
+
+def _list(convert: Converter, size: int) -> Converter:
+    def convert_all(value: Any) -> list[Any]:
+        if size and isinstance(value, (int, float)):
+            value = [value] * size
+        if isinstance(value, (str, Mapping)):
+            raise TypeError
+        return [convert(item) for item in value]
+
+    return convert_all
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    type: str
+    annotation: str  # "(a!)" or "!" where the operator writes to it.
+    default: Any
+    keyword_only: bool
+    convert: Converter
+
+    @property
+    def is_written(self) -> bool:
+        return "!" in self.annotation
+
+
+@dataclass(frozen=True)
+class Schema:
+    text: str
+    name: str
+    arguments: Sequence[Argument]
+    results: Sequence[Argument]
+
+    def bind(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> list[Any]:
+        """A value for each argument. A misfit raises RuntimeError, as in PyTorch."""
+        positional = [each.name for each in self.arguments if not each.keyword_only]
+        if len(args) > len(positional):
+            self._fail(f"takes {len(positional)} positional argument(s) but {len(args)} were given")
+        given = dict(zip(positional, args))
+        for name in kwargs:
+            if name in given:
+                self._fail(f"got the argument '{name}' both by position and by keyword")
+            if all(name != each.name for each in self.arguments):
+                self._fail(f"has no argument '{name}'")
+        given.update(kwargs)
+        return [self._value(each, given.get(each.name, each.default)) for each in self.arguments]
+
+    def _value(self, argument: Argument, value: Any) -> Any:
+        if value is _REQUIRED:
+            self._fail(f"is missing a value for argument '{argument.name}'")
+        try:
+            return argument.convert(value)
+        except (TypeError, ValueError):
+            self._fail(
+                f"expected a value of type '{argument.type}' for argument '{argument.name}' "
+                f"but found type '{type(value).__name__}'"
+            )
+
+    def _fail(self, problem: str) -> None:
+        raise RuntimeError(f"{self.name}() {problem}. Declaration: {self.text}")
+
+
+def _top_level(text: str) -> Iterator[tuple[int, str]]:
+    """The offset and text of each token that no bracket encloses, closing brackets included."""
+    depth = 0
+    for token in _TOKEN.finditer(text):
+        depth += (token[0] in ("(", "[")) - (token[0] in (")", "]"))
+        if depth == 0:
+            yield token.start(), token[0]
+
+
+def _split(text: str) -> list[str]:
+    cuts = [-1, *(offset for offset, token in _top_level(text) if token == ","), len(text)]
+    parts = (text[start + 1 : end].strip() for start, end in zip(cuts, cuts[1:]))
+    return [part for part in parts if part]
+
+
+def _parse_default(text: str | None) -> Any:
+    if text is None:
+        return _REQUIRED
+    return _NAMED_DEFAULTS[text] if text in _NAMED_DEFAULTS else ast.literal_eval(text)
+
+
+def _parse_arguments(text: str) -> Iterator[Argument]:
+    keyword_only = False
+    for part in _split(text):
+        if part == "*":
+            keyword_only = True
+            continue
+        match = _ARGUMENT.fullmatch(part)
+        if match is None:
+            raise ValueError(f"{part!r} is not a type and a name")
+        suffixes = "".join(_ANNOTATION.sub("", match["marks"]).split())
+        convert = _CONVERTERS.get(match["base"], lambda value: value)
+        for optional, size in re.findall(r"(\?)|\[(\d*)\]", suffixes):
+            convert = _optional(convert) if optional else _list(convert, int(size or 0))
+        yield Argument(
+            name=match["name"],
+            type=match["base"] + suffixes,
+            annotation="".join(_ANNOTATION.findall(match["marks"])),
+            default=_parse_default(match["default"]),
+            keyword_only=keyword_only,
+            convert=convert,
+        )
+
+
+def parse_schema(text: str) -> Schema:
+    try:
+        match = _SCHEMA.fullmatch(text)
+        if match is None:
+            raise ValueError("it does not start with a name and a bracket")
+        name, rest = match.groups()
+        end = next((offset for offset, _ in _top_level(rest)), len(rest))
+        before, arrow, results = (part.strip() for part in rest[end + 1 :].partition("->"))
+        if before or not arrow:
+            raise ValueError("it has no '->' after its arguments")
+        results = results[1:-1] if results.startswith("(") else results
+        arguments = list(_parse_arguments(rest[1:end]))
+        return Schema(" ".join(text.split()), name, arguments, list(_parse_arguments(results)))
+    except (ValueError, SyntaxError) as error:
+        raise RuntimeError(f"cannot read the schema {text!r}: {error}") from error

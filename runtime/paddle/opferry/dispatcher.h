@@ -1,0 +1,90 @@
+// Calling a registered operator by its name.
+#pragma once
+
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include "opferry/boxing.h"
+#include "opferry/dispatch_key.h"
+
+namespace opferry {
+namespace detail {
+
+/// Calls a function of the dispatcher, and gives its errors the types that C++ catches.
+template <typename... Args>
+OPFERRY_HIDDEN IValue ask_dispatcher(const char* function, const Args&... args) {
+  const py::gil_scoped_acquire gil;
+  try {
+    const py::object dispatcher = py::module_::import("opferry_runtime._dispatcher");
+    return dispatcher.attr(function)(args...).template cast<IValue>();
+  } catch (const py::error_already_set& error) {
+    const std::string message = py::str(error.value());
+    if (error.matches(PyExc_IndexError)) throw IndexError(message);
+    if (error.matches(PyExc_ValueError)) throw ValueError(message);
+    if (error.matches(PyExc_TypeError)) throw TypeError(message);
+    if (error.matches(PyExc_NotImplementedError)) throw NotImplementedError(message);
+    if (error.matches(PyExc_RuntimeError)) throw Error(message);
+    throw;
+  }
+}
+
+}  // namespace detail
+
+template <typename Signature>
+class TypedOperatorHandle;
+
+class OperatorHandle {
+ public:
+  explicit OperatorHandle(std::string name) : name_(std::move(name)) {}
+
+  template <typename Signature>
+  TypedOperatorHandle<Signature> typed() const {
+    return TypedOperatorHandle<Signature>(name_);
+  }
+
+ protected:
+  IValue call_boxed(const IValue::Items& arguments) const {
+    return detail::ask_dispatcher("call_from_cpp", name_, arguments, detail::records_gradients,
+                                  detail::skips_autograd_kernels, detail::skips_autocast_kernels);
+  }
+
+ private:
+  std::string name_;
+};
+
+template <typename Result, typename... Parameters>
+class TypedOperatorHandle<Result(Parameters...)> : public OperatorHandle {
+ public:
+  using OperatorHandle::OperatorHandle;
+
+  Result call(Parameters... arguments) const {
+    [[maybe_unused]] const IValue result = call_boxed({IValue(arguments)...});
+    if constexpr (std::is_reference_v<Result>) {
+      // The first argument of an operator that works in place, or else the `out` at the end.
+      using First = std::tuple_element_t<0, std::tuple<Parameters...>>;
+      constexpr size_t kWritten = std::is_same_v<First, Result> ? 0 : sizeof...(Parameters) - 1;
+      return std::get<kWritten>(std::tie(arguments...));
+    } else if constexpr (!std::is_void_v<Result>) {
+      return result.to<Result>();
+    }
+  }
+};
+
+class Dispatcher {
+ public:
+  static Dispatcher& singleton() {
+    static Dispatcher dispatcher;
+    return dispatcher;
+  }
+
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): called as in PyTorch
+  OperatorHandle findSchemaOrThrow(std::string name, const std::string& overload) const {
+    if (!overload.empty()) name += '.' + overload;
+    detail::ask_dispatcher("require", name);
+    return OperatorHandle(std::move(name));
+  }
+};
+
+}  // namespace opferry
