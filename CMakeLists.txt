@@ -53,8 +53,9 @@ set_source_files_properties(lib/version.cpp PROPERTIES
   COMPILE_DEFINITIONS OPFERRY_VERSION="${PROJECT_VERSION}")
 include(cmake/embed.cmake)
 opferry_embed(opferry_static rules/*.yaml runtime/*.h runtime/*.cuh runtime/*.cu runtime/*.cpp
-              runtime/*.py python/*.py
-  prelude/*.h)
+              runtime/*.py runtime/*.cmake python/*.py
+              prelude/*.h kernels/opferry/*.h kernels/opferry/*.cuh kernels/opferry/*.cu
+              kernels/opferry/*.cpp)
 
 # The library as other programs link it.
 add_library(opferry SHARED $<TARGET_OBJECTS:opferry_static>)

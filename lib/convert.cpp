@@ -50,15 +50,15 @@ Analysis::State::State(Options given)
 }
 
 void Analysis::State::carry_out(const Cache& cache) {
-  PythonConversion scripts =
-      convert_python_files(project(), options, target, *rules, runtime, cache);
+  PythonConversion scripts = convert_python_files(project(), options, target, *rules, cache);
   conversion = {.root = project().root(),
                 .files = project().files(),
                 .findings = std::move(scripts.findings),
                 .notes = std::move(scripts.notes),
                 .suppressed = scripts.suppressed};
   std::vector<FileChange> changes = std::move(scripts.changes);
-  std::set<std::string> needed(scripts.runtime_files.begin(), scripts.runtime_files.end());
+  std::set<std::string> needed;
+  for (const std::string& file : scripts.runtime_files) needed.merge(runtime.needed_by_file(file));
   std::vector<Suppressions> suppressions = drop_suppressed_decisions();
   std::map<FileId, Rendering> drafts;
 

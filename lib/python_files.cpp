@@ -9,6 +9,7 @@
 #include <map>
 #include <optional>
 
+#include "lib/inline_sources.h"
 #include "lib/project/discovery.h"
 #include "lib/report/codes.h"
 #include "lib/support/bundle.h"
@@ -98,9 +99,12 @@ std::string rules_as_json(const RuleTable& table) {
 }
 
 /// Whether it is worth starting an interpreter for this file.
-bool needs_converter(const fs::path& file, bool has_rules) {
+bool needs_converter(const fs::path& root, const fs::path& file, bool has_rules) {
   if (file.filename() == "setup.py" || file.filename() == "CMakeLists.txt") return true;
-  return has_rules && file.extension() == ".py";
+  if (file.extension() == ".cmake") return true;
+  if (file.extension() != ".py") return false;
+  return has_rules || (is_file(root / file) &&
+                       read_file(root / file).find(kRuntimeFolder) != std::string::npos);
 }
 
 PythonConversion unconverted(const Project& project, const std::vector<fs::path>& files,
@@ -127,7 +131,7 @@ PythonConversion unconverted(const Project& project, const std::vector<fs::path>
 
 PythonConversion convert_python_files(const Project& project, const Options& options,
                                       const Target& target, const RuleTable& rules,
-                                      const Runtime& runtime, const Cache& cache) {
+                                      const Cache& cache) {
   const bool has_rules = std::ranges::any_of(rules.rules(), &Rule::is_python);
   json::Array files;
   Stamps read;
@@ -136,15 +140,13 @@ PythonConversion convert_python_files(const Project& project, const Options& opt
     if (project.is_excluded(file) || !json::isUTF8(file.native())) continue;
     files.emplace_back(file.string());
     if (!is_source_name(file)) read.add(project.root() / file);
-    if (needs_converter(file, has_rules)) scripts.push_back(file);
+    if (needs_converter(project.root(), file, has_rules)) scripts.push_back(file);
   }
   if (scripts.empty()) return {};
 
   FileMap inputs = bundled_files(options.rules.data_dir, "python");
   std::erase_if(inputs, [](const auto& file) { return !file.first.ends_with(".py"); });
-  for (const auto& [path, bytes] : runtime.files()) {
-    if (path.ends_with(".py")) inputs.emplace("runtime/" + path, bytes);
-  }
+
   inputs.emplace("rules.json", rules_as_json(rules));
   const std::string name =
       Cache::name("scripts", target.name, options.delegate_python, inputs, project.files(), read);
@@ -157,28 +159,40 @@ PythonConversion convert_python_files(const Project& project, const Options& opt
   fs::create_directory_symlink(project.root(), root);
   const fs::path request = folder.path() / "request.json";
   const fs::path response = folder.path() / "response.json";
-  const json::Value question = json::Object{{"target", target.name},
-                                            {"root", root.string()},
-                                            {"files", std::move(files)},
-                                            {"rules", (folder.path() / "rules.json").string()},
-                                            {"runtime", (folder.path() / "runtime").string()},
-                                            {"delegate", options.delegate_python},
-                                            {"jobs", options.jobs}};
-  write_file(request, llvm::formatv("{0}", question).str());
+  json::Object question = json::Object{{"target", target.name},
+                                       {"root", root.string()},
+                                       {"files", std::move(files)},
+                                       {"rules", (folder.path() / "rules.json").string()},
+
+                                       {"delegate", options.delegate_python},
+                                       {"jobs", options.jobs}};
+  const auto ask = [&](const fs::path& python) {
+    write_file(request, llvm::formatv("{0}", json::Value(json::Object(question))).str());
+    return run_python(python, kRunConverter, {folder.path(), request, response});
+  };
+  std::optional<InlineConversion> inlined;
 
   std::optional<PythonConversion> provisional;
   std::string failure = "no Python was found";
   for (const fs::path& python : python_interpreters()) {
-    const ScriptResult result =
-        run_python(python, kRunConverter, {folder.path(), request, response});
+    ScriptResult result = ask(python);
+    if (result.succeeded && !inlined) {
+      inlined = convert_inline_sources(read_file(response), options);
+      if (inlined) {
+        question["inline"] = std::move(inlined->answer);
+        result = ask(python);
+      }
+    }
     if (!result.succeeded) {
       const llvm::StringRef errors = llvm::StringRef(result.errors).rtrim();
       failure = errors.substr(errors.rfind('\n') + 1);
       continue;
     }
     PythonConversion conversion = read_response(read_file(response), project.root());
+    if (inlined) llvm::append_range(conversion.runtime_files, inlined->runtime_files);
     if (!conversion.is_provisional) {
-      cache.store(name, conversion, read);
+      // What becomes of C++ depends on more than the name covers.
+      if (!inlined) cache.store(name, conversion, read);
       return conversion;
     }
     if (!provisional) provisional = std::move(conversion);

@@ -5,7 +5,6 @@
 
 #include "lib/cache/cache.h"
 #include "lib/project/project.h"
-#include "lib/rewrite/runtime.h"
 #include "lib/rules/rule_table.h"
 #include "lib/rules/target.h"
 #include "opferry/convert.h"
@@ -26,6 +25,6 @@ struct PythonConversion {
 /// Python can run that, the files are reported as unanalysed.
 PythonConversion convert_python_files(const Project& project, const Options& options,
                                       const Target& target, const RuleTable& rules,
-                                      const Runtime& runtime, const Cache& cache);
+                                      const Cache& cache);
 
 }  // namespace opferry

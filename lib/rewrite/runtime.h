@@ -19,6 +19,10 @@ class Runtime {
   std::set<std::string> provided_by(const std::string& header) const {
     return closure(header, false);
   }
+  /// One of the runtime's files, and all that it may need.
+  std::set<std::string> needed_by_file(const std::string& file) const {
+    return closure(file, true);
+  }
   /// All that a source with this text may include.
   std::set<std::string> needed_by_source(const std::string& text) const;
 

@@ -5,18 +5,11 @@ from dataclasses import dataclass
 from opferry.findings import Outcome, caveat, converted, unsupported
 
 RUNTIME = "opferry_runtime"
-RUNTIME_FILES = [
-    "_commands.py",
-    "_jobs.py",
-    "_target.py",
-    "_toolkit.py",
-    "cpp_extension.py",
-    "framework.py",
-]
 
 TORCH_BUILD_MODULE = "torch.utils.cpp_extension"
 BUILD_MODULE = f"{RUNTIME}.cpp_extension"
 FRAMEWORK_MODULE = f"{RUNTIME}.framework"
+PACKAGING_MODULE = f"{RUNTIME}.packaging"
 
 
 @dataclass(frozen=True)
@@ -45,6 +38,8 @@ _BUILD_MEMBERS = [
     "include_paths",
     "is_ninja_available",
     "library_paths",
+    "load",
+    "load_inline",
 ]
 _PROBES = {
     "torch._C._GLIBCXX_USE_CXX11_ABI": "USES_CXX11_ABI",
@@ -60,18 +55,25 @@ _PROBES = {
     "torch.version.cuda": "CUDA_VERSION",
     "torch.version.hip": "HIP_VERSION",
 }
+# What other vendors' packages add to torch. Without them it has none of these.
+ADD_ONS = {
+    "torch.is_mlu_available",
+    "torch.is_musa_available",
+    "torch.mlu",
+    "torch.musa",
+    "torch.npu",
+}
+_OTHER_DEVICE_PROBES = [
+    "torch.is_mlu_available",
+    "torch.is_musa_available",
+    *(f"torch.{device}.is_available" for device in ("mlu", "mps", "musa", "npu", "xpu")),
+]
 _VERSION = Rule(
     caveat(
         "there is no PyTorch to ask, so this is the release that the runtime reproduces",
         "a test for a feature stays right; check any file name or label that is made from it",
     ),
     f"{FRAMEWORK_MODULE}.PYTORCH_VERSION",
-)
-_JUST_IN_TIME = Rule(
-    unsupported(
-        "building at run time is not converted",
-        "list the sources in a CppExtension or CUDAExtension instead",
-    )
 )
 _OTHER_DEVICE = Rule(
     unsupported("only CPU and CUDA extensions are converted", "remove this branch of the build")
@@ -87,10 +89,9 @@ _NO_RULE = Rule(
 RULES = {
     **{f"{TORCH_BUILD_MODULE}.{name}": _to(f"{BUILD_MODULE}.{name}") for name in _BUILD_MEMBERS},
     **{api: _to(f"{FRAMEWORK_MODULE}.{name}") for api, name in _PROBES.items()},
+    **dict.fromkeys(_OTHER_DEVICE_PROBES, _to(f"{FRAMEWORK_MODULE}.other_device_is_available")),
     "torch.__version__": _VERSION,
     "torch.version.__version__": _VERSION,
-    f"{TORCH_BUILD_MODULE}.load": _JUST_IN_TIME,
-    f"{TORCH_BUILD_MODULE}.load_inline": _JUST_IN_TIME,
     f"{TORCH_BUILD_MODULE}.SyclExtension": _OTHER_DEVICE,
 }
 

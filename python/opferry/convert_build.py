@@ -1,9 +1,12 @@
 """`python -m opferry.convert_build REQUEST.json RESPONSE.json`, as the opferry program runs it.
 
-The request has the `target`, the project's `root` and its `files`, the paths of the Python `rules`
-and of the `runtime`'s modules, whether to `delegate` to PaConvert, and the number of `jobs`. The
-response has the changed `files`, the `findings`, the `runtime` files that the result imports,
-`notes` for the summary, how many uses were `suppressed`, and whether it is `provisional`.
+The request has the `target`, the project's `root` and its `files`, the path of the Python `rules`,
+whether to `delegate` to PaConvert, and the number of `jobs`. The response has the changed `files`,
+the `findings`, the `runtime` files that the result names, `notes` for the summary, how many uses
+were `suppressed`, and whether it is `provisional`.
+
+A response that has `inline` files has nothing else. The program converts those, and asks again with
+their `files` and `findings` under `inline`.
 """
 
 import argparse
@@ -15,25 +18,33 @@ from pathlib import Path
 from typing import Any
 
 from opferry.build_files import Result, convert_build_files, note_unconverted_modules
+from opferry.inline_sources import InlineSources
 from opferry.project import Project
 from opferry.python_files import convert_python_files
 from opferry.python_module import Delegation
 from opferry.python_rules import RuleTable
-from opferry.runtime_modules import closure
 
 
 def convert(request: dict[str, Any]) -> Result:
     project = Project(Path(request["root"]), request["files"])
-    result = convert_build_files(project)
+    result = Result()
+    converts_python = request["target"] == "paddle"
+    inline = InlineSources(project) if converts_python else None
+    if inline and inline.files and "inline" not in request:
+        return Result(inline=inline.files)
     rows = json.loads(Path(request["rules"]).read_bytes()) if "rules" in request else []
-    if rules := RuleTable(rows):
+    # A vendor's own package keeps its operators.
+    own = set(filter(project.has_package, RuleTable(rows).vendors()))
+    if rules := RuleTable(row for row in rows if row["name"].partition(".")[0] not in own):
         mode: Delegation = "now" if request["delegate"] else "later"
         mode = mode if request["target"] == "paddle" else "never"
         convert_python_files(project, rules, mode, request["jobs"], result)
     else:
         note_unconverted_modules(project, result)
-    if "runtime" in request:
-        result.runtime = closure(result.runtime, Path(request["runtime"]))
+    convert_build_files(project, result, converts_python=converts_python)
+    if inline:
+        answer = request.get("inline", {"files": {}, "findings": []})
+        inline.write_back(answer["files"], answer["findings"], result)
     return result
 
 
@@ -53,8 +64,9 @@ def main(argv: list[str] | None = None) -> None:
             for path, content in sorted(result.changed.items())
         ],
         "findings": [dataclasses.asdict(finding) for finding in result.findings],
-        "runtime": result.runtime,
+        "runtime": sorted(set(result.runtime)),
         "notes": result.notes,
+        "inline": result.inline,
         "suppressed": result.suppressed,
         "provisional": result.provisional,
     }

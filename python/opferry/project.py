@@ -21,6 +21,10 @@ class Project:
     def __contains__(self, path: str) -> bool:
         return path in self._listed
 
+    def exists(self, path: str) -> bool:
+        """Whether the project has this file, be it listed or not."""
+        return (self._root / path).is_file()
+
     def read(self, path: str) -> bytes:
         return (self._root / path).read_bytes()
 
@@ -32,6 +36,16 @@ class Project:
                 own = real.relative_to(root).as_posix() if real.is_relative_to(root) else path
                 if own == path or own not in self or not own.endswith(".py"):
                     yield path
+
+    def has_package(self, name: str) -> bool:
+        """At the top level: a module of that name inside another package does not count."""
+        endings = f"/{name}/__init__.py", f"/{name}.py"
+        return any(
+            f"{path.removesuffix(ending[1:])}__init__.py" not in self
+            for path in self.files
+            for ending in endings
+            if f"/{path}".endswith(ending)
+        )
 
     def imports_torch(self, path: str) -> bool:
         return any(is_within(module, "torch") for module in self._imports(path))

@@ -7,8 +7,10 @@ import libcst as cst
 from libcst.metadata import ExpressionContext
 
 from opferry.build_rules import (
+    ADD_ONS,
     BUILD_MODULE,
     FRAMEWORK_MODULE,
+    RULES,
     TORCH_BUILD_MODULE,
     Rule,
     find_rule,
@@ -16,7 +18,7 @@ from opferry.build_rules import (
 )
 from opferry.findings import caveat, converted, unsupported
 from opferry.imports import Import, as_written, import_as, rewrite_import
-from opferry.script import Script
+from opferry.script import Script, string_value
 from opferry.torch_uses import Binding, Use, find_uses
 
 _ASSIGNED = unsupported(
@@ -44,7 +46,8 @@ class _Needs:
 
 def rewrite_uses(script: Script, bindings: list[Binding]) -> None:
     needs: defaultdict[Binding, _Needs] = defaultdict(_Needs)
-    uses = [(use, *_choose_rule(script, use)) for use in find_uses(script, bindings)]
+    found = [use for use in find_uses(script, bindings) if not _answer_hasattr(script, use)]
+    uses = [(use, *_choose_rule(script, use)) for use in found]
     for use, node, api, rule in uses:
         script.report(node, api, rule.outcome)
         for binding in use.bindings:
@@ -63,6 +66,27 @@ def rewrite_uses(script: Script, bindings: list[Binding]) -> None:
         rewrite_import(script, statement, list(map(as_written, own)), new)
 
 
+def _answer_hasattr(script: Script, use: Use) -> bool:
+    """Replaces `hasattr(torch.backends, "mps")` by its value, if a rule knows the name."""
+    argument, call, *_ = script.ancestors(use.chain[-1])
+    match call:
+        case cst.Call(func=cst.Name(value="hasattr"), args=[first, name]) if first is argument:
+            api = f"{use.meanings[-1]}.{string_value(name.value)}"
+            if (api in RULES or leads_to_rules(api)) and not use.is_ambiguous:
+                answer = str(api not in ADD_ONS)
+                script.document.replace(script.span(call), answer)
+                script.report(call, api, converted(f"converted to {answer}"))
+                return True
+    return False
+
+
+def _sets_the_only_abi(script: Script, node: cst.CSTNode, api: str) -> bool:
+    match [*script.ancestors(node)][1]:
+        case cst.Assign(value=cst.Name(value="True")):
+            return api == "torch._C._GLIBCXX_USE_CXX11_ABI"
+    return False
+
+
 def _is_respelled(binding: Binding, needs: _Needs) -> bool:
     """Whether the name's uses are rewritten one by one. If not, its import alone changes."""
     if binding.meaning == TORCH_BUILD_MODULE:
@@ -76,7 +100,7 @@ def _choose_rule(script: Script, use: Use) -> tuple[cst.BaseExpression, str, Rul
     if use.is_ambiguous and leads_to_rules(use.meanings[0]):
         rule = Rule(_AMBIGUOUS)
     elif rule.replacement and script.context(node) is not ExpressionContext.LOAD:
-        rule = Rule(_ASSIGNED)
+        rule = rule if _sets_the_only_abi(script, node, api) else Rule(_ASSIGNED)
     elif api == TORCH_BUILD_MODULE:
         rule = Rule(_ESCAPES, rule.replacement)
     return node, api, rule

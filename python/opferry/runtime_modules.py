@@ -1,40 +1,18 @@
-"""Which of the runtime's Python modules a converted project needs."""
+"""Which of the runtime's Python modules a converted file needs."""
 
-import ast
-import warnings
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+import re
+from collections.abc import Iterator
 
 from opferry.build_rules import RUNTIME
 
+# Read as text, since the file may be in a newer Python than the one that runs this.
+_IMPORT = re.compile(
+    rf"(?:from|import|,)\s+{RUNTIME}(?:\.(\w+)|\s+import\s*(\([^)]*|(?:\\\r?\n|[^\r\n;#])*))"
+)
+_ITEM = re.compile(r"(\w+)(?:\s+as\s+\w+)?|#.*")
 
-def imported_by(content: bytes, *, is_runtime: bool = False) -> Iterator[str]:
+
+def imported_by(content: bytes) -> Iterator[str]:
     """The names of the runtime's modules that a file imports, anywhere in it."""
-    if not is_runtime and RUNTIME.encode() not in content:
-        return
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(content)
-    except (SyntaxError, ValueError, RecursionError):
-        return
-    for node in ast.walk(tree):
-        names = []
-        if isinstance(node, ast.Import):
-            names = [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and (is_runtime or not node.level):
-            start = [RUNTIME] * bool(node.level) + [node.module] * bool(node.module)
-            names = [".".join([*map(str, start), alias.name]) for alias in node.names]
-        yield from (name.split(".")[1] for name in names if name.startswith(f"{RUNTIME}."))
-
-
-def closure(files: Iterable[str], folder: Path) -> list[str]:
-    """Those of `files` that are in the runtime's `folder`, and all that they import."""
-    pending, found = list(files), set()
-    if pending:
-        pending.append("__init__.py")
-    while pending:
-        if (name := pending.pop()) not in found and (folder / name).is_file():
-            found.add(name)
-            imports = imported_by((folder / name).read_bytes(), is_runtime=True)
-            pending += [f"{module}.py" for module in imports]
-    return sorted(found)
+    for module, items in _IMPORT.findall(content.decode("latin-1")):
+        yield from filter(None, [module, *_ITEM.findall(items)])

@@ -13,7 +13,7 @@ from setuptools.errors import SetupError
 
 from . import _target, _toolkit
 
-_NVCC_DEFAULTS = [
+NVCC_DEFAULTS = [
     "-D__CUDA_NO_HALF_OPERATORS__",
     "-D__CUDA_NO_HALF_CONVERSIONS__",
     "-D__CUDA_NO_BFLOAT16_CONVERSIONS__",
@@ -63,7 +63,7 @@ class Commands:
 
     def cuda(self, toolkit: _toolkit.Toolkit) -> list[str]:
         flags = _with_cxx17(self._extra("nvcc"))
-        return _nvcc(toolkit, [*self.preprocessor_flags, *_NVCC_DEFAULTS, *flags])
+        return _nvcc(toolkit, [*self.preprocessor_flags, *NVCC_DEFAULTS, *flags])
 
     def device_link(self, toolkit: _toolkit.Toolkit) -> list[str] | None:
         if not isinstance(self.extra_flags, Mapping) or "nvcc_dlink" not in self.extra_flags:

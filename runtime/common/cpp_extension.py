@@ -1,20 +1,20 @@
-"""Stands in for torch.utils.cpp_extension in a converted setup.py, with the same signatures."""
+"""Stands in for torch.utils.cpp_extension, with the same signatures."""
 
 from __future__ import annotations
 
 import copy
 import os
+import shlex
 import shutil
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from setuptools import Extension
 from setuptools.command.build_ext import build_ext
-from setuptools.discovery import PackageFinder
 
-from . import _jobs, _target
+from . import _jit, _jobs, _kernels, _target, packaging
 from ._commands import Commands
 from ._toolkit import Toolkit, find_toolkit
 
@@ -27,6 +27,8 @@ __all__ = [
     "include_paths",
     "is_ninja_available",
     "library_paths",
+    "load",
+    "load_inline",
 ]
 
 if not sys.platform.startswith("linux"):
@@ -50,10 +52,6 @@ CUDNN_HOME = os.environ.get("CUDNN_HOME") or os.environ.get("CUDNN_PATH")
 ROCM_HOME = HIP_HOME = None
 IS_HIP_EXTENSION = IS_WINDOWS = IS_MACOS = False
 IS_LINUX = True
-
-# find_packages() skips this folder, as it has no __init__.py. The finders of namespace packages
-# would install it, or refuse the project for having a second top-level package.
-PackageFinder.ALWAYS_EXCLUDE += (_RUNTIME.name, f"{_RUNTIME.name}.*")
 
 
 def _require_toolkit() -> Toolkit:
@@ -127,6 +125,7 @@ def _attach_framework(extension: Extension, toolkit: Toolkit | None) -> Extensio
         *_run_paths(extension.name, toolkit),
     ]
     extension.extra_link_args = [*link_flags, *(toolkit.link_flags() if toolkit else [])]
+    _kernels.attach(extension, toolkit)
     return extension
 
 
@@ -182,10 +181,7 @@ class BuildExtension(build_ext):
         return filename
 
     def get_source_files(self) -> list[str]:
-        """Adds the runtime, so that a source distribution can be built in its turn."""
-        files = sorted(path for path in _RUNTIME.rglob("*.*") if path.suffix != ".pyc")
-        inside = [path for path in map(os.path.relpath, files) if not path.startswith("..")]
-        return [*super().get_source_files(), *inside]
+        return [*super().get_source_files(), *packaging.source_files()]
 
     def build_extension(self, ext: Extension) -> None:
         folder = Path(self.build_temp, ext.name)
@@ -194,9 +190,14 @@ class BuildExtension(build_ext):
         )
         sources = sorted(os.fspath(source) for source in ext.sources)
         jobs = [self._job(commands, source, folder) for source in sources]
-        jobs += [self._job(commands.for_runtime(), path, folder) for path in _runtime_sources(ext)]
+        jobs += [self._job(commands.for_runtime(), path, folder) for path in runtime_sources(ext)]
         _jobs.run_all([job for job in jobs if self.force or not job.is_current()])
-        objects = [str(job.output) for job in jobs]
+        kernels = [
+            self._job(_kernels.commands_for(commands, path), path, folder)
+            for path in _kernels.sources(ext, (p for job in jobs for p in job.dependencies()))
+        ]
+        _jobs.run_all([job for job in kernels if self.force or not job.is_current()])
+        objects = [str(job.output) for job in (*jobs, *kernels)]
         if _TOOLKIT and (device_link := commands.device_link(_TOOLKIT)):
             linked = str(folder / "device-link.o")
             _jobs.run([*device_link, *objects, "-o", linked], f"the device code of {ext.name}")
@@ -238,7 +239,7 @@ class BuildExtension(build_ext):
         super().build_extension(compiled)
 
 
-def _runtime_sources(extension: Extension) -> list[str]:
+def runtime_sources(extension: Extension) -> list[str]:
     defined = {name for name, *_ in extension.define_macros}
     toolkit = _TOOLKIT if defined.issuperset(_target.macros(_TOOLKIT)) else None
     return [str(path) for path in _target.sources(toolkit)]
@@ -249,3 +250,97 @@ def _macro_flag(name: str, *value: object) -> str:
     if not value:
         return f"-U{name}"
     return f"-D{name}" if value[0] is None else f"-D{name}={value[0]}"
+
+
+def load(
+    name: str,
+    sources: str | Sequence[str],
+    extra_cflags: Sequence[str] | None = None,
+    extra_cuda_cflags: Sequence[str] | None = None,
+    extra_sycl_cflags: Sequence[str] | None = None,
+    extra_ldflags: Sequence[str] | None = None,
+    extra_include_paths: Sequence[str] | None = None,
+    build_directory: str | None = None,
+    verbose: bool = False,
+    with_cuda: bool | None = None,
+    with_sycl: bool | None = None,
+    is_python_module: bool = True,
+    is_standalone: bool = False,
+    keep_intermediates: bool = True,
+) -> Any:
+    """Builds `sources`. Returns the module, or the path of a library that is none."""
+    if with_sycl or is_standalone:
+        raise NotImplementedError("SYCL extensions and stand-alone programs are not converted")
+    paths = [os.path.abspath(path) for path in ([sources] if isinstance(sources, str) else sources)]
+    if with_cuda is None:
+        with_cuda = any(path.endswith((".cu", ".cuh")) for path in paths)
+    extension = (CUDAExtension if with_cuda else CppExtension)(
+        name,
+        paths,
+        # Each installed copy of the runtime has only the headers that its own package uses.
+        include_dirs=[*map(os.path.abspath, extra_include_paths or []), *_copies_of_the_runtime()],
+        extra_compile_args={"cxx": _words(extra_cflags), "nvcc": _words(extra_cuda_cflags)},
+        extra_link_args=_words(extra_ldflags),
+    )
+    folder = _jit.build_folder(name, build_directory)
+    with _jit.locked(folder):
+        return _jit.build_and_load(extension, BuildExtension, folder, verbose, is_python_module)
+
+
+def load_inline(
+    name: str,
+    cpp_sources: str | Sequence[str],
+    cuda_sources: str | Sequence[str] | None = None,
+    sycl_sources: str | Sequence[str] | None = None,
+    functions: str | Sequence[str] | Mapping[str, str] | None = None,
+    extra_cflags: Sequence[str] | None = None,
+    extra_cuda_cflags: Sequence[str] | None = None,
+    extra_sycl_cflags: Sequence[str] | None = None,
+    extra_ldflags: Sequence[str] | None = None,
+    extra_include_paths: Sequence[str] | None = None,
+    build_directory: str | None = None,
+    verbose: bool = False,
+    with_cuda: bool | None = None,
+    with_sycl: bool | None = None,
+    is_python_module: bool = True,
+    with_pytorch_error_handling: bool = True,
+    keep_intermediates: bool = True,
+    use_pch: bool = False,
+    no_implicit_headers: bool = False,
+) -> Any:
+    """The same for sources that are given as text. `functions` are exported by their names."""
+
+    def unit(headers: Sequence[str], sources: str | Sequence[str]) -> list[str]:
+        includes = [] if no_implicit_headers else [f"#include <{header}>" for header in headers]
+        return [*includes, *([sources] if isinstance(sources, str) else sources)]
+
+    cpp = unit(["opferry/extension.h"], cpp_sources)
+    cpp += _jit.bindings(functions) if functions is not None else []
+    folder = _jit.build_folder(name, build_directory)
+    with _jit.locked(folder):
+        sources = [_jit.write_if_changed(folder / "main.cpp", cpp)]
+        if cuda_sources:
+            cuda = unit(["opferry/tensor.h", "cuda.h", "cuda_runtime.h"], cuda_sources)
+            sources.append(_jit.write_if_changed(folder / "cuda.cu", cuda))
+    return load(
+        name,
+        sources,
+        extra_cflags,
+        extra_cuda_cflags,
+        extra_ldflags=extra_ldflags,
+        extra_include_paths=extra_include_paths,
+        build_directory=build_directory,
+        verbose=verbose,
+        with_cuda=with_cuda,
+        with_sycl=with_sycl or bool(sycl_sources),
+        is_python_module=is_python_module,
+    )
+
+
+def _words(flags: Sequence[str] | None) -> list[str]:
+    """PyTorch passes these through a shell, so one string may hold several."""
+    return shlex.split(" ".join(flags or []))
+
+
+def _copies_of_the_runtime() -> list[str]:
+    return list(sys.modules[__name__.rpartition(".")[0]].__path__)

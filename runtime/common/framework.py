@@ -82,3 +82,7 @@ def parallel_info() -> str:
 
 def mps_is_available() -> bool:
     return False
+
+
+def other_device_is_available() -> bool:
+    return False

@@ -18,6 +18,7 @@ class Response:
     findings: list[dict[str, Any]]
     runtime: list[str]
     notes: list[str]
+    inline: dict[str, str]
     suppressed: int
     provisional: bool
 
@@ -28,13 +29,13 @@ class Response:
         return [finding["api"] for finding in self.findings if finding["status"] == status]
 
 
-def ask(folder: Path, files: Mapping[str, str | bytes]) -> Response:
+def ask(folder: Path, files: Mapping[str, str | bytes], target: str) -> Response:
     root = folder / "project"
     for path, content in files.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_bytes(content if isinstance(content, bytes) else content.encode())
     request, response = folder / "request.json", folder / "response.json"
-    request.write_text(json.dumps({"target": "paddle", "root": str(root), "files": list(files)}))
+    request.write_text(json.dumps({"target": target, "root": str(root), "files": list(files)}))
     convert_build.main([str(request), str(response)])
     answer = json.loads(response.read_text())
     changed = {file["path"]: base64.b64decode(file["base64"]) for file in answer.pop("files")}
@@ -42,15 +43,15 @@ def ask(folder: Path, files: Mapping[str, str | bytes]) -> Response:
 
 
 @pytest.fixture
-def convert_files(tmp_path_factory) -> Callable[[Mapping[str, str | bytes]], Response]:
+def convert_files(tmp_path_factory) -> Callable[..., Response]:
     """Converts a project, and checks what must hold for every one."""
 
-    def convert(files: Mapping[str, str | bytes]) -> Response:
-        first = ask(tmp_path_factory.mktemp("first"), files)
+    def convert(files: Mapping[str, str | bytes], target: str = "paddle") -> Response:
+        first = ask(tmp_path_factory.mktemp("first"), files, target)
         for path, content in first.changed.items():
             if path.endswith(".py"):
                 compile(content, path, "exec")
-        second = ask(tmp_path_factory.mktemp("second"), {**files, **first.changed})
+        second = ask(tmp_path_factory.mktemp("second"), {**files, **first.changed}, target)
         assert second.changed == {}
         assert second.runtime == first.runtime
         return first

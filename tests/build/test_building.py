@@ -293,6 +293,35 @@ def test_an_editable_install_builds_in_place(make_project, tmp_path):
     assert evaluate(tmp_path, code) == str(project / f"m{SUFFIX}")
 
 
+def test_a_prebuilt_wheel_is_not_fetched(make_project, tmp_path):
+    wheel = tmp_path / "upstream.whl"
+    wheel.write_text("built for PyTorch")
+    script = f"""
+import urllib.request
+from setuptools.command.bdist_wheel import bdist_wheel
+
+def fetch_wheel():
+    try:
+        urllib.request.urlretrieve({wheel.as_uri()!r}, "fetched.whl")
+    except urllib.error.HTTPError:
+        print("there is no wheel")
+
+class Cached(bdist_wheel):
+    def run(self):
+        name = torch.version.cuda.split(".")[0] + ".whl"
+        try:
+            urllib.request.urlretrieve({wheel.as_uri()!r}, name)
+        except urllib.error.HTTPError:
+            super().run()
+
+fetch_wheel()
+setup(name="p", cmdclass={{"bdist_wheel": Cached}}, py_modules=[])
+"""
+    project = make_project(script)
+    assert "there is no wheel" in run_setup(project, "bdist_wheel")
+    assert [path.parent.name for path in project.rglob("*.whl")] == ["dist"]
+
+
 def test_every_probe_that_the_converter_writes_exists(make_project):
     apis = [api for api, rule in RULES.items() if rule.replacement]
     run_setup(make_project("import torch.utils.cpp_extension\n" + "\n".join(apis)))

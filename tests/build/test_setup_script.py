@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from support import convert, runtime_roots
+from support import convert
 
 SEARCH_PATH = (
     "sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))  # Finds opferry_runtime.\n"
@@ -92,9 +92,8 @@ def test_each_spelling_is_converted(convert_script, before, after):
     assert {finding["status"] for finding in response.findings} == {"converted"}
 
 
-def test_the_runtime_that_is_asked_for_is_all_of_it(convert_script):
-    modules = [path.name for root in runtime_roots() for path in root.glob("*.py")]
-    assert sorted(convert_script("import torch").runtime) == sorted(modules)
+def test_the_runtime_that_is_asked_for_is_what_the_script_imports(convert_script):
+    assert convert_script("import torch").runtime == ["framework.py"]
 
 
 def test_the_version_is_a_caveat(convert_script):
@@ -114,15 +113,18 @@ def test_a_script_without_pytorch_is_left_alone(convert_script):
     ("script", "apis"),
     [
         ("import torch\ntorch.ones(1)\n", ["torch", "torch.ones"]),
-        ("import torch\nhasattr(torch, 'xpu')\n", ["torch", "torch"]),
+        ("import torch\nhasattr(torch, 'compile')\n", ["torch", "torch"]),
         ("import torch.nn\n", ["torch.nn"]),
         ("from torch import *\n", ["torch.*"]),
         ("import torch\ntorch.version.cuda = '1'\n", ["torch", "torch.version.cuda"]),
         (
-            "from torch.utils.cpp_extension import CppExtension, load\n",
-            ["torch.utils.cpp_extension.load"],
+            "from torch.utils.cpp_extension import CppExtension, SyclExtension\n",
+            ["torch.utils.cpp_extension.SyclExtension"],
         ),
-        ("from torch.utils.cpp_extension import *\nload()\n", ["torch.utils.cpp_extension.load"]),
+        (
+            "from torch.utils.cpp_extension import *\nSyclExtension()\n",
+            ["torch.utils.cpp_extension.SyclExtension"],
+        ),
         (
             "from torch.utils import cpp_extension as c\nc.CppExtension\nc.COMMON_NVCC_FLAGS\n",
             ["torch.utils.cpp_extension", "torch.utils.cpp_extension.COMMON_NVCC_FLAGS"],
@@ -133,9 +135,10 @@ def test_a_script_without_pytorch_is_left_alone(convert_script):
         ),
         ("import importlib\nimportlib.import_module('torch.cuda')\n", ["torch.cuda"]),
         (
-            "import torch\nfrom urllib import request\nrequest.urlretrieve(f'{base}.whl')\n",
+            "import torch\nurl = f'{base}.whl'\nrequest.urlretrieve(url)\n",
             ["prebuilt wheel"],
         ),
+        ("import torch\nos.system(f'wget {base}.whl')\n", ["prebuilt wheel"]),
     ],
 )
 def test_other_uses_are_reported_and_marked(convert_script, script, apis):
@@ -160,21 +163,51 @@ def test_an_unsupported_use_keeps_its_text_and_its_import(convert_script):
     assert (last["line"], last["column"], last["code"]) == (5, 15, "no-rule")
 
 
-def test_a_project_file_that_the_script_runs_must_not_import_pytorch(convert_files):
-    response = convert_files(
-        {
-            "setup.py": "import versions\nfrom package import __version__\n",
-            "versions.py": "import versions, os\n",
-            "package/__init__.py": "from . import ops\n",
-            "package/ops.py": "import torch.nn\n",
-            "tests/test_ops.py": "def test():\n    from torch import ones\n",
-            "broken.py": "print 'import torch'\n",
-        }
-    )
+def test_a_project_file_that_the_script_runs_may_need_the_runtime(convert_files):
+    files = {
+        "setup.py": "import versions\nfrom package import __version__\nsetup()\nimport torch\n",
+        "versions.py": "import versions, os\n",
+        "package/__init__.py": "from . import ops\n",
+        "package/ops.py": "import torch.nn\n",
+        "broken.py": "print 'import torch'\n",
+    }
+    text = convert_files(files).text()
+    assert text.index("import versions") < text.index(SEARCH_PATH) < text.index("from package")
+
+    response = convert_files(files, target="tvm-ffi")
     assert response.apis("unsupported") == ["package.__version__"]
-    assert "package/ops.py" in response.findings[0]["hint"]
-    assert list(response.changed) == ["setup.py"]
-    assert response.notes == ["2 Python files still import torch: only setup.py is converted."]
+    assert response.notes == ["1 Python file still imports torch: only setup.py is converted."]
+
+
+def test_questions_about_other_devices_are_answered(convert_script):
+    response = convert_script(
+        "import torch\n"
+        "a = hasattr(torch, 'is_mlu_available') and torch.is_mlu_available()\n"
+        "b = hasattr(torch.backends, 'mps')\n"
+        "torch._C._GLIBCXX_USE_CXX11_ABI = True\n"
+    )
+    assert response.text().splitlines()[-3:] == [
+        f"a = False and {FRAMEWORK}.other_device_is_available()",
+        "b = True",
+        f"{FRAMEWORK}.USES_CXX11_ABI = True",
+    ]
+    assert response.apis("unsupported") == []
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("setup()", "setup(distclass=R())"),
+        ("setuptools.setup(**settings)", "setuptools.setup(distclass=R(), **settings)"),
+        ("setup(\n\tname='a',\n)", "setup(\n\tdistclass=R(),\n\tname='a',\n)"),
+        ("setup(distclass=Own)", "setup(distclass=R(Own))"),
+    ],
+)
+def test_setup_is_told_to_install_the_runtime(convert_script, before, after):
+    text = convert_script(f"{HEAD}import torch\n{before}").text()
+    imports = f"import opferry_runtime.packaging\nimport {FRAMEWORK}\n"
+    expected = after.replace("R(", "opferry_runtime.packaging.with_runtime(")
+    assert text == HEAD + SEARCH_PATH + imports + expected
 
 
 @pytest.mark.parametrize(

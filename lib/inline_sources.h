@@ -1,0 +1,24 @@
+#pragma once
+
+#include <llvm/Support/JSON.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "opferry/convert.h"
+
+namespace opferry {
+
+/// The conversion of C++ and CUDA text that was found inside other files.
+struct InlineConversion {
+  llvm::json::Object answer;  ///< The changed `files`, and the `findings`.
+  std::vector<std::string> runtime_files;
+};
+
+/// If the Python converter's `response` has `inline` files, converts them as a project of their
+/// own, with the rules and flags of `options`.
+std::optional<InlineConversion> convert_inline_sources(const std::string& response,
+                                                       const Options& options);
+
+}  // namespace opferry
