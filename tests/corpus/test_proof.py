@@ -8,6 +8,7 @@ import pytest
 
 from corpus.proof.calls import Call, Outcome, Returned
 from corpus.proof.comparison import differences
+from corpus.public import cases
 from support.corpus import verified_archive
 
 TENSOR = Returned(np.zeros((2, 3), np.float32), (3, 1), None)
@@ -40,6 +41,26 @@ def test_a_difference_is_noticed(original, converted):
     call = Call("f", "", [], raises="far" if original.error else None)
     assert list(differences(call, original, original)) == []
     assert list(differences(call, original, converted)) != []
+
+
+SEEN = cases.Seen("float32", np.array([1.0, 100.0]), True)
+
+
+@pytest.mark.parametrize(
+    "converted",
+    [
+        {"result": dataclasses.replace(SEEN, values=np.array([1.001, 100.0]))},
+        {"result": dataclasses.replace(SEEN, values=np.array([[1.0, 100.0]]))},
+        {"result": dataclasses.replace(SEEN, dtype="float64")},
+        {"result": dataclasses.replace(SEEN, needs_gradient=False)},
+        {"result": SEEN, "gradient": SEEN},
+        {"error": ("TypeError", "")},
+    ],
+)
+def test_a_difference_in_the_python_api_is_noticed(converted):
+    case, original = cases.Case("f", []), {"result": SEEN}
+    assert list(cases.differences(case, original, original)) == []
+    assert list(cases.differences(case, original, converted)) != []
 
 
 def test_an_archive_comes_from_pips_sources_and_must_match_its_checksum(tmp_path, monkeypatch):

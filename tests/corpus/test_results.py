@@ -14,6 +14,8 @@ import pytest
 from corpus.proof.calls import Call, Outcome, Project
 from corpus.proof.comparison import differences
 from corpus.proof.projects import PROJECTS
+from corpus.public.trial import compare, lay_out_original, run_own_tests
+from corpus.public.usages import USAGES
 from support import ROOT, build_module, run, torch_framework
 from support.corpus import PROJECT_NAMES
 from support.installing import pip_install, without_torch
@@ -33,6 +35,18 @@ def installed(converted_corpus, tmp_path_factory) -> Callable[[str], Path]:
         return scratch / "site"
 
     return site
+
+
+@pytest.fixture(scope="module")
+def original(converted_corpus, tmp_path_factory) -> Callable[[str], Path]:
+    """Gives the CPU module of a project, built against PyTorch."""
+
+    @functools.cache
+    def module(name: str) -> Path:
+        scratch = tmp_path_factory.mktemp("original")
+        return build_original(converted_corpus(name).source, PROJECTS[name], scratch)
+
+    return module
 
 
 def build_original(source: Path, project: Project, scratch: Path) -> Path:
@@ -68,7 +82,7 @@ def test_it_installs_under_the_same_names_and_needs_no_pytorch(installed, name):
     site, project = installed(name), PROJECTS[name]
     modules = [project.module, *project.gpu_modules]
     assert set(site.rglob("*.so")) == {library(site, module) for module in modules}
-    assert list(site.rglob("opferry_runtime")) == []
+    assert (site / "opferry_runtime.py").exists() == (name in USAGES)
     (distribution,) = distributions(path=[str(site)])
     assert [each for each in distribution.requires or [] if each.startswith("torch")] == []
 
@@ -82,11 +96,10 @@ def test_gpu_modules_load_and_refuse_cpu_tensors(installed, name, tmp_path):
 
 
 @pytest.mark.parametrize("name", PROJECT_NAMES)
-def test_every_cpu_function_matches_the_original(converted_corpus, installed, name, tmp_path):
+def test_every_cpu_function_matches_the_original(original, installed, name, tmp_path):
     project = PROJECTS[name]
     calls = list(project.calls())
-    original = build_original(converted_corpus(name).source, project, tmp_path)
-    exported, expected = make_calls("torch", original, calls, tmp_path)
+    exported, expected = make_calls("torch", original(name), calls, tmp_path)
     converted = library(installed(name), project.module)
     still_exported, actual = make_calls("paddle", converted, calls, tmp_path)
 
@@ -99,3 +112,22 @@ def test_every_cpu_function_matches_the_original(converted_corpus, installed, na
         for difference in differences(call, *outcomes)
     ]
     assert not failures, "\n".join([f"{len(failures)} of {len(calls)} calls:", *failures[:40]])
+
+
+@pytest.mark.parametrize("name", [name for name in PROJECT_NAMES if name in USAGES])
+def test_the_python_api_gives_the_same_values_and_gradients(
+    converted_corpus, original, installed, name, tmp_path
+):
+    usage = USAGES[name]
+    libraries = dict.fromkeys(usage.libraries, original(name))
+    site = lay_out_original(usage, converted_corpus(name).source, libraries, tmp_path / "site")
+    results = compare(usage, site, installed(name), tmp_path)
+    assert [f"{case}: {difference}" for case, difference in results if difference] == []
+
+
+@pytest.mark.parametrize("name", [name for name in USAGES if USAGES[name].tests])
+def test_its_own_tests_pass_once_converted(converted_corpus, installed, name, tmp_path):
+    counts, log = run_own_tests(
+        USAGES[name], converted_corpus(name).output, installed(name), tmp_path
+    )
+    assert set(counts) == {"passed"}, log

@@ -5,14 +5,16 @@ import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+from corpus.public.usages import USAGES
 from scoreboard.calls import CPU_CODE
 from scoreboard.compiler import Compiler
 from scoreboard.conversion import convert_package
 from scoreboard.counting import count_uses
-from scoreboard.files import SourceFile, State, check_file
+from scoreboard.files import SourceFile, check_file
 from scoreboard.packages import Package, load_packages
 from scoreboard.results import Results, compare
 from scoreboard.table import Score, render
+from scoreboard.whole import try_whole
 from support import BUILD, paddle_framework, torch_framework
 
 WORK = BUILD.resolve() / "scoreboard"
@@ -42,15 +44,16 @@ def score(package: Package, torch: Compiler, paddle: Compiler, jobs: int, object
 
     def check(path: str) -> SourceFile:
         file = check_file(converted, path, paddle, objects)
-        print(f"{package.name}: {path} {file.state.value} {file.error}".strip(), file=sys.stderr)
+        print(f"{package.name}: {path} {file.error or 'compiles'}", file=sys.stderr)
         return file
 
     with ThreadPoolExecutor(jobs) as pool:
         code = CPU_CODE.get(package.name)
         comparing = code and pool.submit(compare, converted, code, torch, paddle)
         files = list(pool.map(check, package.source_files(converted.original)))
-    uses = count_uses(converted.findings, files, converted.awaiting_lines)
-    return Score(package, uses, files, comparing.result() if comparing else Results())
+    results = comparing.result() if comparing else Results()
+    whole = try_whole(converted, USAGES[package.name], torch) if package.name in USAGES else None
+    return Score(package, count_uses(converted, files), files, results, whole)
 
 
 def main() -> int:
@@ -63,8 +66,9 @@ def main() -> int:
         for name in dict.fromkeys(options.names or packages)
     ]
     print(render(scores))
-    fails = any(file.state is State.FAILS for each in scores for file in each.files)
-    return int(fails or any(each.results.differing for each in scores))
+    fails = any(not file.compiles for each in scores for file in each.files)
+    is_unsound = any(each.whole and not each.whole.is_sound for each in scores)
+    return int(fails or is_unsound or any(each.results.differing for each in scores))
 
 
 if __name__ == "__main__":

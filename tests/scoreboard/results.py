@@ -46,7 +46,7 @@ def compare(converted: Converted, code: CpuCode, torch: Compiler, paddle: Compil
     differing = {}
     try:
         original = _build(converted, converted.original, code, functions, torch)
-        ported = _build(converted, converted.reduced, code, functions, paddle)
+        ported = _build(converted, converted.output, code, functions, paddle)
         outcomes = _make_calls("torch", original, calls), _make_calls("paddle", ported, calls)
     except NoResultError as error:
         differing = dict.fromkeys(functions, str(error))

@@ -1,25 +1,26 @@
 """The scoreboard as Markdown."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from scoreboard.counting import Uses
-from scoreboard.files import SourceFile, State
+from scoreboard.files import SourceFile
 from scoreboard.packages import Package
 from scoreboard.results import Results
+from scoreboard.whole import Whole
 
 _COLUMNS = (
     "Package",
-    "Uses",
-    "Converted",
-    "and compiled",
-    "Awaiting",
-    "Of the rest, compiled",
+    "C++ uses",
+    "Converted and compiled",
     "Unanalysed",
     "Files that compile",
-    "Files awaiting",
     "CPU functions that match",
+    "Python uses converted",
+    "Installs",
+    "Calls that match, with gradients",
+    "Own tests that pass",
 )
 
 
@@ -29,14 +30,16 @@ class Score:
     uses: Uses
     files: Sequence[SourceFile]
     results: Results
-
-    def is_within(self, *states: State) -> bool:
-        return bool(self.files) and all(file.state in states for file in self.files)
+    whole: Whole | None
 
 
 def _share(part: int, whole: int) -> str:
     """Rounded down, so that 100.0% means all."""
     return f"{part} ({part * 1000 // whole / 10}%)" if whole else "-"
+
+
+def _out_of(part: int, whole: int, otherwise: str = "-") -> str:
+    return f"{part} of {whole}" if whole else otherwise
 
 
 def _row(label: str, scores: Sequence[Score]) -> Sequence[object]:
@@ -46,19 +49,21 @@ def _row(label: str, scores: Sequence[Score]) -> Sequence[object]:
     def functions(*names: str) -> int:
         return sum(len(getattr(score.results, name)) for score in scores for name in names)
 
-    states = [file.state for score in scores for file in score.files]
-    exported = functions("matching", "differing", "not_compared")
+    files = [file for score in scores for file in score.files]
+    wholes = [score.whole for score in scores if score.whole]
+    calls = sum(whole.calls for whole in wholes)
+    tests = sum((whole.tests for whole in wholes), Counter())
     return (
         label,
         uses("total"),
-        _share(uses("converted"), uses("total")),
         _share(uses("compiled"), uses("total")),
-        uses("awaiting"),
-        _share(uses("compiled_reduced"), uses("total") - uses("awaiting")),
         uses("unanalysed"),
-        f"{states.count(State.COMPILES)} of {len(states)}" if states else "no sources",
-        states.count(State.AWAITING),
-        f"{functions('matching')} of {exported}" if exported else "-",
+        _out_of(sum(file.compiles for file in files), len(files), "no sources"),
+        _out_of(functions("matching"), functions("matching", "differing", "not_compared")),
+        _out_of(uses("python_converted"), uses("python_total")),
+        _out_of(sum(whole.installs for whole in wholes), len(wholes)),
+        _out_of(calls - sum(len(whole.differences) for whole in wholes), calls),
+        _out_of(tests["passed"], tests.total()),
     )
 
 
@@ -66,7 +71,7 @@ def _notes(score: Score) -> Iterator[str]:
     if score.package.replaces:
         yield f"stands in for {score.package.replaces}"
     for file in score.files:
-        if file.state is State.FAILS:
+        if not file.compiles:
             yield f"{file.path} fails: {file.error}"
     for reason, count in score.uses.lost.items():
         yield f"{count} lost: {reason}"
@@ -75,6 +80,8 @@ def _notes(score: Score) -> Iterator[str]:
         functions[reason].append(function)
     for reason, names in functions.items():
         yield f"{', '.join(names)}: {reason}"
+    if score.whole:
+        yield from [*score.whole.notes, *score.whole.differences]
 
 
 def render(scores: Sequence[Score]) -> str:
@@ -83,14 +90,13 @@ def render(scores: Sequence[Score]) -> str:
     rows.append(_row("All", scores))
     replaced = {score.package.replaces for score in scores}
     counted = [score for score in scores if score.package.name not in replaced]
-    whole = sum(score.is_within(State.COMPILES) for score in counted)
-    nearly = sum(score.is_within(State.COMPILES, State.AWAITING) for score in counted) - whole
+    whole = sum(bool(s.files) and all(file.compiles for file in s.files) for s in counted)
     return "\n".join(
         [
             *(f"| {' | '.join(map(str, row))} |" for row in rows),
             "",
-            f"{whole} of {len(counted)} packages compile whole, and {nearly} more await only "
-            f"registration or autograd. {sum(s.results.calls for s in scores)} calls were made.",
+            f"{whole} of {len(counted)} packages compile whole. "
+            f"{sum(s.results.calls for s in scores)} calls were made of their CPU functions.",
             "",
             *(f"- {score.package.name}: {note}" for score in scores for note in _notes(score)),
         ]

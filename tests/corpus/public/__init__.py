@@ -1,0 +1,1 @@
+"""Comparing whole packages through their public Python API, in values and gradients."""
