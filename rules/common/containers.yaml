@@ -68,7 +68,7 @@ rules:
         {
           c10::List<std::optional<at::Tensor>> indices;
           indices.push_back(idx.slice(0, 1));
-          return x.index_put_(indices, f0);
+          return indices.get(0);
         }
 
   - id: list.members

@@ -65,6 +65,21 @@ rules:
       - xh.index_put_({mask}, -1e9)
       - xh.index_put_({0}, -1e9)
 
+  - id: index.accumulate.off
+    function: [at::index_put_, at::index_put]
+    method: [at::Tensor::index_put_, at::Tensor::index_put]
+    params: [indices, values, accumulate]
+    overloads: ["List<optional<Tensor>>, Tensor, bool"]
+    when: {accumulate: [omitted, "= 0"]}
+    defaults: {accumulate: "false"}
+    to: opferry::$name($self, $indices, $values, $accumulate)
+    include: opferry/ops.h
+    examples:
+      - xt.index_put({mask}, f0)
+      - at::index_put_(strided, {mask}, f0)
+      - x.index_put({idx}, xd, false)
+      - "{ c10::List<std::optional<at::Tensor>> rows; rows.push_back(idx.slice(0, 1)); return x.index_put_(rows, f0); }"
+
   - id: index.accumulate
     function: at::index_put_
     method: at::Tensor::index_put_
@@ -72,22 +87,22 @@ rules:
     overloads: ["List<optional<Tensor>>, Tensor, bool"]
     defaults: {accumulate: "false"}
     to: opferry::$name($self, $indices, $values, $accumulate)
-    include: opferry/ops.h
+    include: opferry/deterministic/index_put.h
     examples:
       - x.index_put_({idx}, y, true)
       - xc.index_put_({idx, idx}, xc.select(1, 0), true)
-      - at::index_put_(strided, {mask}, f0)
+      - at::index_put_(strided, {mask}, f0, true)
       - x.index_put_({std::nullopt, idx}, col, true)
 
   - id: index.put
     function: at::index_put
     method: at::Tensor::index_put
     to: opferry::$name($self, $args)
-    include: opferry/ops.h
+    include: opferry/deterministic/index_put.h
     examples:
-      - xt.index_put({mask}, f0)
+      - xt.index_put({mask}, f0, true)
       - at::index_put(x, {idx}, v, true)
-      - x.index_put({idx}, xd)
+      - x.index_put({idx}, xd, true)
 
   - id: index.by_tensors
     function: at::index
@@ -136,9 +151,8 @@ rules:
       - x.gather(0, y)
 
   - id: index.scatter
-    function: [at::scatter, at::scatter_add]
-    method:
-      [at::Tensor::scatter, at::Tensor::scatter_add, at::Tensor::scatter_, at::Tensor::scatter_add_]
+    function: at::scatter
+    method: [at::Tensor::scatter, at::Tensor::scatter_]
     overloads: ["int64_t, Tensor, Tensor", "int64_t, Tensor, Scalar"]
     to: opferry::$name($self, $args)
     include: opferry/ops.h
@@ -151,28 +165,41 @@ rules:
       - x.scatter_(1, picks, xd)
       - x.scatter_(1, picks, col)
       - x.scatter_(0, picks + 3, 0)
+
+  - id: index.scatter_add
+    function: at::scatter_add
+    method: [at::Tensor::scatter_add, at::Tensor::scatter_add_]
+    overloads: ["int64_t, Tensor, Tensor"]
+    to: opferry::$name($self, $args)
+    include: opferry/deterministic/scatter_add.h
+    examples:
       - x.scatter_add(1, picks, y)
       - xt.scatter_add_(0, picks, y)
       - x.select(0, 1).scatter_add_(0, idx, v)
       - xu.scatter_add_(0, picks, xu.clone())
 
-  - id: index.slices
-    function: [at::index_add, at::index_copy, at::index_fill]
-    method:
-      [at::Tensor::index_add, at::Tensor::index_copy, at::Tensor::index_fill, at::Tensor::index_add_,
-       at::Tensor::index_copy_, at::Tensor::index_fill_]
-    overloads:
-      - "int64_t, Tensor, Tensor, Scalar"
-      - "int64_t, Tensor, Tensor"
-      - "int64_t, Tensor, Scalar"
+  - id: index.index_add
+    function: at::index_add
+    method: [at::Tensor::index_add, at::Tensor::index_add_]
+    overloads: ["int64_t, Tensor, Tensor, Scalar"]
     to: opferry::$name($self, $args)
-    include: opferry/ops.h
+    include: opferry/deterministic/index_add.h
     examples:
       - x.index_add(0, idx, y)
       - strided.index_add_(1, idx, y.narrow(1, 0, 3), 0.5)
       - xs.index_add_(0, idx, xs.clone())
       - x.index_add_(0, idx, xd)
       - x.index_add_(1, idx, y)
+
+  - id: index.slices
+    function: [at::index_copy, at::index_fill]
+    method:
+      [at::Tensor::index_copy, at::Tensor::index_fill, at::Tensor::index_copy_,
+       at::Tensor::index_fill_]
+    overloads: ["int64_t, Tensor, Tensor", "int64_t, Tensor, Scalar"]
+    to: opferry::$name($self, $args)
+    include: opferry/ops.h
+    examples:
       - xt.index_copy_(0, idx.narrow(0, 0, 2), y.narrow(0, 0, 2))
       - x.index_copy_(0, idx + 1, y)
       - xh.index_fill_(1, -idx, 0.1)

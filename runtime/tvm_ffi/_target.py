@@ -64,6 +64,7 @@ def sources(toolkit: Toolkit | None) -> list[Path]:
     """The runtime's own. The output holds only those that the converted code uses."""
     headers = Path(__file__).parent / "opferry"
     on_gpu = [*headers.glob("bare/*.cpp"), *headers.rglob("*.cu")] if toolkit else []
+    on_gpu = [path for path in on_gpu if not path.is_relative_to(headers / "kernels")]
     return sorted([*headers.glob("module/*.cpp"), *on_gpu])
 
 

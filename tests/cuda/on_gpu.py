@@ -1,6 +1,6 @@
 """Everything that needs a GPU: unit tests, comparisons with PyTorch, tools, the benchmark.
 
-    on_gpu.py             convert, build and run on the plain-CUDA back end
+    on_gpu.py             convert, build and run on the plain-CUDA back end and on TVM FFI
     on_gpu.py --paddle    compare the same cases on Paddle's GPU build instead
     on_gpu.py --stage     only convert, into build/gpu/; needs no GPU
     on_gpu.py --staged    build and run what is in build/gpu/; needs no converter
@@ -23,7 +23,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from cuda.proof import building, running, sources
-from support.paths import BUILD, ROOT, cuda_home
+from support.paths import BUILD, ROOT, cuda_home, runtime_roots, runtime_sources
 from support.process import Argument, run
 from support.program import convert
 
@@ -47,6 +47,7 @@ def stage() -> None:
     shutil.rmtree(STAGE, ignore_errors=True)
     project = sources.write_project(STAGE / "torch")
     convert(project, STAGE / "paddle", "--", f"-I{sources.INCLUDE}")
+    convert(project, STAGE / "tvm_ffi", "--target", "tvm-ffi", "--", f"-I{sources.INCLUDE}")
     sources.copy_for_plain_cuda(STAGE / "paddle", STAGE / "plain")
     if _GOOGLETEST.is_dir():
         shutil.copytree(_GOOGLETEST, STAGE / "googletest")
@@ -67,7 +68,7 @@ class Session:
         self._architecture = architecture
         self._backend = backend
         self._names = sources.case_names(STAGE / "torch")
-        self._pool = pool = ThreadPoolExecutor(4)
+        self._pool = pool = ThreadPoolExecutor(5)
         self._original = pool.submit(self._build_cases, building.torch_backend())
         if backend == "paddle":
             paddle = building.paddle_backend(with_cuda=True)
@@ -75,6 +76,7 @@ class Session:
             return
         self._runtime = pool.submit(self._build_runtime)
         self._converted = pool.submit(self._build_cases, building.plain_backend(scratch))
+        self._on_tvm_ffi = pool.submit(self._build_cases, building.tvm_ffi_backend())
         self._benchmark = pool.submit(self._build_benchmark)
 
     def finish_building(self) -> None:
@@ -96,6 +98,9 @@ class Session:
     def _build_cases(self, backend: building.Backend) -> Path:
         folder = self._scratch / backend.name
         files = sources.runnable(STAGE / backend.name)
+        if backend.name == "tvm_ffi":
+            every = runtime_sources(runtime_roots("tvm_ffi"), with_cuda=True)
+            files += [path for path in every if path.parent.name != "module"]
         objects = building.compile_all(backend, files, folder, [self._architecture])
         if backend.name == "plain":
             self._runtime.result()
@@ -122,11 +127,17 @@ class Session:
         return f"{len(tests) - len(skipped)} passed, {len(skipped)} skipped {' '.join(skipped)}"
 
     def comparison(self) -> str:
-        left_out = _UNLIKE_PYTORCH_ON_PADDLE if self._backend == "paddle" else set()
+        return self._compare(self._backend, self._converted.result())
+
+    def comparison_on_tvm_ffi(self) -> str:
+        return self._compare("tvm_ffi", self._on_tvm_ffi.result())
+
+    def _compare(self, backend: str, library: Path) -> str:
+        left_out = _UNLIKE_PYTORCH_ON_PADDLE if backend == "paddle" else set()
         names = [name for name in self._names if name not in left_out]
         shared = [name for name in names if not name.startswith("converted_only_")]
         expected = running.run_cases("torch", self._original.result(), shared)
-        actual = running.run_cases(self._backend, self._converted.result(), names)
+        actual = running.run_cases(backend, library, names)
         if failures := list(running.failures(expected, actual)):
             raise AssertionError("\n".join(failures))
         examples = sum(sources.example_of(name) is not None for name in names)
@@ -211,7 +222,8 @@ def main() -> int:
         session.finish_building()
         checks = [session.comparison]
         if not arguments.paddle:
-            checks += [session.unit_tests, session.sanitizer, session.profiler, session.benchmark]
+            checks += [session.comparison_on_tvm_ffi, session.unit_tests]
+            checks += [session.sanitizer, session.profiler, session.benchmark]
         passed = [_passes(check) for check in checks]
     return 0 if all(passed) else 1
 

@@ -48,7 +48,8 @@ def test_every_name_that_a_template_passes_on_has_an_example() -> None:
 
 
 def test_no_rule_replaces_another() -> None:
-    assert [name for name, count in Counter(rule.id for rule in RULES).items() if count > 1] == []
+    uses = Counter(rule.id for rule in load_rules(None))
+    assert [name for name, count in uses.items() if count > 1] == []
 
 
 @functools.cache

@@ -8,6 +8,7 @@ from support.modules import (
     link_module,
     paddle_framework,
     torch_framework,
+    tvm_ffi_framework,
 )
 from support.paths import BUILD, ROOT, cuda_home, newest_torch_root, package_root, runtime_roots
 from support.process import run
@@ -31,4 +32,5 @@ __all__ = [
     "run_opferry",
     "runtime_roots",
     "torch_framework",
+    "tvm_ffi_framework",
 ]

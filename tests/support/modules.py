@@ -58,6 +58,17 @@ def paddle_framework() -> Framework:
     )
 
 
+def tvm_ffi_framework() -> Framework:
+    """A module also needs the runtime's sources: `runtime_sources` lists them."""
+    root = package_root("tvm_ffi")
+    return Framework(
+        "tvm_ffi",
+        "OPFERRY_EXTENSION_NAME",
+        _each("-isystem", [root / "include", sysconfig.get_path("include")]),
+        _link_flags([root / "lib"], ["tvm_ffi"]),
+    )
+
+
 def compiler() -> list[str]:
     """The C++ compiler, behind ccache where that is installed."""
     return [*(["ccache"] if shutil.which("ccache") else []), "g++"]

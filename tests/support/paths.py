@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -20,7 +21,14 @@ def package_root(name: str) -> Path:
 def runtime_roots(target: str = "paddle") -> list[Path]:
     """The checkout's include roots for a target, for code that has no opferry_runtime/ copy."""
     between = [] if target == "paddle" else ["bare_cuda"]
-    return [ROOT / "runtime" / folder for folder in ("common", *between, target)]
+    return [*(ROOT / "runtime" / name for name in ("common", *between, target)), ROOT / "kernels"]
+
+
+def runtime_sources(roots: Iterable[Path], *, with_cuda: bool = False) -> list[Path]:
+    """What must be compiled into a module, of the runtime that lies under `roots`."""
+    patterns = ["module/*.cpp", *(["bare/*.cpp", "**/*.cu"] if with_cuda else [])]
+    paths = [path for root in roots for each in patterns for path in root.glob(f"opferry/{each}")]
+    return [path for path in paths if "/opferry/kernels/" not in path.as_posix()]
 
 
 def newest_torch_root() -> Path:

@@ -1,4 +1,4 @@
-"""Compiles CUDA sources against PyTorch, Paddle or the plain-CUDA back end."""
+"""Compiles CUDA sources against PyTorch, Paddle, TVM FFI or the plain-CUDA back end."""
 
 import os
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.modules import paddle_framework, torch_framework
+from support.modules import paddle_framework, torch_framework, tvm_ffi_framework
 from support.paths import cuda_home, package_root, runtime_roots
 from support.process import Argument, run
 
@@ -55,6 +55,13 @@ def paddle_backend(*, with_cuda: bool, runtime: Sequence[Path] = ()) -> Backend:
     if with_cuda:
         flags += ["-DPADDLE_WITH_CUDA", "-DEIGEN_USE_GPU"]
     return Backend("paddle", flags, framework.link_flags)
+
+
+def tvm_ffi_backend() -> Backend:
+    framework = tvm_ffi_framework()
+    flags = [*_for_nvcc(framework.compile_flags), "-DOPFERRY_WITH_CUDA"]
+    flags += [f"-I{root}" for root in runtime_roots("tvm_ffi")]
+    return Backend("tvm_ffi", flags, framework.link_flags)
 
 
 def plain_backend(build: Path) -> Backend:

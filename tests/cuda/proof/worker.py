@@ -7,7 +7,7 @@ import sys
 
 
 def main(backend: str, library: str, *names: str) -> None:
-    if backend != "plain":
+    if backend in ("torch", "paddle"):
         importlib.import_module(backend)
     run_case = ctypes.CDLL(library).run_case
     run_case.restype = ctypes.c_char_p

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from support import BUILD, ROOT, Framework, link_module, paddle_framework, run, torch_framework
-from support.modules import compiler
-from support.paths import package_root
+from support.modules import compile_object, compiler, tvm_ffi_framework
+from support.paths import package_root, runtime_sources
 
 from . import sources
 
@@ -70,6 +70,20 @@ def build_converted(source: str, roots: Sequence[Path], folder: Path) -> dict[in
     return _build(framework, command, source, folder)
 
 
+def build_for_tvm_ffi(source: str, roots: Sequence[Path], folder: Path) -> dict[int, str]:
+    """Like build_converted. The examples are still run through pybind11: Paddle's copy of it."""
+    framework = tvm_ffi_framework()
+    command = [*compiler(), *_FLAGS, *framework.compile_flags, "-DOPFERRY_EXTENSION_NAME=examples"]
+    command += ["-isystem", package_root("paddle") / "include/third_party"]
+    command += ["-include", "pybind11/pybind11.h"]
+    command += [f"-I{root}" for root in (*roots, INCLUDE / "tvm_ffi")]
+    runtime = [
+        compile_object(framework, path, folder / f"{path.stem}.o", include_dirs=roots)
+        for path in runtime_sources(roots)
+    ]
+    return _build(framework, command, source, folder, runtime)
+
+
 def _precompiled_torch(flags: Sequence[str]) -> Path:
     header = package_root("torch") / "include/torch/extension.h"
     version = run([_CLANG, "--version"]).stdout
@@ -83,7 +97,11 @@ def _precompiled_torch(flags: Sequence[str]) -> Path:
 
 
 def _build(
-    framework: Framework, command: Sequence[str | Path], source: str, folder: Path
+    framework: Framework,
+    command: Sequence[str | Path],
+    source: str,
+    folder: Path,
+    objects: Sequence[Path] = (),
 ) -> dict[int, str]:
     folder.mkdir(parents=True, exist_ok=True)
     errors: dict[int, str] = {}
@@ -96,7 +114,7 @@ def _build(
         if blamed.keys() <= errors.keys():
             raise AssertionError(f"{folder}/examples.cpp does not compile:\n{result.stderr[:6000]}")
         errors |= blamed
-    link_module(framework, [folder / "examples.o"], folder / "examples.so")
+    link_module(framework, [folder / "examples.o", *objects], folder / "examples.so")
     return errors
 
 

@@ -1,6 +1,6 @@
 """Judges rules by their examples."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from . import sources
@@ -20,7 +20,12 @@ class Proof:
     """The examples of some converting rules, run on both frameworks."""
 
     def __init__(
-        self, folder: Path, rules: Sequence[Rule], options: Sequence[str | Path] = ()
+        self,
+        folder: Path,
+        rules: Sequence[Rule],
+        options: Sequence[str | Path] = (),
+        *,
+        target: str = "paddle",
     ) -> None:
         # Rules often share an example, which is then built and run once.
         wanted = [example for rule in rules for example in examples_without_cuda(rule)]
@@ -28,7 +33,7 @@ class Proof:
         self._numbers = {key: number for number, key in enumerate(distinct)}
         codes = {number: code for (_, code), number in self._numbers.items()}
         compile_only = {number for (kind, _), number in self._numbers.items() if kind == "compile"}
-        self.trial = Trial(folder, codes, compile_only=compile_only, options=options)
+        self.trial = Trial(folder, codes, compile_only=compile_only, options=options, target=target)
         calls = [
             (number, {name: FIXTURES[name] for name in sources.names_in(code)})
             for number, code in codes.items()
@@ -36,12 +41,13 @@ class Proof:
         ]
         self._outcomes = dict(zip((n for n, _ in calls), self.trial.run(calls), strict=True))
 
-    def failures(self, rule: Rule) -> list[str]:
+    def failures(self, rule: Rule, tried_first: Collection[str] = ()) -> list[str]:
+        """A rule in `tried_first` may fire in place of `rule`."""
         numbers = {self._numbers[e.kind, e.code]: e for e in examples_without_cuda(rule)}
         failures = [
             f"{example.code}\n    {problem}\n{self._converted(number)}"
             for number, example in numbers.items()
-            for problem in self._problems(rule, number)
+            for problem in self._problems({rule.id, *tried_first}, number)
         ]
         if len(numbers) == len(rule.examples) and all(map(self._throws, numbers)):
             failures.append("every example throws under PyTorch, so no result is compared")
@@ -50,11 +56,11 @@ class Proof:
     def _throws(self, number: int) -> bool:
         return number in self._outcomes and "error" in self._outcomes[number][0]
 
-    def _problems(self, rule: Rule, number: int) -> list[str]:
+    def _problems(self, wanted: set[str], number: int) -> list[str]:
         if number in self.trial.problems:
             return [self.trial.problems[number]]
         fired = sorted({finding["rule"] for finding in self.trial.findings[number]})
-        problems = [] if rule.id in fired else [f"the rule did not fire; these did: {fired}"]
+        problems = [] if wanted & set(fired) else [f"the rule did not fire; these did: {fired}"]
         return problems + (differences(*self._outcomes[number]) if number in self._outcomes else [])
 
     def _converted(self, number: int) -> str:
@@ -65,7 +71,7 @@ class Proof:
 class Refusals:
     """The examples of some unsupported rules, converted."""
 
-    def __init__(self, folder: Path, rules: Sequence[Rule]) -> None:
+    def __init__(self, folder: Path, rules: Sequence[Rule], *, target: str = "paddle") -> None:
         self._examples = dict(enumerate(e for rule in rules for e in examples_without_cuda(rule)))
         codes = {number: example.code for number, example in self._examples.items()}
         at_file_scope = [
@@ -74,7 +80,7 @@ class Refusals:
             if example.kind == "compile" and example.code.startswith("#")
         ]
         source = sources.write_source(codes, at_file_scope=at_file_scope)
-        self._findings = findings_by_example(convert_source(source, folder))
+        self._findings = findings_by_example(convert_source(source, folder, "--target", target))
 
     def failures(self, rule: Rule) -> list[str]:
         failures = []

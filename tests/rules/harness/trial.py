@@ -17,6 +17,12 @@ Call = tuple[int, Mapping[str, Any]]
 
 _WORKER = Path(__file__).with_name("worker.py")
 
+# For each target: its name in messages, its Python package, and what builds against it.
+_TARGETS = {
+    "paddle": ("Paddle", "paddle", building.build_converted),
+    "tvm-ffi": ("TVM FFI", "tvm_ffi", building.build_for_tvm_ffi),
+}
+
 
 def convert_source(source: str, folder: Path, *options: str | Path) -> Conversion:
     """Converts a file of examples from FOLDER/original into FOLDER/converted."""
@@ -39,7 +45,7 @@ def findings_by_example(conversion: Conversion) -> dict[int | None, list[dict[st
     owner = sources.owners((conversion.source / "examples.cpp").read_text())
     found = defaultdict(list)
     for finding in conversion.findings():
-        # example.h is not converted, but replaced by its twin for Paddle.
+        # example.h is not converted, but replaced by its twin for the target.
         if not (finding["code"] == "outside-project" and "example.h" in finding["message"]):
             found[owner.get(finding["line"])].append(finding)
     return found
@@ -48,11 +54,12 @@ def findings_by_example(conversion: Conversion) -> dict[int | None, list[dict[st
 def run_calls(framework: str, folder: Path, calls: Sequence[Call]) -> list[Outcome]:
     """Calls FOLDER/examples.so in a process of its own, and in another after each crash."""
     outcomes: list[Outcome] = []
+    environment = {"OMP_NUM_THREADS": "1", "PYTHONPATH": str(folder.parent / "converted")}
     while len(outcomes) < len(calls):
         (folder / "calls").write_bytes(pickle.dumps(calls[len(outcomes) :]))
         (folder / "outcomes").unlink(missing_ok=True)
         worker = [sys.executable, "-P", _WORKER, framework, folder, "calls", "outcomes"]
-        result = run(worker, cwd=folder, status=None, env={"OMP_NUM_THREADS": "1"})
+        result = run(worker, cwd=folder, status=None, env=environment)
         assert (folder / "outcomes").exists(), f"cannot load the examples:\n{result.stderr}"
         with (folder / "outcomes").open("rb") as stream:
             while stream.peek(1):
@@ -74,7 +81,10 @@ class Trial:
         compile_only: Collection[int] = (),
         scope: Mapping[str, str] = sources.TENSORS,
         options: Sequence[str | Path] = (),
+        target: str = "paddle",
     ) -> None:
+        title, self._package, build = _TARGETS[target]
+        options = [*options, "--target", target]
         self._folder = folder
         self.problems: dict[int, str] = {}
         runnable = {n: code for n, code in examples.items() if n not in compile_only}
@@ -90,16 +100,16 @@ class Trial:
         self._set_aside("is not converted", self._leftovers())
 
         self.converted = (self.conversion.output / "examples.cpp").read_text()
-        errors = building.build_converted(
+        errors = build(
             sources.without(self.converted, self.problems),
             [self.conversion.runtime],
-            folder / "paddle",
+            folder / self._package,
         )
-        self._set_aside("does not compile against Paddle", errors)
+        self._set_aside(f"does not compile against {title}", errors)
 
     def run(self, calls: Sequence[Call]) -> list[tuple[Outcome, Outcome]]:
-        """PyTorch's and Paddle's outcome of each call."""
-        sides = [run_calls(name, self._folder / name, calls) for name in ("torch", "paddle")]
+        """PyTorch's and the target's outcome of each call."""
+        sides = [run_calls(name, self._folder / name, calls) for name in ("torch", self._package)]
         return list(zip(*sides, strict=True))
 
     def _set_aside(self, verdict: str, reasons: Mapping[int, str]) -> None:

@@ -29,7 +29,7 @@ size_t size_class(size_t bytes) {
 /// Allows, for a scope, the calls that anyone's capture would forbid.
 class Relaxed {
  public:
-  Relaxed() { OPFERRY_CUDA_CHECK(cudaThreadExchangeStreamCaptureMode(&other_)); }
+  Relaxed() { OPFERRY_CUDA_IGNORE_ERROR(cudaThreadExchangeStreamCaptureMode(&other_)); }
   OPFERRY_DISABLE_COPY_AND_ASSIGN(Relaxed);
   ~Relaxed() { OPFERRY_CUDA_IGNORE_ERROR(cudaThreadExchangeStreamCaptureMode(&other_)); }
 
@@ -214,9 +214,12 @@ void hold_for_queued_work(Allocation* allocation, cudaStream_t stream) {
   OPFERRY_CUDA_CHECK(cudaEventCreateWithFlags(&created, cudaEventDisableTiming));
   const std::shared_ptr<CUevent_st> event(created, cudaEventDestroy);
   OPFERRY_CUDA_CHECK(cudaEventRecord(created, stream));
+  // An error ends the work too, and CUDA's next call reports it.
   allocation->holds.emplace_back([event] {
     const Relaxed relaxed;
-    return detail::is_ready(cudaEventQuery(event.get()));
+    const bool is_over = cudaEventQuery(event.get()) != cudaErrorNotReady;
+    if (!is_over) OPFERRY_CUDA_CLEAR_ERROR();
+    return is_over;
   });
 }
 

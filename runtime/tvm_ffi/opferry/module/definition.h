@@ -80,7 +80,7 @@ struct Overload {
   static constexpr size_t kCalled = SIZE_MAX;
 
   /// Takes a value for each parameter. Returns kCalled, or the position of one that does not fit.
-  std::function<size_t(const Any* arguments, Any& result)> call;
+  std::function<size_t(const AnyView* arguments, Any& result)> call;
   std::vector<Parameter> parameters;
   Type result;
   size_t positional = parameters.size();  ///< How many can be given by position.
@@ -92,7 +92,7 @@ struct Overload {
   void add(const arg& given);
   template <typename... Guards>
   void add(call_guard<Guards...>) {
-    call = [inner = std::move(call)](const Any* arguments, Any& returned) {
+    call = [inner = std::move(call)](const AnyView* arguments, Any& returned) {
       [[maybe_unused]] const typename call_guard<Guards...>::Scope scope{};
       return inner(arguments, returned);
     };
@@ -147,7 +147,7 @@ struct Typed;
 template <typename Result, typename... Args>
 struct Typed<std::function<Result(Args...)>> {
   template <typename Callable, size_t... kAt>
-  static size_t call(Callable& callable, [[maybe_unused]] const Any* arguments, Any& result,
+  static size_t call(Callable& callable, [[maybe_unused]] const AnyView* arguments, Any& result,
                      std::index_sequence<kAt...>) {
     [[maybe_unused]] std::tuple<Read<std::decay_t<Args>>...> held{
         Value<std::decay_t<Args>>::read(arguments[kAt])...};
@@ -162,7 +162,7 @@ struct Typed<std::function<Result(Args...)>> {
 
   template <typename Callable>
   static Overload overload(Callable callable) {
-    return {[callable = std::move(callable)](const Any* arguments, Any& result) mutable {
+    return {[callable = std::move(callable)](const AnyView* arguments, Any& result) mutable {
               return call(callable, arguments, result, std::index_sequence_for<Args...>());
             },
             {Parameter{Value<std::decay_t<Args>>::type()}...},

@@ -13,12 +13,12 @@
 namespace opferry::detail {
 
 /// Whether it can be read with no conversion between kinds of number.
-inline bool is_exactly(const Any& value, const Type& type) {
+inline bool is_exactly(AnyView value, const Type& type) {
   if (type.kind == Type::kReal) return value.type_index() == kTVMFFIFloat;
   return type.kind != Type::kBoolean || value.type_index() == kTVMFFIBool;
 }
 
-OPFERRY_COLD inline Any call_packed(const Function& function, const tvm::ffi::AnyView* given,
+OPFERRY_COLD inline Any call_packed(const Function& function, const AnyView* given,
                                     size_t count) {
   Call call;
   call.borrow(nullptr, TVMFFIEnvGetDLPackManagedTensorAllocator());
@@ -26,7 +26,7 @@ OPFERRY_COLD inline Any call_packed(const Function& function, const tvm::ffi::An
   for (const bool convert : {false, true}) {
     for (const Overload& overload : function.overloads) {
       const std::vector<Parameter>& parameters = overload.parameters;
-      std::vector<Any> arguments(given, given + count);
+      std::vector<AnyView> arguments(given, given + count);
       bool fits = count <= parameters.size();
       for (size_t i = 0; fits && i < parameters.size(); ++i) {
         if (i >= count && parameters[i].fallback) arguments.push_back(*parameters[i].fallback);
@@ -85,7 +85,7 @@ class FfiModule : public tvm::ffi::ModuleObj {
     return reporting_to_ffi([&] {
       *reinterpret_cast<Any*>(result) =
           call_packed(*static_cast<Function*>(function),
-                      reinterpret_cast<const tvm::ffi::AnyView*>(arguments), count);
+                      reinterpret_cast<const AnyView*>(arguments), count);
     });
   }
 

@@ -31,7 +31,8 @@ OPFERRY_COLD inline const DLPackExchangeAPI* exchange_api_of(const Object& type)
   while (header != nullptr && header->version.major != DLPACK_MAJOR_VERSION) {
     header = header->prev_api;
   }
-  return reinterpret_cast<const DLPackExchangeAPI*>(header);
+  const auto* exchange = reinterpret_cast<const DLPackExchangeAPI*>(header);
+  return exchange != nullptr && exchange->dltensor_from_py_object_no_sync ? exchange : nullptr;
 }
 
 OPFERRY_COLD inline Framework examine(const Object& type) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "opferry/module/frameworks.h"
+#include "opferry/module/lent_array.h"
 #include "opferry/module/values.h"
 #include "opferry/target/call.h"
 
@@ -17,13 +18,14 @@ namespace opferry::detail::python {
 /// The caller is the framework of the first array on a GPU, or else of the first array.
 class PythonCall {
  public:
-  /// Nothing if `object` is not of that type. With `convert`, numbers may change their kind.
-  std::optional<Any> read(PyObject* object, const Type& type, bool convert) {
+  /// Nothing if `object` is not of that type. With `convert`, numbers may change their kind. What
+  /// the view refers to lasts as long as the call.
+  std::optional<AnyView> read(PyObject* object, const Type& type, bool convert) {
     switch (type.kind) {
       case Type::kTensor:
         return read_tensor(object);
       case Type::kOptional:
-        if (object == Py_None) return std::optional<Any>(std::in_place);
+        if (object == Py_None) return std::optional<AnyView>(std::in_place);
         return read(object, type.parts.front(), convert);
       case Type::kBoolean:
         return read_flag(object, convert);
@@ -49,57 +51,46 @@ class PythonCall {
   }
 
  private:
-  struct Argument {
-    Object array;
-    Tensor tensor;
-  };
-
-  static std::optional<Any> some(Any value) {
-    return std::optional<Any>(std::in_place, std::move(value));
+  static std::optional<AnyView> some(AnyView value) {
+    return std::optional<AnyView>(std::in_place, value);
   }
-  static std::optional<Any> unless_raised(Any value) {
-    if (PyErr_Occurred() == nullptr) return some(std::move(value));
+  static std::optional<AnyView> unless_raised(AnyView value) {
+    if (PyErr_Occurred() == nullptr) return some(value);
     PyErr_Clear();
     return std::nullopt;
   }
+  std::optional<AnyView> keep(Any value) { return some(kept_.emplace_back(std::move(value))); }
 
-  static std::optional<Any> read_flag(PyObject* object, bool convert) {
+  static std::optional<AnyView> read_flag(PyObject* object, bool convert) {
     if (PyBool_Check(object)) return some(object == Py_True);
     if (!convert || PyType_GetSlot(Py_TYPE(object), Py_nb_bool) == nullptr) return std::nullopt;
     return unless_raised(PyObject_IsTrue(object) != 0);
   }
-  static std::optional<Any> read_integer(PyObject* object, bool is_unsigned) {
+  static std::optional<AnyView> read_integer(PyObject* object, bool is_unsigned) {
     const Object index = Object::attempt(PyNumber_Index(object));
     if (!index) return std::nullopt;
     return unless_raised(is_unsigned ? static_cast<int64_t>(PyLong_AsUnsignedLongLong(index.get()))
                                      : static_cast<int64_t>(PyLong_AsLongLong(index.get())));
   }
-  static std::optional<Any> read_real(PyObject* object) {
+  static std::optional<AnyView> read_real(PyObject* object) {
     return unless_raised(PyFloat_AsDouble(object));
   }
 
-  std::optional<Any> read_tensor(PyObject* object) {
-    for (const Argument& known : arguments_) {
-      if (known.array.get() == object) return some(known.tensor);
+  std::optional<AnyView> read_tensor(PyObject* object) {
+    for (const LentArray& known : arguments_) {
+      if (known.array().get() == object) return some(known.tensor());
     }
     const Framework& framework = framework_of(reinterpret_cast<PyObject*>(Py_TYPE(object)));
     if (!framework.has_arrays) return std::nullopt;
-    Object array = Object::borrowed(object);
-    Tensor tensor = framework.exchange ? import_by_exchange(framework, object)
-                                       : import_slowly(framework, array);
-    own_object(tensor)->is_argument = true;
     if (arguments_.empty()) arguments_.reserve(kUsualArrays);
-    return some(arguments_.emplace_back(Argument{std::move(array), std::move(tensor)}).tensor);
-  }
-
-  Tensor import_by_exchange(const Framework& framework, PyObject* array) {
-    DLManagedTensorVersioned* managed = nullptr;
-    if (framework.exchange->managed_tensor_from_py_object_no_sync(array, &managed) != 0) {
-      throw Raised();
+    Object array = Object::borrowed(object);
+    if (framework.exchange != nullptr) {
+      arguments_.emplace_back(*framework.exchange, std::move(array));
+      note(framework, target::device(arguments_.back().tensor()));
+    } else {
+      arguments_.emplace_back(import_slowly(framework, array), array);
     }
-    Tensor tensor = adopt_managed(managed);
-    note(framework, target::device(tensor));
-    return tensor;
+    return some(arguments_.back().tensor());
   }
 
   OPFERRY_COLD Tensor import_slowly(const Framework& framework, const Object& array) {
@@ -135,11 +126,11 @@ class PythonCall {
   }
   bool shares_stream() const { return is_numpy_or_cupy() || caller_->name == "tvm_ffi"; }
 
-  OPFERRY_COLD std::optional<Any> read_rare(PyObject* object, const Type& type, bool convert) {
+  OPFERRY_COLD std::optional<AnyView> read_rare(PyObject* object, const Type& type, bool convert) {
     switch (type.kind) {
       case Type::kNumber:
         if (PyBool_Check(object)) return read_flag(object, false);
-        if (std::optional<Any> whole = read_integer(object, false)) return whole;
+        if (std::optional<AnyView> whole = read_integer(object, false)) return whole;
         return PyLong_Check(object) ? std::nullopt : read_real(object);
       case Type::kText:
         return read_text(object);
@@ -152,15 +143,15 @@ class PythonCall {
     }
   }
 
-  static std::optional<Any> read_text(PyObject* object) {
+  std::optional<AnyView> read_text(PyObject* object) {
     const Object bytes = PyUnicode_Check(object) ? Object::attempt(PyUnicode_AsUTF8String(object))
                                                  : Object::borrowed(object);
     if (!bytes || !PyBytes_Check(bytes.get())) return std::nullopt;
-    return some(tvm::ffi::String(PyBytes_AsString(bytes.get()), PyBytes_Size(bytes.get())));
+    return keep(tvm::ffi::String(PyBytes_AsString(bytes.get()), PyBytes_Size(bytes.get())));
   }
 
   /// torch.float32, paddle.float32, numpy.float32, a numpy.dtype, or the name alone.
-  static std::optional<Any> read_dtype(const Object& object) {
+  static std::optional<AnyView> read_dtype(const Object& object) {
     const std::string path = (PyType_Check(object.get()) ? object.attr("__name__") : object).text();
     const std::string name = path.substr(path.rfind('.') + 1);
 #define OPFERRY_DETAIL_NAMED(dtype, code, bits, its_name) \
@@ -171,7 +162,7 @@ class PythonCall {
   }
 
   /// What has DLPack's method and is no array, or what prints as "cpu", "cuda:0" or "gpu:0".
-  static std::optional<Any> read_device(const Object& object) {
+  static std::optional<AnyView> read_device(const Object& object) {
     if (object.find("__dlpack__")) return std::nullopt;
     if (object.find("__dlpack_device__")) return some(dlpack_device(object));
     std::string name = object.text();
@@ -180,7 +171,7 @@ class PythonCall {
     return some(to_dlpack(Device(name)));
   }
 
-  std::optional<Any> read_sequence(PyObject* object, const Type& type, bool convert) {
+  std::optional<AnyView> read_sequence(PyObject* object, const Type& type, bool convert) {
     if (PySequence_Check(object) == 0 || PyUnicode_Check(object) || PyBytes_Check(object)) {
       return std::nullopt;
     }
@@ -196,12 +187,12 @@ class PythonCall {
       if (!value) return std::nullopt;
       values.push_back(*value);
     }
-    return some(std::move(values));
+    return keep(std::move(values));
   }
 
   Object write_tensor(const Tensor& tensor) {
-    for (const Argument& known : arguments_) {
-      if (known.tensor.same_as(tensor)) return known.array;
+    for (const LentArray& known : arguments_) {
+      if (known.tensor().same_as(tensor)) return known.array();
     }
     if (caller_ == nullptr || caller_->exchange == nullptr) return export_slowly(tensor);
     void* array = nullptr;
@@ -226,7 +217,7 @@ class PythonCall {
     } else if (caller_->package) {
       package = caller_->package;
     } else if (!arguments_.empty()) {
-      if (const Object ask = arguments_.front().array.find("__array_namespace__")) package = ask();
+      if (const Object ask = arguments_.front().array().find("__array_namespace__")) package = ask();
     }
     return package ? package : Object::result(PyImport_ImportModule("tvm_ffi"));
   }
@@ -269,7 +260,8 @@ class PythonCall {
   Call call_;
   const Framework* caller_ = nullptr;
   bool is_on_gpu_ = false;
-  std::vector<Argument> arguments_;
+  std::vector<LentArray> arguments_;
+  std::vector<Any> kept_;  // After the arrays, so that these let go of them first.
 };
 
 }  // namespace opferry::detail::python

@@ -67,15 +67,18 @@ inline Object try_overload(const Overload& overload, const Given& given, bool co
   }
   const std::vector<Parameter>& parameters = overload.parameters;
   PythonCall call;
-  std::vector<Any> arguments;
+  std::vector<AnyView> arguments;
   arguments.reserve(parameters.size());
   for (const Parameter& parameter : parameters) {
     PyObject* object = given.find(arguments.size(), parameter);
-    std::optional<Any> value =
-        object == nullptr ? parameter.fallback
-                          : call.read(object, parameter.type, convert && parameter.converts);
-    if (!value) break;
-    arguments.push_back(std::move(*value));
+    if (object == nullptr) {
+      if (!parameter.fallback) break;
+      arguments.push_back(*parameter.fallback);
+    } else if (const auto value = call.read(object, parameter.type, convert && parameter.converts)) {
+      arguments.push_back(*value);
+    } else {
+      break;
+    }
   }
   size_t misfit = arguments.size();
   if (misfit == parameters.size()) {

@@ -25,6 +25,7 @@ struct none {};
 namespace detail {
 
 using tvm::ffi::Any;
+using tvm::ffi::AnyView;
 using Values = tvm::ffi::Array<Any>;
 
 /// What a value does not say of itself: how Python is to read it, and to write it.
@@ -69,16 +70,16 @@ struct Value {
 };
 
 template <typename T>
-using Read = decltype(Value<T>::read(std::declval<const Any&>()));
+using Read = decltype(Value<T>::read(AnyView()));
 template <typename T>
 using Held = typename Read<T>::value_type;
 
 template <typename T>
-Any to_any(const T& value) {
-  return Value<std::decay_t<const T>>::write(value);
+Any to_any(T&& value) {
+  return Value<std::decay_t<T>>::write(std::forward<T>(value));
 }
 
-inline bool is_none(const Any& any) { return any.type_index() == kTVMFFINone; }
+inline bool is_none(AnyView any) { return any.type_index() == kTVMFFINone; }
 
 template <typename T>
 inline constexpr bool kIsNothing =
@@ -97,7 +98,7 @@ struct Value<T, std::enable_if_t<kIsNothing<T>>> {
 template <>
 struct Value<bool> {
   static Type type() { return {Type::kBoolean}; }
-  static std::optional<bool> read(const Any& any) { return any.try_cast<bool>(); }
+  static std::optional<bool> read(AnyView any) { return any.try_cast<bool>(); }
   static Any write(bool value) { return value; }
 };
 
@@ -107,7 +108,7 @@ struct Value<T, std::enable_if_t<std::is_integral_v<T> && !std::is_same_v<T, boo
   static Type type() {
     return {std::is_unsigned_v<T> && sizeof(T) == 8 ? Type::kUnsigned : Type::kInteger};
   }
-  static std::optional<T> read(const Any& any) {
+  static std::optional<T> read(AnyView any) {
     const std::optional<int64_t> wide = any.try_cast<int64_t>();
     if (!wide || static_cast<int64_t>(static_cast<T>(*wide)) != *wide) return std::nullopt;
     return static_cast<T>(*wide);
@@ -118,14 +119,14 @@ struct Value<T, std::enable_if_t<std::is_integral_v<T> && !std::is_same_v<T, boo
 template <typename T>
 struct Value<T, std::enable_if_t<std::is_floating_point_v<T>>> {
   static Type type() { return {Type::kReal}; }
-  static std::optional<T> read(const Any& any) { return any.try_cast<double>(); }
+  static std::optional<T> read(AnyView any) { return any.try_cast<double>(); }
   static Any write(T value) { return static_cast<double>(value); }
 };
 
 template <>
 struct Value<Scalar> {
   static Type type() { return {Type::kNumber}; }
-  static std::optional<Scalar> read(const Any& any) {
+  static std::optional<Scalar> read(AnyView any) {
     if (const auto flag = any.as<bool>()) return Scalar(*flag);
     if (const auto integer = any.as<int64_t>()) return Scalar(*integer);
     if (const auto real = any.as<double>()) return Scalar(*real);
@@ -140,7 +141,7 @@ struct Value<Scalar> {
 template <>
 struct Value<std::string> {
   static Type type() { return {Type::kText}; }
-  static std::optional<std::string> read(const Any& any) { return any.try_cast<std::string>(); }
+  static std::optional<std::string> read(AnyView any) { return any.try_cast<std::string>(); }
   static Any write(std::string_view value) { return tvm::ffi::String(value.data(), value.size()); }
 };
 template <>
@@ -152,7 +153,7 @@ struct Value<const char*> : Value<std::string> {
     std::string text;
     operator const char*() const { return text.c_str(); }
   };
-  static std::optional<Text> read(const Any& any) {
+  static std::optional<Text> read(AnyView any) {
     std::optional<std::string> text = Value<std::string>::read(any);
     return text ? std::optional(Text{std::move(*text)}) : std::nullopt;
   }
@@ -162,13 +163,14 @@ struct Value<const char*> : Value<std::string> {
 template <>
 struct Value<Tensor> {
   static Type type() { return {Type::kTensor}; }
-  static std::optional<Tensor> read(const Any& any) {
+  static std::optional<Tensor> read(AnyView any) {
     if (any.type_index() != kTVMFFITensor) return std::nullopt;
-    std::optional<Tensor> given = any.as<Tensor>();
-    if (own_object(*given) != nullptr) return given;
-    Tensor adopted = as_own(*given);
-    own_object(adopted)->is_argument = true;
-    return adopted;
+    std::optional<Tensor> tensor = any.as<Tensor>();
+    if (own_object(*tensor) == nullptr) {
+      tensor = as_own(*tensor);
+      own_object(*tensor)->is_argument = true;
+    }
+    return tensor;
   }
   /// A tensor that the module keeps may later move to other memory, so the caller gets a view.
   static Any write(const Tensor& value) {
@@ -178,12 +180,13 @@ struct Value<Tensor> {
     return target::view(value, target::dtype(value), target::sizes(value), target::strides(value),
                         object->offset());
   }
+  static Any write(Tensor&& value) { return value.unique() ? Any(std::move(value)) : write(value); }
 };
 
 template <>
 struct Value<DataType> {
   static Type type() { return {Type::kDtype}; }
-  static std::optional<DataType> read(const Any& any) {
+  static std::optional<DataType> read(AnyView any) {
     const std::optional<DLDataType> dtype = any.as<DLDataType>();
     return dtype ? std::optional(from_dlpack(*dtype)) : std::nullopt;
   }
@@ -193,7 +196,7 @@ struct Value<DataType> {
 template <>
 struct Value<Device> {
   static Type type() { return {Type::kDevice}; }
-  static std::optional<Device> read(const Any& any) {
+  static std::optional<Device> read(AnyView any) {
     const std::optional<DLDevice> device = any.as<DLDevice>();
     return device ? std::optional(from_dlpack(*device)) : std::nullopt;
   }
@@ -203,7 +206,7 @@ struct Value<Device> {
 template <typename T>
 struct Value<std::optional<T>> {
   static Type type() { return {Type::kOptional, {Value<T>::type()}}; }
-  static std::optional<Read<T>> read(const Any& any) {
+  static std::optional<Read<T>> read(AnyView any) {
     if (is_none(any)) return std::optional<Read<T>>(std::in_place);
     Read<T> value = Value<T>::read(any);
     if (!value) return std::nullopt;
@@ -214,14 +217,14 @@ struct Value<std::optional<T>> {
   }
 };
 
-inline std::optional<Values> items_of(const Any& any) {
+inline std::optional<Values> items_of(AnyView any) {
   return is_none(any) ? std::nullopt : any.try_cast<Values>();
 }
 
 template <typename T>
 struct Value<std::vector<T>> {
   static Type type() { return {Type::kList, {Value<T>::type()}}; }
-  static std::optional<std::vector<Held<T>>> read(const Any& any) {
+  static std::optional<std::vector<Held<T>>> read(AnyView any) {
     const std::optional<Values> items = items_of(any);
     if (!items) return std::nullopt;
     std::vector<Held<T>> values;
@@ -250,7 +253,7 @@ struct Value<ArrayRef<T>> : Value<std::vector<T>> {
 
 template <typename T, size_t kCount>
 struct Value<std::array<T, kCount>> : Value<std::vector<T>> {
-  static std::optional<std::array<T, kCount>> read(const Any& any) {
+  static std::optional<std::array<T, kCount>> read(AnyView any) {
     auto values = Value<std::vector<T>>::read(any);
     if (!values || values->size() != kCount) return std::nullopt;
     std::array<T, kCount> array{};
@@ -262,7 +265,7 @@ struct Value<std::array<T, kCount>> : Value<std::vector<T>> {
 template <template <typename...> class Tuple, typename... Parts>
 struct TupleValue {
   static Type type() { return {Type::kTuple, {Value<Parts>::type()...}}; }
-  static std::optional<Tuple<Held<Parts>...>> read(const Any& any) {
+  static std::optional<Tuple<Held<Parts>...>> read(AnyView any) {
     const std::optional<Values> items = items_of(any);
     if (!items || items->size() != sizeof...(Parts)) return std::nullopt;
     [[maybe_unused]] int64_t next = 0;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -31,23 +32,40 @@ class TensorObject : public tvm::ffi::TensorObj {
   OPFERRY_DISABLE_COPY_AND_ASSIGN(TensorObject);
   ~TensorObject() = default;
 
-  /// The lists may be this tensor's own.
+  /// The lists are not this tensor's own.
   void describe(DLDataType type, IntArrayRef sizes, IntArrayRef steps, int64_t offset) {
-    std::array<int64_t, 2 * kUsualRank> usual{};
-    std::vector<int64_t> unusual(sizes.size() > kUsualRank ? 2 * sizes.size() : 0);
-    int64_t* lists = unusual.empty() ? usual.data() : unusual.data();
-    std::copy(steps.begin(), steps.end(), std::copy(sizes.begin(), sizes.end(), lists));
-    usual_ = usual;
-    unusual_ = std::move(unusual);
-
     dtype = type;
     ndim = static_cast<int32_t>(sizes.size());
-    shape = unusual_.empty() ? usual_.data() : unusual_.data();
+    if (sizes.size() > kUsualRank) unusual_.resize(2 * sizes.size());
+    shape = sizes.size() > kUsualRank ? unusual_.data() : usual_.data();
     strides = shape + ndim;
+    for (int32_t d = 0; d < ndim; ++d) {
+      shape[d] = sizes[d];
+      strides[d] = steps[d];
+    }
     offset_ = offset;
     // Few readers of a DLTensor add byte_offset.
     data = memory_->address == nullptr ? nullptr : static_cast<char*>(memory_->address) + offset;
     byte_offset = 0;
+  }
+
+  /// Describes another library's tensor, and makes this one's memory the span of its elements.
+  void stand_for(const DLTensor& source) {
+    from_dlpack(source.dtype);  // Throws for one that the runtime lacks.
+    const IntArrayRef sizes(source.shape, source.ndim);
+    const Dims implied = source.strides == nullptr ? contiguous_strides(sizes) : Dims();
+    const IntArrayRef steps(source.strides == nullptr ? implied.data() : source.strides, source.ndim);
+    int64_t elements = has_no_elements(sizes) ? 0 : 1;
+    for (size_t d = 0; elements > 0 && d < sizes.size(); ++d) {
+      OPFERRY_CHECK_VALUE(steps[d] >= 0, "A tensor cannot have negative strides, but got ", steps,
+                          "; pass a copy");
+      elements += (sizes[d] - 1) * steps[d];
+    }
+    memory_->bytes = elements * (source.dtype.bits / 8);
+    memory_->address =
+        source.data == nullptr ? nullptr : static_cast<char*>(source.data) + source.byte_offset;
+    device = to_dlpack(from_dlpack(source.device));
+    describe(source.dtype, sizes, steps, 0);
   }
 
   void move_to(SharedMemory memory, DLDevice place) {
@@ -76,12 +94,13 @@ inline const TVMFFIObject& header(const tvm::ffi::Object* object) {
   return *reinterpret_cast<const TVMFFIObject*>(object);
 }
 
-/// Null for a tensor that other code has made. Objects of one class share their deleter.
-OPFERRY_HIDDEN inline TensorObject* own_object(const Tensor& tensor) {
-  static const auto deleter =
-      header(tvm::ffi::make_object<TensorObject>(nullptr, DLDevice()).get()).deleter;
+/// Objects of one class share their deleter.
+OPFERRY_HIDDEN inline std::atomic<void (*)(void*, int)> own_deleter{nullptr};
+
+/// Null for a tensor that other code has made.
+inline TensorObject* own_object(const Tensor& tensor) {
   const tvm::ffi::Object* object = static_cast<const tvm::ffi::ObjectRef&>(tensor).get();
-  if (header(object).deleter != deleter) return nullptr;
+  if (header(object).deleter != own_deleter.load(std::memory_order_relaxed)) return nullptr;
   return const_cast<TensorObject*>(static_cast<const TensorObject*>(object));
 }
 
@@ -89,6 +108,7 @@ inline Tensor make_tensor(SharedMemory memory, DLDevice device, DLDataType dtype
                           IntArrayRef strides, int64_t offset) {
   auto object = tvm::ffi::make_object<TensorObject>(std::move(memory), device);
   object->describe(dtype, sizes, strides, offset);
+  own_deleter.store(header(object.get()).deleter, std::memory_order_relaxed);
   return Tensor(tvm::ffi::ObjectPtr<tvm::ffi::TensorObj>(std::move(object)));
 }
 
@@ -96,41 +116,32 @@ inline Tensor byte_tensor(SharedMemory memory, int64_t bytes, DLDevice device) {
   return make_tensor(std::move(memory), device, to_dlpack(kByte), {bytes}, {1}, 0);
 }
 
+template <typename Release>
+struct GiveBack {
+  Release release;
+
+  void operator()(bare::Allocation* memory) const {
+    const std::unique_ptr<bare::Allocation> owned(memory);
+#ifdef OPFERRY_WITH_CUDA
+    if (!owned->holds.empty()) return bare::release_when_idle(std::move(*owned), release);
+#endif
+    release();
+  }
+};
+
 /// Memory that is not the pool's. `release()` is called once no tensor or stream uses it.
 template <typename Release>
 SharedMemory borrow(void* data, int64_t bytes, Release release) {
-  const auto destroy = [release = std::move(release)](bare::Allocation* memory) {
-    const std::unique_ptr<bare::Allocation> owned(memory);
-#ifdef OPFERRY_WITH_CUDA
-    if (!owned->holds.empty()) {
-      try {
-        bare::release_when_idle(std::move(*owned), release);
-      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): CUDA's next call reports it
-      }
-      return;
-    }
-#endif
-    release();
-  };
-  return {new bare::Allocation{data, static_cast<size_t>(bytes)}, bare::AllocationDeleter(destroy)};
+  return {new bare::Allocation{data, static_cast<size_t>(bytes)},
+          bare::AllocationDeleter(GiveBack<Release>{std::move(release)})};
 }
 
 /// A tensor on another library's memory. `release()` is called in the end, also if this throws.
 template <typename Release>
 Tensor adopt(const DLTensor& source, Release release) {
-  char* data =
-      source.data == nullptr ? nullptr : static_cast<char*>(source.data) + source.byte_offset;
-  SharedMemory memory = detail::borrow(data, 0, std::move(release));
-  const IntArrayRef sizes(source.shape, source.ndim);
-  const Dims implied = source.strides == nullptr ? contiguous_strides(sizes) : Dims();
-  const IntArrayRef strides(source.strides == nullptr ? implied.data() : source.strides,
-                            source.ndim);
-  OPFERRY_CHECK_VALUE(has_no_elements(sizes) || std::none_of(strides.begin(), strides.end(),
-                                                             [](auto s) { return s < 0; }),
-                      "A tensor cannot have negative strides, but got ", strides, "; pass a copy");
-  memory->bytes = span(sizes, strides) * opferry::elementSize(from_dlpack(source.dtype));
-  return make_tensor(std::move(memory), to_dlpack(from_dlpack(source.device)), source.dtype, sizes,
-                     strides, 0);
+  Tensor tensor = byte_tensor(detail::borrow(nullptr, 0, std::move(release)), 0, source.device);
+  own_object(tensor)->stand_for(source);
+  return tensor;
 }
 
 /// Takes over a DLManagedTensor or a DLManagedTensorVersioned.
@@ -274,8 +285,10 @@ inline Tensor view(const Tensor& base, DataType dtype, IntArrayRef sizes, IntArr
 inline Tensor view(Tensor&& base, DataType dtype, IntArrayRef sizes, IntArrayRef strides,
                    int64_t offset) {
   detail::TensorObject* object = detail::own_object(base);
-  if (object == nullptr || !base.unique()) return target::view(base, dtype, sizes, strides, offset);
-  object->is_argument = false;
+  if (object == nullptr || object->is_argument || !base.unique() ||
+      sizes.data() == object->shape || strides.data() == object->strides) {
+    return target::view(base, dtype, sizes, strides, offset);
+  }
   object->describe(detail::to_dlpack(dtype), sizes, strides, offset);
   return std::move(base);
 }
