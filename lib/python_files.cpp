@@ -103,8 +103,8 @@ bool needs_converter(const fs::path& root, const fs::path& file, bool has_rules)
   if (file.filename() == "setup.py" || file.filename() == "CMakeLists.txt") return true;
   if (file.extension() == ".cmake") return true;
   if (file.extension() != ".py") return false;
-  return has_rules || (is_file(root / file) &&
-                       read_file(root / file).find(kRuntimeFolder) != std::string::npos);
+  return has_rules ||
+         (is_file(root / file) && read_file(root / file).find(kRuntimeFolder) != std::string::npos);
 }
 
 PythonConversion unconverted(const Project& project, const std::vector<fs::path>& files,

@@ -13,7 +13,8 @@ bool follows_scope_operator(const Collector& collector, const Draft& draft) {
 }
 
 void collect_type(Collector& collector, const clang::NamedDecl* found,
-                  clang::NestedNameSpecifierLoc qualifier, clang::SourceLocation name) {
+                  clang::NestedNameSpecifierLoc qualifier, clang::SourceLocation name,
+                  const clang::NamedDecl* sole_argument = nullptr) {
   if (found == nullptr || found->getIdentifier() == nullptr ||
       !collector.is_spelled(name, found->getName())) {
     return;
@@ -28,6 +29,11 @@ void collect_type(Collector& collector, const clang::NamedDecl* found,
   // In C10_THROW_ERROR(ValueError, ...) the macro supplies the namespace, and so does its
   // successor.
   if (collector.owner(collector.sources().getSpellingLoc(begin)) == Owner::kTorch) return;
+  // Second, so that findings still name the template.
+  if (sole_argument != nullptr) {
+    std::vector<std::string>& names = draft->use.names;
+    names.push_back(names.front() + "<" + qualified_name(*sole_argument) + ">");
+  }
   draft->use.extent = draft->locate_name({begin, name});
   collector.add(std::move(*draft));
 }
@@ -35,6 +41,14 @@ void collect_type(Collector& collector, const clang::NamedDecl* found,
 const clang::NamedDecl* found_template(clang::TemplateName name) {
   if (const clang::UsingShadowDecl* shadow = name.getAsUsingShadowDecl()) return shadow;
   return name.getAsTemplateDecl();
+}
+
+/// The class, if that is all that stands in `<>`.
+const clang::NamedDecl* sole_class(const clang::TemplateSpecializationType& type) {
+  const llvm::ArrayRef<clang::TemplateArgument> arguments = type.template_arguments();
+  if (arguments.size() != 1 || arguments[0].getKind() != clang::TemplateArgument::Type)
+    return nullptr;
+  return arguments[0].getAsType()->getAsRecordDecl();
 }
 
 void on_type(Collector& collector, const clang::TypeLoc& written) {
@@ -47,7 +61,8 @@ void on_type(Collector& collector, const clang::TypeLoc& written) {
     collect_type(collector, imported.getDecl(), imported.getQualifierLoc(), imported.getNameLoc());
   } else if (const auto instance = type.getAs<clang::TemplateSpecializationTypeLoc>()) {
     collect_type(collector, found_template(instance.getTypePtr()->getTemplateName()),
-                 instance.getQualifierLoc(), instance.getTemplateNameLoc());
+                 instance.getQualifierLoc(), instance.getTemplateNameLoc(),
+                 sole_class(*instance.getTypePtr()));
   } else if (const auto deduced = type.getAs<clang::DeducedTemplateSpecializationTypeLoc>()) {
     collect_type(collector, found_template(deduced.getTypePtr()->getTemplateName()),
                  deduced.getQualifierLoc(), deduced.getTemplateNameLoc());

@@ -21,6 +21,7 @@ BUILD = ROOT / "build"
 CUDA = Path(os.environ["CUDA_HOME"])
 PADDLE = Path(sysconfig.get_path("platlib"), "paddle")
 RUNTIME_ROOTS = [ROOT / "runtime" / "common", ROOT / "runtime" / "paddle"]
+BINDINGS = sorted(RUNTIME_ROOTS[0].glob("opferry/bindings/*.cpp"))
 
 _USES_PYTORCH = re.compile(r'^#include [<"](torch|ATen|c10)/', re.MULTILINE)
 _LIBRARY_HEADERS = [
@@ -36,7 +37,8 @@ _RUNTIME_FLAGS = [
     *(f"-isystem{folder}" for folder in _LIBRARY_HEADERS),
 ]
 _PADDLE_FLAGS = [
-    *(f"-I{root}" for root in RUNTIME_ROOTS),
+    *(f"-I{root}" for root in (*RUNTIME_ROOTS, ROOT / "kernels")),
+    "-DOPFERRY_WITH_KERNELS",
     *("-DPADDLE_WITH_CUSTOM_KERNEL", "-DPADDLE_EXTENSION_NAME=module", "-fopenmp"),
 ]
 _CUDA_FLAGS = [
@@ -51,6 +53,7 @@ def sources() -> list[Path]:
     patterns = ["*.cpp", "*.cc", "*.cu", "tests/rules/*/example.h"]
     names = subprocess.check_output([*command, *patterns], cwd=ROOT, text=True)
     paths = [ROOT / name for name in names.split("\0") if not name.startswith("test_corpus/")]
+    paths = [path for path in paths if path not in BINDINGS]
     return [path for path in paths if path.is_file() and not _USES_PYTORCH.search(path.read_text())]
 
 
@@ -59,7 +62,11 @@ def all_runtime_headers() -> Path:
     names = [path.relative_to(root) for root in RUNTIME_ROOTS for path in root.rglob("*.h")]
     file = BUILD / "lint" / "runtime_headers.cu"
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text("".join(f'#include "{name}"\n' for name in sorted(names)))
+    lines = [f'#include "{name}"' for name in sorted(names)]
+    for path in BINDINGS:
+        lines += ["#undef PADDLE_EXTENSION_NAME", f"#define PADDLE_EXTENSION_NAME {path.stem}"]
+        lines.append(f'#include "{path}"  // NOLINT(bugprone-suspicious-include)')
+    file.write_text("\n".join(lines) + "\n")
     return file
 
 

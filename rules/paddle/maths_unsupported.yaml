@@ -12,7 +12,7 @@ rules:
       - at::avg_pool*
       - at::adaptive_*
       - at::batch_norm*
-      - at::native_layer_norm*
+      - at::native_layer_norm_*
       - at::group_norm
       - at::dropout*
       - at::embedding_*

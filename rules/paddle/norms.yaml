@@ -75,9 +75,9 @@ rules:
       - at::cdist(x, w)
 
   - id: maths.layer_norm
-    function: [at::layer_norm, at::rms_norm]
-    to: opferry::$name($args)
-    include: opferry/ops/layer_norm.h
+    function: at::layer_norm
+    to: opferry::layer_norm($args)
+    include: opferry/deterministic/layer_norm.h
     examples:
       - at::layer_norm(xt, {4})
       - torch::layer_norm(cube, {3, 4}, pos, y, 0.1)
@@ -85,6 +85,12 @@ rules:
       - at::layer_norm(x, {3})
       - at::layer_norm(x, {4}, one)
       - at::layer_norm(xi, {4})
+
+  - id: maths.rms_norm
+    function: at::rms_norm
+    to: opferry::rms_norm($args)
+    include: opferry/ops/layer_norm.h
+    examples:
       - at::rms_norm(xt, {4}, v)
       - at::rms_norm(xh * 1e-3, {4})
       - at::rms_norm(xb, {3, 4}, xb, 0.5)

@@ -216,8 +216,8 @@ rules:
 
   - id: out.index
     function:
-      [at::index_select_out, at::gather_out, at::scatter_add_out, at::index_add_out,
-       at::index_copy_out, at::masked_select_out, at::nonzero_out, at::tril_out, at::triu_out]
+      [at::index_select_out, at::gather_out, at::index_copy_out, at::masked_select_out,
+       at::nonzero_out, at::tril_out, at::triu_out]
     to: opferry::$name($args)
     include: opferry/ops.h
     examples:
@@ -226,13 +226,25 @@ rules:
       - at::index_select_out(xd, x, 0, idx)
       - at::index_select_out(x, x, 0, idx)
       - at::gather_out(xt, x, 1, picks)
-      - at::scatter_add_out(x, x, 0, picks, y)
-      - at::index_add_out(xt, x, 0, idx, y, 2)
       - at::index_copy_out(xt, x, 1, l0, col)
       - "{ auto out = at::empty({0}); return at::masked_select_out(out, x, mask); }"
       - "{ auto out = at::empty({0}, at::kLong); return at::nonzero_out(out, mask); }"
       - at::tril_out(y, x)
       - at::triu_out(xt, x, 1)
+
+  - id: out.scatter_add
+    function: at::scatter_add_out
+    to: opferry::scatter_add_out($args)
+    include: opferry/deterministic/scatter_add.h
+    examples:
+      - at::scatter_add_out(x, x, 0, picks, y)
+
+  - id: out.index_add
+    function: at::index_add_out
+    to: opferry::index_add_out($args)
+    include: opferry/deterministic/index_add.h
+    examples:
+      - at::index_add_out(xt, x, 0, idx, y, 2)
 
   - id: out.scatter
     function: at::scatter_out

@@ -56,7 +56,7 @@ rules:
   - id: maths.unique
     function: at::_unique
     to: opferry::unique($args)
-    include: opferry/ops/unique.h
+    include: opferry/deterministic/unique.h
     examples:
       - at::_unique(ties)
       - torch::_unique(xl.t(), true, true)
@@ -67,7 +67,7 @@ rules:
   - id: maths.unique2
     function: at::_unique2
     to: opferry::unique2($args)
-    include: opferry/ops/unique.h
+    include: opferry/deterministic/unique.h
     examples:
       - at::_unique2(ties, true, true, true)
       - at::_unique2(xc, true, false, true)
@@ -75,15 +75,21 @@ rules:
       - at::_unique2(hollow, true, true, true)
 
   - id: maths.unique_dim
-    function: [at::unique_dim, at::unique_consecutive]
-    to: opferry::$name($args)
-    include: opferry/ops/unique.h
+    function: at::unique_dim
+    to: opferry::unique_dim($args)
+    include: opferry/deterministic/unique.h
     examples:
       - at::unique_dim(picks.view({6, 2}), 0, true, true, true)
       - at::unique_dim(picks.view({2, 6}), -1)
       - at::unique_dim(cube > 0, 2, true, true, true)
       - at::unique_dim(hollow, 0, true, true, true)
       - at::unique_dim(hollow, 1)
+
+  - id: maths.unique_consecutive
+    function: at::unique_consecutive
+    to: opferry::unique_consecutive($args)
+    include: opferry/ops/unique.h
+    examples:
       - at::unique_consecutive(ties)
       - at::unique_consecutive(picks, true, true)
       - at::unique_consecutive(picks, false, true)

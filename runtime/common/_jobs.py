@@ -55,7 +55,7 @@ class Job:
         try:
             built = self.output.stat().st_mtime_ns
             return self._command_file.read_bytes() == self._fingerprint() and all(
-                os.stat(path).st_mtime_ns <= built for path in self._dependencies()
+                os.stat(path).st_mtime_ns <= built for path in self.dependencies()
             )
         except OSError:
             return False
@@ -70,7 +70,7 @@ class Job:
     def _fingerprint(self) -> bytes:
         return os.fsencode(shlex.join(self._command))
 
-    def _dependencies(self) -> list[str]:
+    def dependencies(self) -> list[str]:
         rule = os.fsdecode(self._dependency_file.read_bytes()).replace("\\\n", " ")
         words = re.findall(r"(?:\\.|\S)+", rule.partition(": ")[2])
         return [self.source, *(re.sub(r"\\(.)", r"\1", word) for word in words)]

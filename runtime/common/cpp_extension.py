@@ -189,8 +189,9 @@ class BuildExtension(build_ext):
             self.compiler.compiler_so, self._preprocessor_flags(ext), ext.extra_compile_args
         )
         sources = sorted(os.fspath(source) for source in ext.sources)
-        jobs = [self._job(commands, source, folder) for source in sources]
-        jobs += [self._job(commands.for_runtime(), path, folder) for path in runtime_sources(ext)]
+        # The runtime comes first, so that the linker keeps its optimised inline functions.
+        jobs = [self._job(commands.for_runtime(), path, folder) for path in runtime_sources(ext)]
+        jobs += [self._job(commands, source, folder) for source in sources]
         _jobs.run_all([job for job in jobs if self.force or not job.is_current()])
         kernels = [
             self._job(_kernels.commands_for(commands, path), path, folder)
@@ -225,7 +226,7 @@ class BuildExtension(build_ext):
         else:
             compiler = commands.cxx()
         # The suffix stays, so scan.cpp and scan.cu give two objects.
-        name = os.path.relpath(source).replace(f"..{os.sep}", f"__{os.sep}")
+        name = os.path.normpath(source).lstrip(os.sep).replace(f"..{os.sep}", f"__{os.sep}")
         return _jobs.Job(compiler, source, folder / f"{name}.o")
 
     def _link(self, extension: Extension, objects: list[str]) -> None:

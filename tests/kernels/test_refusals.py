@@ -17,11 +17,11 @@ TOO_WIDE = torch.tensor([[4, 4], [9, 5], [5, 1]])
 @pytest.mark.parametrize(
     ("message", "name", "arguments"),
     [
-        ("index is float32", "index_add", (_, _, float32, _, float32, 1, 4, 4, 1, 1.0, _)),
-        ("size -4 is negative", "index_add", (_, _, float32, _, int64, 1, -4, 4, 1, 1.0, _)),
-        ("too large", "index_add", (_, _, float32, _, int64, 2**40, 2**40, 4, 1, 1.0, _)),
-        (r"more than 2\^31", "index_add", (_, _, float32, _, int64, 1, 4, 2**31, 1, 1.0, _)),
-        ("whole number", "index_add", (_, _, int32, _, int64, 1, 4, 4, 1, 0.5, _)),
+        ("index is float32", "index_add", (_, _, float32, _, float32, 1, 4, 4, 1, 1.0, _, 0)),
+        ("size -4 is negative", "index_add", (_, _, float32, _, int64, 1, -4, 4, 1, 1.0, _, 0)),
+        ("too large", "index_add", (_, _, float32, _, int64, 2**40, 2**40, 4, 1, 1.0, _, 0)),
+        (r"more than 2\^31", "index_add", (_, _, float32, _, int64, 1, 4, 2**31, 1, 1.0, _, 0)),
+        ("whole number", "index_add", (_, _, int32, _, int64, 1, 4, 4, 1, 0.5, _, 0)),
         ("no dimension 1", "scatter_add", (_, _, float32, _, int64, ONE_DIMENSION, 1, 1, _)),
         ("index is int16", "scatter_add", (_, _, float32, _, int16, ONE_DIMENSION, 1, 0, _)),
         ("output in dimension 1", "scatter_add", (_, _, float32, _, int64, TOO_WIDE, 2, 0, _)),

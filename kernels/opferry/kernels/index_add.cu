@@ -1,6 +1,6 @@
 #include "opferry/kernels/index_add.h"
 
-#include "opferry/kernels/detail/accumulate.cuh"
+#include "opferry/kernels/detail/destinations.cuh"
 #include "opferry/kernels/detail/host.h"
 
 namespace opferry::kernels {
@@ -19,12 +19,13 @@ __global__ void index_add_destinations(Destinations destinations, ConstIndices i
 }  // namespace
 
 void index_add(const Context& context, const IndexAdd& arguments) {
-  const auto& [out, source, dtype, index, index_dtype, outer, rows, count, width, alpha,
-               first_bad] = arguments;
+  const auto& [out, source, dtype, index, index_dtype, outer, rows, count, width, alpha, first_bad,
+               any_order] = arguments;
   require_dtype("index_add: the index", index_dtype, {Dtype::kInt32, Dtype::kInt64});
   const ConstIndices indices = {index, index_dtype == Dtype::kInt64};
   accumulate(
-      context, {"index_add", out, source, dtype, outer, rows, count, width, alpha, first_bad},
+      context,
+      {"index_add", out, source, dtype, outer, rows, count, width, alpha, first_bad, any_order},
       [&](const Destinations& destinations) {
         index_add_destinations<<<blocks_for(arguments.count), kBlockSize, 0, context.stream>>>(
             destinations, indices, arguments.rows);

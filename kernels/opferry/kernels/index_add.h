@@ -25,6 +25,9 @@ struct IndexAdd {
   /// On the device. Receives -1, or the first `i` whose index is out of range; `out` is then left
   /// as it was. If this is null, such an index fails a device-side assertion instead.
   int64_t* first_bad = nullptr;
+  /// Lets single float32 or float64 numbers be added by atomics, as PyTorch does by default. That
+  /// is faster unless the index is skewed, and the bits may then differ from run to run.
+  bool any_order = false;
 };
 
 void index_add(const Context& context, const IndexAdd& arguments);

@@ -1,6 +1,6 @@
 #include "opferry/kernels/index_put.h"
 
-#include "opferry/kernels/detail/accumulate.cuh"
+#include "opferry/kernels/detail/destinations.cuh"
 #include "opferry/kernels/detail/host.h"
 
 namespace opferry::kernels {

@@ -1,6 +1,6 @@
 #include "opferry/kernels/scatter_add.h"
 
-#include "opferry/kernels/detail/accumulate.cuh"
+#include "opferry/kernels/detail/destinations.cuh"
 #include "opferry/kernels/detail/host.h"
 
 namespace opferry::kernels {
@@ -93,7 +93,7 @@ void scatter_add(const Context& context, const ScatterAdd& arguments) {
   if (outer * width == 0) count = 0;
   accumulate(context,
              {"scatter_add", arguments.out, arguments.source, arguments.dtype, outer, rows, count,
-              width, 1, arguments.first_bad, width},
+              width, 1, arguments.first_bad, arguments.any_order, width},
              [&](const Destinations& destinations) {
                scatter_add_destinations<<<blocks_for(count), kBlockSize, 0, context.stream>>>(
                    destinations, index, layout);

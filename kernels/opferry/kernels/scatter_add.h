@@ -22,6 +22,7 @@ struct ScatterAdd {
   int dim;
   /// As for index_add, with the position of an element of `source`.
   int64_t* first_bad = nullptr;
+  bool any_order = false;  ///< As for index_add.
 };
 
 void scatter_add(const Context& context, const ScatterAdd& arguments);

@@ -15,9 +15,9 @@ using namespace opferry::kernels;
 
 KERNEL_ENTRY(index_add, void* out, const void* source, Dtype dtype, const void* index,
              Dtype index_dtype, int64_t outer, int64_t rows, int64_t count, int64_t width,
-             double alpha, int64_t* first_bad) {
-  index_add(context,
-            {out, source, dtype, index, index_dtype, outer, rows, count, width, alpha, first_bad});
+             double alpha, int64_t* first_bad, bool any_order) {
+  index_add(context, {out, source, dtype, index, index_dtype, outer, rows, count, width, alpha,
+                      first_bad, any_order});
 }
 
 // `layout` has the output's sizes, then the index's, then its strides.

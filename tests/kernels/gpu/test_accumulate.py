@@ -69,6 +69,19 @@ def test_narrow_floats_are_the_fp32_sum_rounded_once(dtype, width):
     assert same_bits(operators.index_add_(out, 0, index, source), wide.to(dtype))
 
 
+@pytest.mark.parametrize("dtype", TOLERANCE)
+def test_in_any_order(dtype):
+    out, index, source = normal(99, dtype=dtype), skewed(99, 777), normal(777, dtype=dtype)
+    expected = out.double().index_add(0, index, source.double(), alpha=3)
+    operators.index_add_(out, 0, index, source, 3.0, any_order=True)
+    assert relative_error(out, expected) < TOLERANCE[dtype] * 4
+    before, first_bad = out.clone(), torch.tensor(-1, device="cuda")
+    index[5] = 99
+    operators.index_add_(out, 0, index, source, 1.0, first_bad, any_order=True)
+    assert same_bits(out, before)
+    assert first_bad.item() == 5
+
+
 def test_a_nan_or_a_signed_zero_stays_in_its_row():
     out, source = torch.full((4,), -0.0).cuda(), torch.full((300,), -0.0).cuda()
     source[150] = torch.nan

@@ -77,6 +77,10 @@ def test_only_the_padded_form_is_captured_in_a_graph():
         operators.unique(x + 1)
 
 
+def test_an_inverse_that_is_regrouped():
+    assert_agrees(drawn(2**30, 2**22 + 3).int(), torch.int32)
+
+
 @pytest.mark.parametrize("distinct", [1000, 200_000, 2**62])
 def test_large_inputs(distinct):
     assert_agrees(drawn(distinct, 2**22 + 3))

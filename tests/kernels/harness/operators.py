@@ -17,10 +17,12 @@ def _around(shape, first, last):
     return math.prod(shape[:first]), math.prod(shape[last + 1 :])
 
 
-def index_add_(out, dim, index, source, alpha=1.0, first_bad=None):
+def index_add_(out, dim, index, source, alpha=1.0, first_bad=None, any_order=False):
     outer, width = _around(out.shape, dim, dim)
     sizes = outer, out.shape[dim], len(index), width
-    call("index_add", out, source, out.dtype, index, index.dtype, *sizes, alpha, first_bad)
+    call(
+        "index_add", out, source, out.dtype, index, index.dtype, *sizes, alpha, first_bad, any_order
+    )
     return out
 
 
@@ -116,7 +118,7 @@ def c_split_slice(x, rank, ranks):
 
 
 @contextlib.contextmanager
-def ring(number, rank, ranks, token=None, milliseconds=20_000):
+def ring(number, rank, ranks, token=None, milliseconds=120_000):
     text = None if token is None else torch.tensor([*token.encode(), 0], dtype=torch.uint8)
     call("register_ring", number, rank, ranks, text, milliseconds)
     try:

@@ -3,11 +3,12 @@
 // straight into the output. The two that may cross its ends go into a shorter list, which is summed
 // in the same way. So every thread has the same work however skewed the index is, and each element
 // of the output has one writer.
-#include "opferry/kernels/detail/accumulate.cuh"
+#include "opferry/kernels/detail/accumulate.h"
 
 #include <cmath>
 #include <type_traits>
 
+#include "opferry/kernels/detail/destinations.cuh"
 #include "opferry/kernels/detail/host.h"
 #include "opferry/kernels/detail/packed.cuh"
 #include "opferry/kernels/detail/sort.h"
@@ -154,6 +155,22 @@ void sum_list(const Context& context, Step step, bool carried, double factor) {
   }
 }
 
+/// The way that keeps no order, for rows of one number. The list is not sorted.
+template <typename T>
+__global__ void add_atomically(const uint32_t* keys, const T* values, int64_t count, T alpha,
+                               T* out, const unsigned long long* first_bad) {
+  const int64_t i = thread_in_grid();
+  if (i < count && *first_bad == ~0ULL && keys[i] != kNoRow)
+    atomicAdd(out + keys[i], alpha * values[i]);
+}
+
+template <typename T>
+void add_list(const Context& context, const Step& step, double alpha) {
+  add_atomically<<<blocks_for(step.list.count), kBlockSize, 0, context.stream>>>(
+      step.list.keys, static_cast<const T*>(step.list.values), step.list.count,
+      static_cast<T>(alpha), static_cast<T*>(step.out), step.first_bad);
+}
+
 /// Integers wrap around, so their sign does not matter.
 auto sum_list_for(Dtype dtype) {
   switch (dtype) {
@@ -184,7 +201,7 @@ auto sum_list_for(Dtype dtype) {
 
 void accumulate(const Context& context, const Accumulation& accumulation,
                 const std::function<void(const Destinations&)>& launch) {
-  const auto& [operation, out, source, dtype, outer, rows, count, width, alpha, report,
+  const auto& [operation, out, source, dtype, outer, rows, count, width, alpha, report, any_order,
                reported_step] = accumulation;
   require_sizes(operation, {outer, rows, width});
   require_sizes(operation, {outer, count, width});
@@ -206,15 +223,17 @@ void accumulate(const Context& context, const Accumulation& accumulation,
   Buffers<uint32_t> payloads = {take_list(), take_list()};
   // Single numbers travel through the sort, which is cheaper than gathering them afterwards.
   const int64_t columns = outer * width;
-  const bool carries =
-      columns == 1 && size_of(dtype) <= 4 && (is_floating(dtype) || dtype == Dtype::kInt32);
+  const bool sorts = !any_order || columns > 1 || dtype < Dtype::kFloat32;
+  const bool carries = sorts && columns == 1 && size_of(dtype) <= 4 &&
+                       (is_floating(dtype) || dtype == Dtype::kInt32);
 
   for (int64_t first_row = 0; first_row == 0 || first_row < rows; first_row += kRowsInPass) {
     launch({count, keys.current, payloads.current, first_row, first_row + kRowsInPass,
             carries ? source : nullptr, dtype, first_bad, reported_step, report == nullptr});
     check_launch(operation);
     if (columns == 0) return;
-    sort_pairs(context, keys, payloads, count, rows > kRowsInPass ? 32 : bits_below(rows));
+    if (sorts)
+      sort_pairs(context, keys, payloads, count, rows > kRowsInPass ? 32 : bits_below(rows));
 
     Step step = {};
     step.list = carries ? List{keys.current, nullptr, payloads.current, count, 1, 0}
@@ -224,7 +243,11 @@ void accumulate(const Context& context, const Accumulation& accumulation,
     step.width = width;
     step.columns = columns;
     step.first_bad = first_bad;
-    sum_list_for(dtype)(context, step, carries, alpha);
+    if (sorts) {
+      sum_list_for(dtype)(context, step, carries, alpha);
+    } else {
+      (dtype == Dtype::kFloat32 ? add_list<float> : add_list<double>)(context, step, alpha);
+    }
     check_launch(operation);
   }
 }

@@ -25,7 +25,7 @@ template <typename Visitor>
 void visit_types(const char* operation, const LayerNormShape& shape, const Visitor& visitor) {
   require_sizes(operation, {shape.rows, shape.width});
   require_listable(operation, shape.rows, "rows");
-  require(shape.width <= 1 << 27, operation, ": rows of ", shape.width, " are longer than 2^27");
+  require(shape.width <= 1 << 26, operation, ": rows of ", shape.width, " are longer than 2^26");
   require(is_floating(shape.dtype), operation, ": the input is ", name_of(shape.dtype),
           ", but must be floating");
   const bool is_mixed = shape.parameter_dtype != shape.dtype;

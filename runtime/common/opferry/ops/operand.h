@@ -1,6 +1,7 @@
 // An argument that is a tensor or a number, and the dtype and device that several agree on.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <type_traits>
@@ -98,6 +99,20 @@ inline Device common_device(ArrayRef<Operand> operands) {
     common = device;
   }
   return common.value_or(kCPU);
+}
+
+template <typename Exception = Error>
+Dims broadcast_sizes(IntArrayRef a, IntArrayRef b) {
+  Dims sizes = (a.size() >= b.size() ? a : b).vec();
+  for (size_t back = 1; back <= std::min(a.size(), b.size()); ++back) {
+    const int64_t left = a[a.size() - back];
+    const int64_t right = b[b.size() - back];
+    if (left != right && left != 1 && right != 1) {
+      throw Exception(opferry::str("The sizes ", a, " and ", b, " cannot be broadcast together"));
+    }
+    sizes[sizes.size() - back] = left == 1 ? right : left;
+  }
+  return sizes;
 }
 
 inline void require_same_device(const Tensor& a, const Tensor& b) {

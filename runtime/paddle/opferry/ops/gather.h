@@ -1,28 +1,15 @@
 // Indexing along one dimension with a tensor. Here an index may not be negative.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-#include <functional>
 #include <utility>
 #include <vector>
 
+#include "opferry/ops/routes.h"
 #include "opferry/ops/selection.h"
 
 namespace opferry {
 namespace detail {
-
-/// These operations take a 0-d tensor for a vector of one element.
-inline Tensor at_least_1d(const Tensor& tensor) {
-  return opferry::dim(tensor) == 0 ? opferry::unsqueeze(tensor, 0) : opferry::alias(tensor);
-}
-
-inline void require_index(const Tensor& self, const Tensor& index, const char* operation) {
-  OPFERRY_CHECK(detail::is_index_dtype(opferry::dtype(index)), operation,
-                "() expects an int64 or int32 index, but got ",
-                opferry::toString(opferry::dtype(index)));
-  detail::require_same_device(self, index);
-}
 
 /// Selects `sizes` elements of `base`, whose position along `dim` is `index`.
 inline Selection indexed_along(const Tensor& base, int64_t dim, IntArrayRef sizes,
@@ -40,13 +27,7 @@ inline Selection element_selection(const Tensor& self, int64_t dim, const Tensor
   const IntArrayRef sizes = opferry::sizes(positions);
   dim = detail::wrap_dim(dim, opferry::dim(base));
   if (opferry::numel(index) == 0) return {base, sizes, sizes, positions};
-  detail::require_index(self, index, operation);
-  bool fits = opferry::dim(base) == opferry::dim(positions);
-  for (int64_t d = 0; fits && d < opferry::dim(base); ++d) {
-    fits = d == dim || sizes[d] <= opferry::size(base, d);
-  }
-  OPFERRY_CHECK(fits, operation, "() cannot apply an index of sizes ", sizes,
-                " to a tensor of sizes ", opferry::sizes(self));
+  detail::require_element_index(self, dim, index, operation);
   return detail::indexed_along(
       base, dim, sizes, detail::checked_index<Error>(positions, 0, opferry::size(base, dim)));
 }
@@ -61,40 +42,6 @@ Selection slice_selection(const Tensor& self, int64_t dim, const Tensor& index, 
   const Tensor positions = detail::checked_index<Exception>(index, from_end ? -size : 0, size);
   return detail::indexed_along(
       base, dim, sizes, opferry::reshape(positions, detail::along(dim, sizes.size(), sizes[dim])));
-}
-
-inline void require_vector_index(const Tensor& self, const Tensor& index, const char* operation) {
-  OPFERRY_CHECK_INDEX(opferry::dim(index) <= 1, operation, "() expects a vector for an index");
-  detail::require_index(self, index, operation);
-}
-
-inline void require_source(const Tensor& self, const Tensor& source, const char* operation) {
-  detail::require_same_dtype(self, source, operation);
-  detail::require_same_device(self, source);
-  detail::require_no_repeats(self);
-  detail::require_no_overlap(self, source);
-}
-
-/// The corner of `source` that has the sizes of `index`.
-inline Tensor scatter_source(const Tensor& self, const Tensor& index, const Tensor& source) {
-  detail::require_source(self, source, "scatter");
-  if (opferry::numel(index) == 0) return opferry::empty_like(index, opferry::dtype(self));
-  const Tensor values = detail::at_least_1d(source);
-  const Dims sizes = opferry::sizes(detail::at_least_1d(index)).vec();
-  const IntArrayRef available = opferry::sizes(values);
-  OPFERRY_CHECK(std::equal(sizes.begin(), sizes.end(), available.begin(), available.end(),
-                           std::less_equal<>()),
-                "scatter() cannot take ", IntArrayRef(sizes), " values from ", available);
-  return opferry::as_strided(values, sizes, opferry::strides(values));
-}
-
-inline Tensor whole_slices(const Selection& selection, const Tensor& source,
-                           const char* operation) {
-  Tensor values = detail::at_least_1d(source);
-  OPFERRY_CHECK(opferry::sizes(values) == selection.sizes(), operation,
-                "() expects a source of sizes ", selection.sizes(), ", but got ",
-                opferry::sizes(source));
-  return values;
 }
 
 }  // namespace detail
@@ -135,6 +82,8 @@ inline Tensor& scatter_(const Tensor& self, int64_t dim, const Tensor& index,
 
 inline Tensor& scatter_add_(const Tensor& self, int64_t dim, const Tensor& index,
                             const Tensor& source) {
+  if (const auto& route = detail::routes::scatter_add; route.serves(self))
+    return route.kernel(self, dim, index, source);
   const detail::Selection selection = detail::element_selection(self, dim, index, "scatter_add");
   selection.accumulate(detail::scatter_source(self, index, source));
   return detail::as_result(self);
@@ -142,12 +91,14 @@ inline Tensor& scatter_add_(const Tensor& self, int64_t dim, const Tensor& index
 
 inline Tensor& index_add_(const Tensor& self, int64_t dim, const Tensor& index,
                           const Tensor& source, const Scalar& alpha = 1) {
+  if (const auto& route = detail::routes::index_add; route.serves(self))
+    return route.kernel(self, dim, index, source, alpha);
   detail::require_vector_index(self, index, "index_add");
   detail::require_source(self, source, "index_add");
   const auto selection = opferry::dim(self) > 1
                              ? detail::slice_selection<Error>(self, dim, index, false)
                              : detail::slice_selection<IndexError>(self, dim, index, false);
-  const Tensor values = detail::whole_slices(selection, source, "index_add");
+  const Tensor values = detail::whole_slices(selection.sizes(), source, "index_add");
   selection.accumulate(alpha.toDouble() == 1 ? values
                                              : opferry::mul(values, detail::constant(alpha, self)));
   return detail::as_result(self);
@@ -158,7 +109,7 @@ inline Tensor& index_copy_(const Tensor& self, int64_t dim, const Tensor& index,
   detail::require_vector_index(self, index, "index_copy");
   detail::require_source(self, source, "index_copy");
   const auto selection = detail::slice_selection<IndexError>(self, dim, index, false);
-  selection.write(detail::whole_slices(selection, source, "index_copy"));
+  selection.write(detail::whole_slices(selection.sizes(), source, "index_copy"));
   return detail::as_result(self);
 }
 

@@ -23,10 +23,11 @@ class Subscript : public Slicer {
   }
 
   bool is_view() const { return indices_.empty(); }
+  const IndicesByDim& indices() const { return indices_; }
 
   /// The indices' dimensions replace the indexed ones if those are adjacent, and else come first.
   Selection selection() const {
-    const Dims block = index_sizes();
+    const Dims block = detail::broadcast_sizes(indices_);
     Dims sizes = opferry::sizes(view_).vec();
     Dims strides = opferry::strides(view_).vec();
     Tensor chosen = opferry::zeros(block, opferry::options(view_).dtype(kLong));
@@ -39,10 +40,7 @@ class Subscript : public Slicer {
       sizes.erase(sizes.begin() + dim);
       strides.erase(strides.begin() + dim);
     }
-    const int64_t first = indices_.front().first;
-    const bool adjacent =
-        indices_.back().first - first + 1 == static_cast<int64_t>(indices_.size());
-    const int64_t place = adjacent ? first : 0;
+    const int64_t place = detail::are_adjacent(indices_) ? indices_.front().first : 0;
     Dims chosen_sizes = block;
     chosen_sizes.resize(block.size() + sizes.size() - place, 1);
     sizes.insert(sizes.begin() + place, block.begin(), block.end());
@@ -67,30 +65,15 @@ class Subscript : public Slicer {
       if (is_mask(index)) return apply(opferry::item<bool>(index));
       return apply(opferry::item<int64_t>(index));
     }
-    OPFERRY_CHECK_INDEX(is_mask(index) || is_index_dtype(opferry::dtype(index)),
-                        "An index must be int64, int32, uint8 or bool, but got ",
-                        opferry::toString(opferry::dtype(index)));
-    if (!opferry::is_cpu(index)) detail::require_same_device(view_, index);
+    detail::require_subscript(view_, next_, index);
     if (!is_mask(index)) {
       indices_.emplace_back(next_++, index);
       return;
     }
-    OPFERRY_CHECK_INDEX(
-        opferry::sizes(index) == opferry::sizes(view_).slice(next_, opferry::dim(index)),
-        "A mask of sizes ", opferry::sizes(index), " does not fit a tensor of sizes ",
-        opferry::sizes(view_), " at dimension ", next_);
     for (const Tensor& positions : opferry::where(index)) indices_.emplace_back(next_++, positions);
   }
 
-  Dims index_sizes() const {
-    Dims sizes;
-    for (const auto& entry : indices_) {
-      sizes = detail::broadcast_sizes<IndexError>(sizes, opferry::sizes(entry.second));
-    }
-    return sizes;
-  }
-
-  std::vector<std::pair<int64_t, Tensor>> indices_;
+  IndicesByDim indices_;
 };
 
 /// One index for each of the first dimensions. A missing one takes all of its dimension.
@@ -104,13 +87,6 @@ inline std::vector<indexing::TensorIndex> as_entries(ArrayRef<std::optional<Tens
     }
   }
   return entries;
-}
-
-inline Tensor values_to_put(const Tensor& self, const Tensor& values) {
-  detail::require_same_dtype(self, values, "index_put_");
-  if (opferry::dim(values) > 0) detail::require_same_device(self, values);
-  detail::require_no_overlap(self, values);
-  return opferry::to(values, opferry::device(self));
 }
 
 }  // namespace detail
@@ -149,6 +125,8 @@ inline Tensor& index_put_(const Tensor& self, ArrayRef<std::optional<Tensor>> in
   const Tensor source = detail::values_to_put(self, values);
   if (subscript.is_view()) {
     accumulate ? opferry::add_(subscript.view(), source) : opferry::copy_(subscript.view(), source);
+  } else if (accumulate && detail::routes::index_put.serves(self)) {
+    detail::routes::index_put.kernel(subscript.view(), subscript.indices(), source);
   } else if (accumulate) {
     subscript.selection().accumulate(source);
   } else {

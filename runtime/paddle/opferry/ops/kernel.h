@@ -61,20 +61,6 @@ inline Tensor constant(const Scalar& value, const Tensor& like) {
   return opferry::full({}, value, opferry::options(like));
 }
 
-template <typename Exception = Error>
-Dims broadcast_sizes(IntArrayRef a, IntArrayRef b) {
-  Dims sizes = (a.size() >= b.size() ? a : b).vec();
-  for (size_t back = 1; back <= std::min(a.size(), b.size()); ++back) {
-    const int64_t left = a[a.size() - back];
-    const int64_t right = b[b.size() - back];
-    if (left != right && left != 1 && right != 1) {
-      throw Exception(opferry::str("The sizes ", a, " and ", b, " cannot be broadcast together"));
-    }
-    sizes[sizes.size() - back] = left == 1 ? right : left;
-  }
-  return sizes;
-}
-
 /// For the kernels that do not broadcast.
 inline Tensor stretched(const Tensor& tensor, IntArrayRef sizes) {
   return detail::kernel_input(opferry::expand(tensor, sizes), opferry::dtype(tensor));

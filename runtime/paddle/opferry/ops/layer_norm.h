@@ -3,32 +3,14 @@
 
 #include <cstdint>
 #include <limits>
-#include <numeric>
 #include <optional>
 
+#include "opferry/ops/normalised_dims.h"
+#include "opferry/ops/routes.h"
 #include "opferry/ops/statistics.h"
 
 namespace opferry {
 namespace detail {
-
-/// The dimensions at the end of `input` that `shape` describes.
-inline Dims normalised_dims(const Tensor& input, IntArrayRef shape) {
-  const IntArrayRef sizes = opferry::sizes(input);
-  OPFERRY_CHECK(!shape.empty() && shape.size() <= sizes.size() &&
-                    sizes.slice(sizes.size() - shape.size()) == shape,
-                "The sizes ", sizes, " do not end in the normalised shape ", shape);
-  detail::require_dtype(opferry::is_floating_point(input), opferry::dtype(input), "normalisation");
-  Dims dims(shape.size());
-  std::iota(dims.begin(), dims.end(), static_cast<int64_t>(sizes.size() - shape.size()));
-  return dims;
-}
-
-inline bool has_parameter(const std::optional<Tensor>& parameter, IntArrayRef shape) {
-  if (!parameter || !opferry::defined(*parameter)) return false;
-  OPFERRY_CHECK(opferry::sizes(*parameter) == shape, "Expected a weight or bias of sizes ", shape,
-                ", but got ", opferry::sizes(*parameter));
-  return true;
-}
 
 inline Tensor over_root_mean_square(const Tensor& x, IntArrayRef dims, double eps) {
   return opferry::mul(
@@ -41,6 +23,8 @@ inline Tensor layer_norm(const Tensor& input, IntArrayRef shape,
                          const std::optional<Tensor>& weight = {},
                          const std::optional<Tensor>& bias = {}, double eps = 1e-5,
                          bool /*cudnn_enable*/ = true) {
+  if (const auto& route = detail::routes::layer_norm; route.serves(input))
+    return std::get<0>(route.kernel(input, shape, weight, bias, eps));
   const detail::Dims dims = detail::normalised_dims(input, shape);
   const Tensor x = detail::widened(input);
   Tensor result =

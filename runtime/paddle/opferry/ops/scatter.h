@@ -98,7 +98,7 @@ inline Tensor index_reduce(const Tensor& self, int64_t dim, const Tensor& index,
   const Tensor totals = detail::running_totals(self);
   const auto selection = detail::slice_selection<IndexError>(totals, dim, index, false);
   return detail::combined(totals, selection,
-                          detail::whole_slices(selection, source, "index_reduce"), reduce,
+                          detail::whole_slices(selection.sizes(), source, "index_reduce"), reduce,
                           include_self);
 }
 

@@ -8,6 +8,7 @@
 
 #include "opferry/ops/arithmetic.h"
 #include "opferry/ops/comparison.h"
+#include "opferry/ops/index_checks.h"
 #include "opferry/ops/kernel.h"
 #include "opferry/ops/reductions.h"
 
@@ -28,8 +29,6 @@ inline Tensor as_words(const Tensor& tensor) {
       return tensor;
   }
 }
-
-inline bool is_index_dtype(DataType dtype) { return dtype == kLong || dtype == kInt; }
 
 /// `index` as int64 in [0, size), or `Exception`. With `lowest` of -size, negatives count from the
 /// end. For an index on a GPU, this waits for the stream.

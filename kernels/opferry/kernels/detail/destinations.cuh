@@ -1,33 +1,15 @@
-// What index_add, scatter_add and index_put share. They differ only in how they find each entry's
-// destination.
+// The device's half of accumulate.h.
 #pragma once
 
 #include <cstdint>
 #include <cstdio>
-#include <functional>
 
-#include "opferry/kernels/context.h"
+#include "opferry/kernels/detail/accumulate.h"
 #include "opferry/kernels/detail/device.cuh"
 
 namespace opferry::kernels::detail {
 
-constexpr int kMaxDimensions = 12;
 constexpr uint32_t kNoRow = ~0U;
-
-/// out[o, destination of i, w] += alpha * source[o, i, w]
-struct Accumulation {
-  const char* operation;
-  void* out;           ///< [outer, rows, width]
-  const void* source;  ///< [outer, count, width]
-  Dtype dtype;
-  int64_t outer;
-  int64_t rows;
-  int64_t count;
-  int64_t width;
-  double alpha;
-  int64_t* first_bad;
-  int64_t reported_step = 1;  ///< `first_bad` receives the entry times this.
-};
 
 /// Where an operator's own kernel puts the destination of each of `count` entries.
 struct Destinations {
@@ -70,9 +52,5 @@ struct Destinations {
     return __float_as_uint(value);
   }
 };
-
-/// `launch` queues the operator's kernel. It is not called if there are no entries.
-void accumulate(const Context& context, const Accumulation& accumulation,
-                const std::function<void(const Destinations&)>& launch);
 
 }  // namespace opferry::kernels::detail
