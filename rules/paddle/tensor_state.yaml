@@ -5,7 +5,8 @@ rules:
     method: at::Tensor::requires_grad
     to: opferry::requires_grad($self)
     caveat: >-
-      This reads Paddle's stop_gradient. It is false for every tensor made in C++, views included.
+      This reads Paddle's stop_gradient. It is false for views, and for all else that C++ makes
+      outside of an autograd function.
     include: opferry/gradient.h
     examples:
       - std::make_tuple(x.requires_grad(), undefined.requires_grad())
