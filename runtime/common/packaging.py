@@ -35,7 +35,8 @@ def _copies():
         folder = os.path.join(os.path.abspath(entry), __name__)
         if not entry.endswith(".opferry") and os.path.isdir(folder):
             yield folder
-    patterns = [os.path.join(glob.escape(entry), "*.opferry", __name__) for entry in sys.path]
+    roots = [glob.escape(os.path.abspath(entry)) for entry in sys.path]
+    patterns = [os.path.join(root, "*.opferry", __name__) for root in roots]
     installed = [folder for pattern in patterns for folder in glob.glob(pattern)]
     yield from sorted(installed, key=lambda folder: -int(folder.split(".")[-2]))
 
