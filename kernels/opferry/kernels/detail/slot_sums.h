@@ -1,0 +1,59 @@
+// The gradient of gathered keys, summed in an order that depends only on shapes and indices.
+//
+// Queries go in waves that fit the scratch memory. A kernel writes one bfloat16 row for each slot
+// of a wave. The slots are sorted by key, stably, and their rows are added to float32 sums in that
+// order.
+#pragma once
+
+#include <vector_types.h>
+
+#include <cstdint>
+
+#include "opferry/kernels/detail/host.h"
+
+namespace opferry::kernels::detail {
+
+/// What a kernel writes for a wave, by position: query * slots + slot.
+struct SlotRows {
+  /// Each 32 columns lie as a quad's pairs_of() leaves them, which saves the writer its shuffles.
+  /// The row of an invalid slot is never read.
+  uint4* chunks;
+  uint32_t* keys;
+  uint32_t* positions;
+  uint32_t no_key;  ///< For an invalid slot.
+};
+
+class SlotSums {
+ public:
+  struct Shape {
+    int64_t queries;
+    int64_t slots;
+    int64_t keys;
+    int64_t width;
+  };
+
+  /// A wave, with the `other_bytes` that the caller needs for each of its queries, takes at most
+  /// `scratch_bytes`, or holds a single query.
+  SlotSums(const Context& context, const Shape& shape, int64_t other_bytes, int64_t scratch_bytes);
+
+  int64_t wave_queries() const { return wave_queries_; }
+  const SlotRows& rows() const { return rows_; }
+
+  /// Adds the rows of a wave of that many queries.
+  void add_wave(int64_t queries);
+  /// Writes [keys, width] of float16, bfloat16 or float32.
+  void write(void* gradient, Dtype dtype) const;
+
+ private:
+  const Context& context_;
+  Shape shape_;
+  int64_t wave_queries_;
+  Scratch scratch_;
+  SlotRows rows_;
+  uint32_t* spare_keys_;
+  uint32_t* spare_positions_;
+  float4* carries_;
+  float4* sums_;
+};
+
+}  // namespace opferry::kernels::detail
