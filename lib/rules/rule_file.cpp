@@ -127,7 +127,11 @@ class RuleReader {
     const std::string& key = entry.key;
     if (is_python_key(key)) {
       for (std::string& name : entry.names()) {
-        if (!name.starts_with("torch.") || !is_dotted_name(name, key == "python" ? "*" : "")) {
+        if (key == "python") {  // Of any package.
+          if (!is_name(name) && !is_dotted_name(name, "*")) {
+            entry.fail(fmt::format("'{}' is not a dotted name", name));
+          }
+        } else if (!name.starts_with("torch.") || !is_dotted_name(name, "")) {
           entry.fail(fmt::format("'{}' is not a dotted name that starts with 'torch.'", name));
         }
         rule_.python.subjects.emplace_back(key, std::move(name));

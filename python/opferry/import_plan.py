@@ -48,7 +48,7 @@ class ImportPlan:
 
     def apply(self) -> None:
         script = self._script
-        ours = [binding for binding in self._bindings if binding.is_torch]
+        ours = [binding for binding in self._bindings if binding.is_ruled]
         statements = list(dict.fromkeys(binding.statement for binding in ours))
         settled = [b for b in self._bindings if self._is_unconditional(b.statement)]
         anchor = next(filter(self._is_unconditional, statements), None)
@@ -67,7 +67,7 @@ class ImportPlan:
                 each
                 for binding in own
                 for each in (
-                    self._replacements[binding] if binding.is_torch else [as_written(binding)]
+                    self._replacements[binding] if binding.is_ruled else [as_written(binding)]
                 )
             ]
             added = sorted(set(self._local[statement]), key=_order)

@@ -9,6 +9,8 @@ from opferry.document import Span
 from opferry.script import Script
 from opferry.torch_uses import Binding, ImportStatement
 
+_WIDTH = 79
+
 
 @dataclass(frozen=True)
 class Import:
@@ -55,7 +57,10 @@ def rewrite_import(
     groups: defaultdict[tuple[bool, str | None], list[str]] = defaultdict(list)
     for each in sorted(dict.fromkeys(new), key=lambda each: each not in old):
         groups[each in old, each.source].append(each.item)
-    texts = [str(Import(source, ", ".join(items))) for (_, source), items in groups.items()]
+    texts = []
+    for (_, source), items in groups.items():
+        joined = str(Import(source, ", ".join(items)))
+        texts += [joined] if len(joined) <= _WIDTH else [str(Import(source, i)) for i in items]
     script.replace_statement(statement, texts)
 
 

@@ -5,7 +5,7 @@
 
 import functools
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import libcst as cst
 from libcst.helpers import get_full_name_for_node
@@ -22,7 +22,11 @@ from opferry.suppressions import Suppressions
 
 Edit = Callable[[], None]
 
-_OPERATORS: dict[type[cst.BaseAugOp], str] = {
+_OPERATORS: dict[type[cst.CSTNode], str] = {
+    cst.Add: "__add__",
+    cst.Subtract: "__sub__",
+    cst.Multiply: "__mul__",
+    cst.Divide: "__truediv__",
     cst.AddAssign: "__iadd__",
     cst.SubtractAssign: "__isub__",
     cst.MultiplyAssign: "__imul__",
@@ -58,6 +62,8 @@ class MemberUses:
             self._attribute(attribute)
         for statement in self.script.find(cst.AugAssign):
             self._augmented(statement)
+        for operation in self.script.find(cst.BinaryOperation):
+            self._mixed(operation)
         for subscript in self.script.find(cst.Subscript):
             if self.script.context(subscript) is ExpressionContext.STORE:
                 self._item_assignment(subscript)
@@ -90,6 +96,9 @@ class MemberUses:
             return
         if rule is None and self.delegate:
             rule = self.delegate.method(name, call)
+        elif rule and rule.keeps and self.delegate:
+            delegated = self.delegate.method(name, call)
+            rule = replace(rule, replacement=delegated.replacement) if delegated else rule
         if rule and (helper := self._take(node.attr, rule)):
             self._add(self.script.span(call), self._pass_receiver, node, call, helper)
             if name.endswith("_"):
@@ -120,12 +129,23 @@ class MemberUses:
             self._add(self.script.span(node), self._spell_out, node, helper)
             self._expose_bases(node.target)
 
+    def _mixed(self, node: cst.BinaryOperation) -> None:
+        """Paddle refuses arithmetic between floats and a mask or an index."""
+        name, operands = _OPERATORS.get(type(node.operator), ""), (node.left, node.right)
+        rule = self.rules.for_member("python_method", name)
+        if not rule or not any(map(self.receivers.seems_integral, operands)):
+            return
+        is_between_tensors = all(map(self.receivers.may_be_tensor, operands))
+        if is_between_tensors and self._is_live(node, name) and (helper := self._take(node, rule)):
+            self._add(self.script.span(node), self._call_instead, node, helper)
+
     def _item_assignment(self, node: cst.Subscript) -> None:
         rule = self.rules.for_member("python_method", "__setitem__")
         first = node.slice[0].slice
         if not rule or (isinstance(first, cst.Index) and isinstance(first.value, cst.BaseString)):
             return
-        if not self._is_live(node, "__setitem__") or not self.receivers.viewed(node.value):
+        is_delicate = self.receivers.viewed(node.value) or self.receivers.is_quotient(node.value)
+        if not is_delicate or not self._is_live(node, "__setitem__"):
             return
         if helper := self._take(node, rule):
             self._wrap(node.value, helper)
@@ -166,8 +186,7 @@ class MemberUses:
 
     def _take(self, node: cst.CSTNode, rule: Rule) -> str | None:
         """Reports a use. Returns how its helper is spelled, if it has one."""
-        is_right = rule.replacement is None and rule.outcome.status == "converted"
-        if is_right or self.suppressions.take(node):
+        if (rule.keeps and rule.outcome.status == "converted") or self.suppressions.take(node):
             return None
         self.script.report(node, rule.api, rule.outcome)
         return rule.replacement and self.imports.spell(rule.replacement, node, [])
@@ -199,6 +218,16 @@ class MemberUses:
         if call.args:
             between = "," + (between or ("" if document.text[end].isspace() else " "))
         document.replace(Span(receiver.end, end), between)
+
+    def _call_instead(self, node: cst.BinaryOperation, helper: str) -> None:
+        script, document = self.script, self.script.document
+        left, right = (script.span(each, parentheses=True) for each in (node.left, node.right))
+        operator = script.span(node.operator)
+        is_adjacent = not document.text[left.end : operator.start].strip(" ")
+        document.insert(left.start, f"{helper}(")
+        comma = "," if document.text[operator.end].isspace() else ", "
+        document.replace(Span(left.end if is_adjacent else operator.start, operator.end), comma)
+        document.insert(right.end, ")")
 
     def _spell_out(self, node: cst.AugAssign, helper: str) -> None:
         script, document = self.script, self.script.document

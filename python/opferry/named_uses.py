@@ -4,7 +4,7 @@ import functools
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import libcst as cst
 from libcst.helpers import get_full_name_for_node
@@ -54,7 +54,7 @@ class NamedUses:
     left_over: Outcome  # Of a use that nothing converts.
 
     def find(self) -> Iterator[Use]:
-        names = {binding.name for binding in self.bindings if binding.is_torch} | {"torch"}
+        names = {binding.name for binding in self.bindings if binding.is_ruled} | {"torch"}
         for name in self.script.find(cst.Name):
             if name.value not in names or not is_read(self.script, name):
                 continue
@@ -62,7 +62,7 @@ class NamedUses:
             imports = [
                 b for b in self.bindings if b.name == name.value and b.statement in definitions
             ]
-            if ours := [binding for binding in imports if binding.is_torch]:
+            if ours := [binding for binding in imports if binding.is_ruled]:
                 is_ambiguous = len({binding.meaning for binding in imports}) > 1
                 yield follow_attributes(self.script, name, ours[0].meaning, ours, is_ambiguous)
             elif name.value == "torch" and not definitions:  # As a merge into a port leaves it.
@@ -77,7 +77,7 @@ class NamedUses:
                 by_binding[binding].append(use)
         renamed: dict[Binding, str] = {}
         for binding in self.bindings:
-            if binding.is_torch:
+            if binding.is_ruled:
                 own = [(use, decisions[use.chain[0]]) for use in by_binding[binding]]
                 if target := self._convert_import(binding, own):
                     renamed[binding] = target
@@ -90,7 +90,10 @@ class NamedUses:
         return edits + self._quoted_annotations()
 
     def _decide(self, use: Use) -> "_Decision":
-        if self.suppressions.take(use.chain[0]):
+        is_others = not is_within(use.meanings[0], "torch") and not self.rules.for_name(
+            use.meanings[-1]
+        )
+        if is_others or self.suppressions.take(use.chain[0]):
             return _Decision(0, None)
         index, choice = self._choose(use)
         node = use.chain[index]
@@ -98,7 +101,7 @@ class NamedUses:
             is_stored = self.script.context(node) is not ExpressionContext.LOAD
             if use.is_ambiguous and index > 0:
                 choice = Rule(choice.api, _AMBIGUOUS, None)
-            elif is_stored and choice.outcome.rule:
+            elif is_stored and self.rules.for_name(use.meanings[index]):
                 choice = Rule(choice.api, _ASSIGNED, None)
         # With PaConvert still to come, a marker would only have to be taken out again.
         is_final = choice.outcome is not self.left_over or self.delegate is not None
@@ -108,7 +111,8 @@ class NamedUses:
     def _choose(self, use: Use) -> tuple[int, Rule | Template]:
         """The link of the chain that is converted, and how."""
         last, name = len(use.chain) - 1, use.meanings[-1]
-        if rule := self.rules.for_name(name):
+        rule = self.rules.for_name(name)
+        if rule and not rule.keeps:
             if rule.api in use.meanings:
                 return use.meanings.index(rule.api), rule
             rest = use.meanings[0].removeprefix(rule.api)
@@ -124,6 +128,8 @@ class NamedUses:
                 )
             else:
                 choice = self.delegate.name(name)
+        if choice and rule and rule.outcome.status == "caveat":
+            choice = replace(choice, outcome=rule.outcome)
         return last, choice or Rule(name, self.left_over, None)
 
     def _convert_import(self, binding: Binding, uses: list[tuple[Use, "_Decision"]]) -> str | None:
@@ -132,7 +138,8 @@ class NamedUses:
         if any(not decision.converts for _, decision in uses):
             self.imports.keep(binding)
             return None
-        if self.suppressions.take(binding.alias):
+        is_probe = binding.is_vendors and not uses and not self.rules.for_name(meaning)
+        if is_probe or self.suppressions.take(binding.alias):
             self.imports.keep(binding)
             return None
         rule = self._rule_for_import(binding, uses)
@@ -158,7 +165,10 @@ class NamedUses:
         if meaning in _MODULES:
             target = _in_paddle(meaning)
             # A bare name may also stand for something else, as after `except ImportError`.
-            is_bare = any(len(use.chain) == 1 for use, _ in uses)
+            is_bare = any(len(use.chain) == 1 for use, _ in uses) or any(
+                name.value == binding.name and self.script.context(name) is ExpressionContext.DEL
+                for name in self.script.find(cst.Name)
+            )
             serves = any(decision.stays_as(use, target) for use, decision in uses)
             is_wanted = is_bare or (serves and meaning != "torch")
             return Rule(meaning, _ESCAPES, target) if is_wanted else None
@@ -166,8 +176,8 @@ class NamedUses:
         rule = self.rules.for_name(meaning)
         if rule is not None and rule.api != meaning:
             rule = None
-        elif rule is None and self.delegate:
-            rule = self.delegate.name(meaning)
+        elif rule is None or rule.keeps:
+            rule = self.delegate.name(meaning) if self.delegate else None
         if rule is not None and (rule.replacement or not uses):
             return rule
         is_module = isinstance(binding.statement, cst.Import)
@@ -230,7 +240,7 @@ class NamedUses:
 @dataclass(frozen=True)
 class _Decision:
     index: int
-    choice: Rule | Template | None  # None for a suppressed use.
+    choice: Rule | Template | None  # None for a use that is suppressed, or no concern of ours.
 
     @property
     def converts(self) -> bool:

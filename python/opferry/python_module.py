@@ -4,7 +4,7 @@ import ast
 import functools
 import re
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import libcst as cst
@@ -65,9 +65,16 @@ def _distinctive_pattern(rules: RuleTable) -> re.Pattern[bytes]:
     return re.compile(rf"\.\s*({names})\b".encode())
 
 
+@functools.cache
+def _vendor_pattern(rules: RuleTable) -> re.Pattern[bytes]:
+    names = "|".join(sorted(rules.vendors())) or "(?!)"
+    return re.compile(rf"\b(import|from)\b.*\b({names})\b".encode())
+
+
 def needs_reading(content: bytes, rules: RuleTable) -> bool:
     text = content.replace(b"\0", b"")  # So that a file saved as UTF-16 is reported.
-    return bool(_NAMES_TORCH.search(text) or _distinctive_pattern(rules).search(text))
+    patterns = _NAMES_TORCH, _distinctive_pattern(rules), _vendor_pattern(rules)
+    return any(pattern.search(text) for pattern in patterns)
 
 
 def convert_module(
@@ -75,23 +82,28 @@ def convert_module(
 ) -> ConvertedModule:
     try:
         result = _convert(Script(path, content), rules, mode)
-        if result.content != content and not _is_valid(result.content) and _is_valid(content):
+        if result.content != content and not _is_as_valid(result.content, content):
             raise UnreadableScriptError("the edits would not leave it valid Python")
         return result
-    except RecursionError:
-        error = UnreadableScriptError("it is nested too deeply")
     except UnreadableScriptError as caught:
         error = caught
+    except Exception as caught:  # One file must not cost the others their conversion.
+        error = UnreadableScriptError(f"converting it failed with {caught!r}")
     document = Document(path, content)
     if _USES_TORCH.search(content.replace(b"\0", b"")):
         message = f"the file is copied unchanged: {error}"
         outcome = Outcome("unanalysed", "parse-error", message, "correct it and convert again")
         document.report(document.line_at(document.offset(error.line)).start, "", outcome)
-    return ConvertedModule(content, document.findings)
+    # An interpreter that has PaConvert may also have a LibCST that reads newer syntax.
+    is_lacking = bool(document.findings) and mode == "now" and not delegation.is_installed()
+    return ConvertedModule(content, document.findings, lacks_delegate=is_lacking)
 
 
 def _convert(script: Script, rules: RuleTable, mode: Delegation) -> ConvertedModule:
-    bindings = find_bindings(script)
+    bindings = [
+        replace(binding, is_vendors=rules.leads_to_vendors_rule(binding.imported))
+        for binding in find_bindings(script)
+    ]
     imports_torch = any(binding.is_torch for binding in bindings)
     is_ported = any(b.imported.partition(".")[0] in ("paddle", RUNTIME) for b in bindings)
     delegate = Delegate(script, rules) if mode == "now" and delegation.is_installed() else None
@@ -102,7 +114,8 @@ def _convert(script: Script, rules: RuleTable, mode: Delegation) -> ConvertedMod
         script, bindings, rules, imports, suppressions, delegate, left_over.get(mode, _UNDELEGATED)
     )
     uses = list(names.find())
-    merged = set() if imports_torch else {_statement(script, use.chain[0]) for use in uses}
+    unbound = [use for use in uses if not use.bindings]
+    merged = set() if imports_torch else {_statement(script, use.chain[0]) for use in unbound}
 
     def is_wanted(node: cst.CSTNode, member: str) -> bool:
         """Many of Paddle's methods have the same names as PyTorch's, and other meanings."""
@@ -116,7 +129,7 @@ def _convert(script: Script, rules: RuleTable, mode: Delegation) -> ConvertedMod
         Receivers(script, bindings),
         imports,
         suppressions,
-        delegate if imports_torch or uses else None,
+        delegate if imports_torch or unbound else None,
         is_wanted,
     )
     # All markers are placed first, since an edit may start at the very beginning of a line.
@@ -129,12 +142,23 @@ def _convert(script: Script, rules: RuleTable, mode: Delegation) -> ConvertedMod
         delegate.helpers if delegate else {},
         suppressions.notes(),
         suppressions.count,
-        lacks_delegate=mode == "now" and not delegate and (imports_torch or bool(uses)),
+        lacks_delegate=mode == "now" and not delegate and (imports_torch or bool(unbound)),
     )
 
 
 def _statement(script: Script, node: cst.CSTNode) -> cst.CSTNode:
     return next(each for each in script.ancestors(node) if isinstance(each, cst.BaseStatement))
+
+
+def _is_as_valid(edited: bytes, original: bytes) -> bool:
+    """LibCST reads newer syntax than the running Python does, but is less strict."""
+    if _is_valid(edited) or _is_valid(original):
+        return _is_valid(edited)
+    try:
+        cst.parse_module(edited)
+    except cst.ParserSyntaxError:
+        return False
+    return True
 
 
 def _is_valid(content: bytes) -> bool:

@@ -16,8 +16,9 @@ class Rule:
     replacement: str | None  # A dotted name. None if the use stays as it is.
 
     @property
-    def converts(self) -> bool:
-        return self.outcome.status != "unsupported"
+    def keeps(self) -> bool:
+        """Whether the rule makes no edit of its own, and leaves the use to PaConvert."""
+        return self.replacement is None and self.outcome.status != "unsupported"
 
 
 class RuleTable:
@@ -38,17 +39,26 @@ class RuleTable:
         return bool(self._names or self._members)
 
     def for_name(self, name: str) -> Rule | None:
-        """The rule for the longest leading part of a dotted name, or else for a prefix."""
+        """The rule for the longest leading part of a dotted name."""
         parts = name.split(".")
-        starts = [".".join(parts[:count]) for count in range(len(parts), 0, -1)]
-        for start in starts:
+        for count in range(len(parts), 0, -1):
+            *owner, last = parts[:count]
+            start = ".".join(parts[:count])
             if start in self._names:
                 return self._names[start]
-        for start in starts:
-            if rule := self._names.get(f"{start}.*"):
-                replacement = rule.replacement and rule.replacement.replace("$name", parts[-1])
-                return Rule(name, rule.outcome, replacement)
+            if rule := self._names.get(".".join([*owner, "*"])):
+                replacement = rule.replacement and rule.replacement.replace("$name", last)
+                return Rule(start, rule.outcome, replacement)
         return None
+
+    def vendors(self) -> set[str]:
+        """The packages other than PyTorch that rules are about."""
+        return {name.partition(".")[0] for name in self._names} - {"torch"}
+
+    def leads_to_vendors_rule(self, imported: str) -> bool:
+        return imported.partition(".")[0] in self.vendors() and bool(
+            self.for_name(imported) or any(name.startswith(f"{imported}.") for name in self._names)
+        )
 
     def for_member(self, kind: Kind, name: str) -> Rule | None:
         return self._members.get((kind, name))

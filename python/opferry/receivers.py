@@ -18,6 +18,7 @@ _PLAIN_FUNCTIONS = {*_PLAIN_TYPES, "len", "open", "range", "repr"}
 _PLAIN_MODULES = {"cv2", "math", "numpy", "os", "re", "sys", "time"}
 _PLAIN_ATTRIBUTES = {"device", "dtype", "ndim", "shape"}
 _PLAIN_METHODS = {"dim", "item", "numel", "numpy", "size", "stride", "tolist"}
+_INTEGRAL_METHODS = {"arange", "bool", "byte", "eq", "ge", "gt", "int", "le", "long", "lt", "ne"}
 _CONTAINER_TYPES = {"Dict", "List", "Set", "Tuple", "dict", "list", "set", "sorted", "tuple"}
 _DISPLAYS = (cst.BaseList, cst.BaseSet, cst.BaseDict, cst.Tuple, cst.GeneratorExp)
 _VIEWS = {
@@ -38,6 +39,39 @@ class Receivers:
         if isinstance(node, cst.Name) and node.value in ("self", "cls"):
             return False
         return not self._is_plain(node, frozenset(), at_first, deeply=False)
+
+    def seems_integral(self, node: cst.CSTNode | None, depth: int = 0) -> bool:
+        """Whether a value looks like a tensor of booleans or of integers."""
+        if not isinstance(node, cst.BaseExpression) or depth > 6:
+            return False
+        match node:
+            case cst.Comparison():
+                return self.may_be_tensor(node.left)
+            case cst.UnaryOperation(operator=cst.BitInvert()):
+                return self.may_be_tensor(node.expression)
+            case cst.BinaryOperation(operator=cst.BitAnd() | cst.BitOr()):
+                return self.seems_integral(node.left, depth + 1)
+            case cst.BinaryOperation(operator=cst.Add() | cst.Subtract(), right=cst.Integer()):
+                return self.seems_integral(node.left, depth + 1)
+            case cst.Call(func=cst.Attribute() as method) if method.attr.value in _INTEGRAL_METHODS:
+                return not any(_name_of(each.keyword) == "dtype" for each in node.args)
+            case cst.Name() | cst.Attribute() if "mask" in str(_name_of(node)):
+                return True
+            case cst.Name():
+                return any(
+                    self.seems_integral(each, depth + 1) for each in self._values(node, True)
+                )
+        return self.seems_integral(_operand_of_view(node), depth + 1)
+
+    def is_quotient(self, node: cst.BaseExpression) -> bool:
+        """Paddle keeps the result of a division for its gradient, and PyTorch does not."""
+        values = self._values(node, True) if isinstance(node, cst.Name) else ()
+        return any(
+            isinstance(value, cst.BinaryOperation)
+            and isinstance(value.operator, cst.Divide)
+            and self.may_be_tensor(value)
+            for value in values
+        )
 
     def imports_behind(self, node: cst.BaseExpression) -> list[Binding]:
         """The imports that a name, or a chain of attributes, starts at."""
@@ -90,8 +124,11 @@ class Receivers:
             case cst.Name() | cst.Attribute(value=cst.Name("self")):
                 if imports := self.imports_behind(node):
                     return all(each.imported.split(".")[0] in _PLAIN_MODULES for each in imports)
+                # What starts as None, or is only added to, gets its value somewhere else.
+                starts = [each for each in self._values(node, True) if _name_of(each) != "None"]
                 values = list(self._values(node, at_first))
-                return 0 < len(values) <= 8 and all(plain(value, deeply) for value in values)
+                is_known = bool(starts) and len(values) <= 8
+                return is_known and all(plain(value, deeply) for value in values)
             case cst.Attribute():
                 return node.attr.value in _PLAIN_ATTRIBUTES or plain(node.value)
             case cst.Subscript():
@@ -108,14 +145,18 @@ class Receivers:
                 return plain(node.body, deeply) and plain(node.orelse, deeply)
         return not deeply and isinstance(node, _DISPLAYS)
 
+    def _class_around(self, node: cst.CSTNode) -> cst.CSTNode | None:
+        return next((e for e in self._script.ancestors(node) if isinstance(e, cst.ClassDef)), None)
+
     def _values(self, node: cst.BaseExpression, at_first: bool) -> Iterator[cst.CSTNode | None]:
         """What a name or `self.name` is given: a value, an annotation, or None for unknown."""
         script = self._script
         if isinstance(node, cst.Name):
             targets = script.definitions(node)
         else:
-            name = get_full_name_for_node(node)
-            targets = [each for each in script.stored_attributes if _dotted(each) == name]
+            name, owner = get_full_name_for_node(node), self._class_around(node)
+            named = (each for each in script.stored_attributes if _dotted(each) == name)
+            targets = [each for each in named if self._class_around(each) is owner]
         for target in targets:
             match target if isinstance(target, cst.Param) else script.parent(target):
                 case cst.AugAssign() as statement:
@@ -138,7 +179,7 @@ def is_standard(binding: Binding) -> bool:
     return binding.imported.partition(".")[0] in sys.stdlib_module_names
 
 
-def _name_of(node: cst.BaseExpression) -> str | None:
+def _name_of(node: cst.CSTNode | None) -> str | None:
     if isinstance(node, cst.Attribute):
         return node.attr.value
     return node.value if isinstance(node, cst.Name) else None

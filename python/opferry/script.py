@@ -3,23 +3,15 @@
 import functools
 import io
 import tokenize
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TypeVar, cast
 
 import libcst as cst
-from libcst.metadata import (
-    Assignment,
-    ExpressionContext,
-    ExpressionContextProvider,
-    MetadataWrapper,
-    ParentNodeProvider,
-    PositionProvider,
-    ScopeProvider,
-)
+from libcst.metadata import ExpressionContext, MetadataWrapper, PositionProvider
 
 from opferry.document import Document, Span
 from opferry.findings import Outcome
+from opferry.syntax_index import SyntaxIndex
 
 _Node = TypeVar("_Node", bound=cst.CSTNode)
 
@@ -50,9 +42,6 @@ class Script:
             text = self.document.text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", " ")
             tree = MetadataWrapper(cst.parse_module(text), unsafe_skip_copy=True)
             self._positions = tree.resolve(PositionProvider)
-            self._parents = tree.resolve(ParentNodeProvider)
-            self._scopes = tree.resolve(ScopeProvider)
-            self._contexts = tree.resolve(ExpressionContextProvider)
         except cst.ParserSyntaxError as error:
             raise UnreadableScriptError("it is not valid Python 3", error.raw_line) from error
         except (cst.CSTValidationError, RecursionError) as error:
@@ -60,18 +49,18 @@ class Script:
         if tree.module.code.rstrip() != text.rstrip():
             raise UnreadableScriptError("its layout cannot be reproduced exactly")
         self.module = tree.module
-        self._by_type: defaultdict[type, list[cst.CSTNode]] = defaultdict(list)
-        for node in self._parents:
-            self._by_type[type(node)].append(node)
+        self._index = SyntaxIndex(self.module)
+        self._parents = self._index.parents
         self._by_kind: dict[type, list[cst.CSTNode]] = {}
         self._comments_added: set[tuple[int, str]] = set()
 
     def find(self, kind: type[_Node], within: cst.CSTNode | None = None) -> Sequence[_Node]:
         """Every node of a kind, in the order of the text."""
         if kind not in self._by_kind:
-            # A node is listed after its children, so in reverse the outer of two comes first.
-            kinds = [each for each in self._by_type if issubclass(each, kind)]
-            nodes = [node for each in kinds for node in reversed(self._by_type[each])]
+            groups = [
+                nodes for each, nodes in self._index.by_type.items() if issubclass(each, kind)
+            ]
+            nodes = [node for group in groups for node in group]
             self._by_kind[kind] = sorted(nodes, key=lambda node: self.span(node).start)
         found = cast(Sequence[_Node], self._by_kind[kind])
         if within is None:
@@ -103,18 +92,10 @@ class Script:
             yield node
 
     def context(self, node: cst.CSTNode) -> ExpressionContext | None:
-        """Whether a name is read, assigned or deleted; None for an attribute's or a keyword's."""
-        parent = self._parents[node]
-        if isinstance(parent, cst.Arg) and parent.keyword is node:
-            return None
-        return self._contexts.get(node)
+        return self._index.context(node)
 
     def definitions(self, name: cst.Name) -> list[cst.CSTNode]:
-        """The imports, assigned names and definitions that `name` may refer to."""
-        scope = self._scopes.get(name)
-        assignments = scope[name.value] if scope else ()
-        nodes = {each.node for each in assignments if isinstance(each, Assignment)}
-        return sorted(nodes, key=lambda node: self.span(node).start)
+        return sorted(set(self._index.definitions(name)), key=lambda node: self.span(node).start)
 
     def replace_statement(self, statement: cst.BaseSmallStatement, texts: list[str]) -> None:
         """Each new statement gets a line of its own if the old one had."""

@@ -22,10 +22,15 @@ class Binding:
     name: str
     meaning: str  # `import torch.cuda` binds the name torch, whose meaning is "torch",
     imported: str  # while this is "torch.cuda".
+    is_vendors: bool = False  # Of another package, of which rules name a part.
 
     @property
     def is_torch(self) -> bool:
         return is_within(self.imported, "torch")
+
+    @property
+    def is_ruled(self) -> bool:
+        return self.is_torch or self.is_vendors
 
 
 @dataclass(frozen=True)
@@ -80,7 +85,9 @@ def find_uses(script: Script, bindings: list[Binding]) -> Iterator[Use]:
 
 
 def is_read(script: Script, name: cst.Name) -> bool:
-    in_import = any(isinstance(node, ImportStatement) for node in script.ancestors(name))
+    in_import = any(
+        isinstance(node, ImportStatement | cst.NameItem) for node in script.ancestors(name)
+    )
     return not in_import and script.context(name) is ExpressionContext.LOAD
 
 

@@ -122,6 +122,22 @@ rules:
                 return g * 2
         Twice.apply(a)
 
+  - id: py.autocast
+    python: [torch.autocast, torch.amp.autocast]
+    to: opferry_runtime.amp.$name
+    caveat: Paddle has its own lists of the operators to run in low precision
+    examples:
+      - |
+        with torch.autocast("cpu", enabled=False):
+            result = a @ b.T
+        result
+
+  - id: py.autocast.cuda
+    python: [torch.cuda.amp.autocast, torch.cuda.amp.autocast_mode.autocast]
+    to: opferry_runtime.amp.cuda_autocast
+    caveat: Paddle has its own lists of the operators to run in low precision
+    examples: ["torch.cuda.amp.autocast(enabled=False)(lambda t: t @ t.T)(a)"]
+
   - id: py.autograd.run
     python: [torch.autograd.grad, torch.autograd.backward]
     to: opferry_runtime.autograd.$name

@@ -35,6 +35,17 @@ rules:
         torch.ops.examples.thrice(x)
       - "callable(torch.library.impl_abstract), callable(torch.library.register_kernel)"
 
+  - id: py.library.module
+    python: [torch.library, torch.utils.cpp_extension]
+    to: opferry_runtime.$name
+    examples: ["hasattr(torch.library, 'custom_op')"]
+
+  - id: py.library.other
+    python: torch.library.*
+    unsupported: the runtime's operator library does not have this
+    hint: register the operator with custom_op
+    examples: ["torch.library.opcheck(abs, (x,))"]
+
   - id: py.cpp_extension
     python:
       - torch.utils.cpp_extension.BuildExtension
@@ -165,3 +176,65 @@ rules:
     python: [torch.nn.Parameter, torch.nn.parameter.Parameter]
     to: paddle.nn.Parameter
     examples: ["torch.nn.Parameter(xd)", "torch.nn.Parameter(f0, requires_grad=False)"]
+
+  - id: py.zero_grad
+    python_method: torch.optim.Optimizer.zero_grad
+    to: opferry_runtime.layers.$name
+    examples:
+      - |
+        layer = torch.nn.Linear(4, 3)
+        with torch.no_grad():
+            layer.weight.copy_(x)
+            layer.bias.zero_()
+        optimizers = [
+            torch.optim.SGD(layer.parameters(), lr=0.1),
+            torch.optim.Adam(layer.parameters(), lr=0.1),
+        ]
+        for optimizer in optimizers * 2:
+            optimizer.zero_grad()
+            torch.nn.functional.mse_loss(layer(y), pos[:, :3]).backward()
+            optimizer.step()
+        layer.zero_grad()
+        layer.weight, layer.bias
+
+  - id: py.data
+    python:
+      [torch.utils.data.Dataset, torch.utils.data.IterableDataset, torch.utils.data.ChainDataset,
+       torch.utils.data.ConcatDataset, torch.utils.data.Subset, torch.utils.data.Sampler,
+       torch.utils.data.get_worker_info]
+    to: paddle.io.$name
+    examples:
+      - |
+        from torch.utils import data
+        both = data.ConcatDataset([data.Subset([5, 6, 7], [2, 0]), data.Subset([8], [0])])
+        kinds = data.Dataset, data.IterableDataset, data.ChainDataset, data.Sampler
+        [both[i] for i in range(3)], [isinstance(both, k) for k in kinds], data.get_worker_info()
+
+  - id: py.process_group
+    python: torch.distributed.ProcessGroup
+    to: paddle.distributed.collective.Group
+    examples: ["isinstance(None, torch.distributed.ProcessGroup)"]
+
+  - id: py.special
+    python: [torch.special.i0, torch.special.i0e, torch.special.i1, torch.special.i1e]
+    to: paddle.$name
+    examples:
+      - "torch.special.i0(a), torch.special.i0e(x), torch.special.i1(x), torch.special.i1e(x)"
+
+  - id: py.absent_from_paddle
+    python:
+      [torch._assert, torch.special.logit, torch.nn.utils.rnn.pad_sequence,
+       torch.nn.utils.rnn.unpad_sequence,
+       torch.utils.data.SequentialSampler, torch.utils.data.dataset.ChainDataset,
+       torch.utils.data.dataset.IterableDataset, torch.utils.data.default_collate,
+       torch.utils.data.random_split]
+    unsupported: PaConvert writes a name that Paddle 3.3.1 does not have
+    hint: rewrite it for Paddle
+    examples: ["torch.nn.utils.rnn.pad_sequence([v])"]
+
+  - id: py.max_pool
+    python: [torch.nn.MaxPool1d, torch.nn.MaxPool2d, torch.nn.MaxPool3d]
+    to: opferry_runtime.layers.$name
+    examples:
+      - "torch.nn.MaxPool1d(2)(a[None]), torch.nn.MaxPool2d(2, 1, 1, ceil_mode=True)(a[None, None])"
+      - "torch.nn.MaxPool3d(kernel_size=(1, 2, 2), stride=1)(a[None, None, None])"

@@ -49,12 +49,13 @@ rules:
         torch.equal(first, torch.rand(4))
 
   - id: py.full
-    python: torch.full
+    python: [torch.full, torch.randint]
     python_method: torch.Tensor.new_tensor
     to: opferry_runtime.tensors.$name
     examples:
       - "torch.full([2], 7), torch.full((2,), True), torch.full(x.shape, 0.5), torch.full([], l0)"
       - "torch.full([2], float('-inf'), dtype=xd.dtype, device=x.device, requires_grad=True)"
+      - "torch.randint(1, (2,)), torch.randint(3, 4, size=[2], dtype=x.dtype, device='cpu')"
       - "xd.new_tensor([0.1]), xl.new_tensor([1.5], dtype=torch.float32), x.new_tensor(a)"
 
   - id: py.pieces
@@ -160,7 +161,7 @@ rules:
     python_method:
       [torch.Tensor.max, torch.Tensor.min, torch.Tensor.sort, torch.Tensor.argsort,
        torch.Tensor.cumsum, torch.Tensor.cumprod]
-    to: opferry_runtime.maths.$name
+    to: opferry_runtime.reductions.$name
     examples:
       - "a.max(), torch.min(xl), nans.max(), (a * 0).max(), xh.max(), mask.max(), f0.max()"
       - "a.max(1), torch.min(a, dim=0, keepdim=True), ties.max(-1).indices, nans.min(1), f0.max(0)"
@@ -176,7 +177,7 @@ rules:
     python_method:
       [torch.Tensor.gather, torch.Tensor.scatter, torch.Tensor.scatter_add, torch.Tensor.index_add,
        torch.Tensor.index_copy]
-    to: opferry_runtime.maths.$name
+    to: opferry_runtime.indexing.$name
     examples:
       - "a.gather(1, picks), torch.gather(a, 0, picks[:2, :3]), xh.gather(-1, picks), v.gather(0, l0)"
       - "a.scatter_add(0, picks, b), torch.scatter_add(a, 1, picks[:2, :2], y)"
@@ -185,6 +186,90 @@ rules:
       - "a.index_add(0, idx, b, alpha=2), torch.index_copy(a, 1, idx[:2], b[:, :2])"
       - "x.gather(0, picks - 1)"
       - "x.scatter_add(0, picks + 1, y)"
+
+  - id: py.remainders
+    python:
+      [torch.fmod, torch.lerp]
+    python_method:
+      [torch.Tensor.fmod, torch.Tensor.lerp]
+    to: opferry_runtime.maths.$name
+    examples: ["a.fmod(b), torch.fmod(xl, -4), a.lerp(b, 0.25), torch.lerp(a, x, b)"]
+
+  - id: py.statistics
+    python:
+      [torch.prod, torch.var, torch.std, torch.count_nonzero, torch.median, torch.nanmedian]
+    python_method:
+      [torch.Tensor.prod, torch.Tensor.var, torch.Tensor.std, torch.Tensor.count_nonzero,
+       torch.Tensor.median, torch.Tensor.nanmedian]
+    to: opferry_runtime.reductions.$name
+    examples:
+      - "(a * ties).prod(1), torch.prod(a), xi.prod(0, keepdim=True), (a * mask.float()).prod(0)"
+      - "a.var(dim=1), torch.var(a, False), a.std((0, 1), keepdim=True), a.std(0, correction=0)"
+      - "(a * 0).std(1), xh.std(), f0.var(), ties.count_nonzero(dim=0), torch.count_nonzero(mask)"
+      - "a.median(), a.median(1), torch.median(x, dim=0, keepdim=True), nans.nanmedian(1).values"
+
+  - id: py.rearranging
+    python:
+      [torch.flip, torch.diag_embed, torch.index_fill, torch.meshgrid, torch.broadcast_tensors,
+       torch.nn.functional.one_hot]
+    python_method:
+      [torch.Tensor.flip, torch.Tensor.diag_embed, torch.Tensor.index_fill, torch.Tensor.unfold]
+    to: opferry_runtime.indexing.$name
+    examples:
+      - "a.flip(0, 1), torch.flip(a, dims=[1]), mask.flip([0]), a.index_fill(1, idx - 3, 0.5)"
+      - "a.unfold(1, 3, 1), a.unfold(0, 2, 1), x.unfold(1, 2, 2), a.diag_embed(1, 0, 2)"
+      - "torch.meshgrid(a[0], b[:, 0], indexing='xy')[0], torch.meshgrid([idx, idx], indexing='ij')"
+      - "torch.broadcast_tensors(a[0], picks[:, :1], f0), torch.nn.functional.one_hot(idx)"
+
+  - id: py.numpy
+    python: torch.from_numpy
+    python_method: [torch.Tensor.numpy, torch.Tensor.tolist, torch.Tensor.retain_grad]
+    to: opferry_runtime.tensors.$name
+    examples:
+      - "xb.tolist(), xb[0, 0].item(), float(xb[0, 0]), xt.tolist(), l0.tolist()"
+      - |
+        x[:, 1:].numpy()[0] = 7
+        shared = torch.from_numpy(y.numpy().T)
+        shared.add_(1)
+        shared, torch.from_numpy(mask.numpy()), torch.from_numpy(f0.numpy()), torch.from_numpy(xh.numpy())
+      - |
+        computed = a * 2
+        computed.retain_grad()
+        (computed * y).sum().backward()
+        computed.grad.detach()
+
+  - id: py.lost_gradients
+    python:
+      [torch.nn.functional.binary_cross_entropy, torch.nn.functional.kl_div,
+       torch.nn.functional.binary_cross_entropy_with_logits, torch.nn.BCELoss,
+       torch.nn.BCEWithLogitsLoss, torch.nn.KLDivLoss]
+    keep: true
+    caveat: the target's gradient is not PyTorch's
+    examples:
+      - "torch.nn.functional.binary_cross_entropy(a.sigmoid(), mask.float())"
+      - "torch.nn.functional.binary_cross_entropy_with_logits(a, pos / 2)"
+      - "torch.nn.functional.kl_div(a, pos, reduction='sum'), torch.nn.KLDivLoss(reduction='sum')(a, pos)"
+      - "torch.nn.BCELoss()(a.sigmoid(), pos / 2), torch.nn.BCEWithLogitsLoss()(a, pos / 2)"
+
+  - id: py.other_gradients
+    python:
+      [torch.diagonal_scatter, torch.cholesky_solve, torch.quantile, torch.xlogy,
+       torch.nn.functional.gaussian_nll_loss]
+    python_method:
+      [torch.Tensor.diagonal_scatter, torch.Tensor.cholesky_solve, torch.Tensor.quantile,
+       torch.Tensor.xlogy]
+    keep: true
+    caveat: for some inputs, Paddle's gradient is absent or is not PyTorch's
+    examples:
+      - "x.diagonal_scatter(y[0, :3]), torch.cholesky_solve(x, pos[:, :3].tril()), x.quantile(0.5)"
+      - "x.xlogy(pos), torch.nn.functional.gaussian_nll_loss(x, y, pos)"
+
+  - id: py.mixed_operators
+    python_method:
+      [torch.Tensor.__add__, torch.Tensor.__sub__, torch.Tensor.__mul__, torch.Tensor.__truediv__]
+    to: opferry_runtime.promoting.$name
+    examples:
+      - "a * mask, (x > 0) * a, ~mask[0] + a, a - xi.long(), a / (torch.arange(4) + 1)"
 
   - id: py.in_place
     python_method:
@@ -198,7 +283,8 @@ rules:
        torch.Tensor.ceil_, torch.Tensor.exp_, torch.Tensor.floor_, torch.Tensor.log_,
        torch.Tensor.neg_, torch.Tensor.reciprocal_, torch.Tensor.relu_, torch.Tensor.rsqrt_,
        torch.Tensor.sigmoid_, torch.Tensor.sign_, torch.Tensor.sqrt_, torch.Tensor.square_,
-       torch.Tensor.tanh_, torch.Tensor.copy_, torch.Tensor.fill_, torch.Tensor.zero_]
+       torch.Tensor.tanh_, torch.Tensor.copy_, torch.Tensor.fill_, torch.Tensor.zero_,
+       torch.Tensor.fmod_, torch.Tensor.lerp_, torch.Tensor.index_fill_, torch.Tensor.erf_]
     to: opferry_runtime.inplace.$name
     examples:
       - "x.add_(1e-3).sub_(xl).subtract_(b, alpha=2).mul_(a).multiply_(2).div_(pos).divide_(2) is x"
@@ -210,7 +296,9 @@ rules:
       - "x.index_add_(0, idx, a), y.index_copy_(0, idx[:2], b[:2])"
       - "(a * 1).abs_().add_(1).log_(), (a * 1).exp_(), (a * 1).square_().sqrt_(), pos.rsqrt_()"
       - "x.ceil_(), y.floor_(), xl.neg_(), xd.reciprocal_(), (a * 1).relu_(), xi.sign_()"
-      - "(a * 1).sigmoid_(), (b * 1).tanh_()"
+      - "(a * 1).sigmoid_(), (b * 1).tanh_(), (a * 1).erf_(), x.fmod_(0.3), y.lerp_(a, 0.5)"
+      - "x.scatter_add_(0, picks[:0], a[:0]), hollow.scatter_add_(0, picks[:0], b[:0])"
+      - "x.index_fill_(0, idx, 2)"
       - "x.copy_(a[0]), xl.copy_(y * 3), xt.copy_(y), xd.fill_(0.1), y.fill_(f0), (a * 1).zero_()"
       - "x[:, 1].add_(1), y[1, 2].mul_(3), xt[0].zero_(), f0.add_(a.sum()), hollow.add_(1)"
       - "a.sum().zero_(), x.copy_(x.flip(0)), y[1:].copy_(y[:2].clone())"
@@ -239,6 +327,13 @@ rules:
             for parameter in (a, b):
                 parameter -= 0.1 * parameter.grad
       - |
+        quotient, factor = a / b, a * 2  # Paddle saves both of these, and PyTorch neither.
+        product, row = factor * y, factor[0]
+        quotient += x
+        quotient += b
+        factor -= b
+        quotient, product, row.detach()
+      - |
         def grow(value, by):
             value += by
             return value
@@ -254,7 +349,9 @@ rules:
         computed = a * 1
         computed[:, 1].mul_(b[:, 0])
         computed[0].zero_()
-        computed
+        quotient = a / b
+        quotient.view(-1).add_(1)
+        computed, quotient
       - |
         x.view(-1).scatter_add_(0, picks.flatten(), a.flatten())
         row = y[1]
@@ -269,6 +366,8 @@ rules:
         x[1][2] = a[0, 0]
         y.T[0] += b[:, 1]
         xl[0][1:] = 5
+        ratio = a / b
+        ratio[mask] = 0
         table = [[0]]
         table[0][0] = 1
-        x, y, table
+        x, y, ratio, table

@@ -144,6 +144,10 @@ def working_type(dtype: Any, like: Tensor) -> Any:
     return paddle.int32 if category(dtype) < 2 and dtype != paddle.int64 else dtype
 
 
+def widened(tensor: Tensor) -> Tensor:
+    return cast(tensor, working_type(tensor.dtype, tensor))
+
+
 def as_operand(value: Any, dtype: Any, like: Tensor) -> Tensor:
     if isinstance(value, Tensor):
         return cast(value, dtype)

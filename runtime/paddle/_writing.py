@@ -10,10 +10,31 @@ import numpy as np
 import paddle
 from paddle import Tensor
 
-from ._operands import Operation, cast, category, count, dense, needs_gradient, requires_grad
+from ._operands import (
+    Operation,
+    cast,
+    category,
+    count,
+    dense,
+    elementwise,
+    needs_gradient,
+    requires_grad,
+)
 
 # The tensors that converted code took a view of in order to write to it.
 bases: weakref.WeakValueDictionary[int, Tensor] = weakref.WeakValueDictionary()
+# How the names of the nodes begin whose result may be a view of a whole tensor.
+_VIEWS = (
+    "AsStrided",
+    "Flatten",
+    "Reshape",
+    "Slice",
+    "Squeeze",
+    "Strided",
+    "Transpose",
+    "Unsqueeze",
+    "View",
+)
 
 
 def update(target: Tensor, compute: Operation, *args: Any, **kwargs: Any) -> Tensor:
@@ -35,28 +56,57 @@ def update(target: Tensor, compute: Operation, *args: Any, **kwargs: Any) -> Ten
 def write(target: Tensor, value: Tensor) -> Tensor:
     """`value` has the target's shape and device."""
     value = cast(value, target.dtype)
-    if count(target) == 0:
-        return target
     # PyTorch refuses to record a write to a leaf, so what looks like one is some tensor's `grad`.
     is_recorded = needs_gradient(target, value) and not (requires_grad(target) and target.is_leaf)
+    if count(target) == 0:
+        return paddle.assign(value, target) if needs_gradient(value) and is_recorded else target
     value = value.clone() if _overlaps(value, target) else dense(value)
     if not is_recorded:
         with paddle.no_grad():
             _store(target.detach(), value.detach())
         return target
     if target.ndim == 0 and not requires_grad(value):
-        value = paddle.where(paddle.full([], True, device=target.place), value, target.clone())
+        always = paddle.full([], True, device=target.place)
+        value = elementwise(lambda new, old: paddle.where(always, new, old), value, target.clone())
     viewed = [base for base in bases.values() if base is not target and _overlaps(base, target)]
-    for base in viewed:
-        _record(base, _with_view_replaced(base, target, value))
-    if not viewed and _is_part_of_storage(target):
+    updates = [(base, _with_view_replaced(base, target, value)) for base in viewed]
+    updates.append((target, value))
+    if any(_owns_storage(tensor) for tensor, _ in updates):
+        for tensor, _ in updates:
+            _leave_old_values_to_graph(tensor)
+    elif not viewed and _is_part_of_storage(target):
         warnings.warn(
             "this writes to a view whose base is not known, so the base's gradient ignores it",
             RuntimeWarning,
             stacklevel=2,
         )
-    _record(target, value)
+    for tensor, new in updates:
+        _record(tensor, new)
     return target
+
+
+def same_memory(tensor: Tensor) -> Tensor:
+    """Unlike with detach(), all else is its own, even the count of writes."""
+    alias = paddle.empty([0], tensor.dtype, device=tensor.place)
+    alias.get_tensor()._share_data_with(tensor.get_tensor())
+    return alias
+
+
+def _owns_storage(tensor: Tensor) -> bool:
+    is_view = not tensor.is_leaf and tensor.grad_fn.name().startswith(_VIEWS)
+    return not is_view and not _is_part_of_storage(tensor)
+
+
+def _leave_old_values_to_graph(tensor: Tensor) -> None:
+    """Moves the nodes that saved a tensor to a copy of it.
+
+    Paddle saves what PyTorch does not, such as a quotient, and fails once that is written to.
+    """
+    if not tensor.is_leaf:
+        old, fresh = tensor.detach(), same_memory(tensor)
+        copy = old.clone()  # Named, since get_tensor() does not keep it alive.
+        old.get_tensor()._share_data_with(copy.get_tensor())
+        fresh._share_underline_tensor_to(tensor)
 
 
 def _overlaps(value: object, target: Tensor) -> bool:

@@ -1,4 +1,4 @@
-"""`torch.amp`'s decorators for the two halves of a custom function."""
+"""`torch.amp`'s regions, and its decorators for the two halves of a custom function."""
 
 from __future__ import annotations
 
@@ -9,6 +9,17 @@ import paddle
 from paddle import Tensor
 
 from ._operands import FLOATS, Operation, cast
+
+
+def autocast(
+    device_type: str, dtype: Any = None, enabled: bool = True, cache_enabled: bool | None = None
+) -> Any:
+    name = {"cpu": "bfloat16", "cuda": "float16"}[device_type] if dtype is None else str(dtype)
+    return paddle.amp.auto_cast(enable=enabled, dtype=name.rpartition(".")[2])
+
+
+def cuda_autocast(enabled: bool = True, dtype: Any = None, cache_enabled: bool = True) -> Any:
+    return autocast("cuda", dtype, enabled)
 
 
 def _cast(value: Any, device_type: str, dtype: Any) -> Any:

@@ -78,7 +78,7 @@ def cuda_index(value: Any) -> int:
     return current_index() if named.index is None else int(named.index)
 
 
-def resolved(value: Any) -> device:
+def resolved(value: Any) -> Any:
     named = device(value)
     return device("cpu") if named.type == "cpu" else device("cuda", cuda_index(named))
 

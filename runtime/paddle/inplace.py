@@ -12,7 +12,7 @@ from typing import Any
 import paddle
 from paddle import Tensor
 
-from . import maths, tensors
+from . import indexing, maths, reductions, tensors
 from ._operands import Operation, alias, cast, elementwise, method, needs_gradient
 from ._writing import bases, update, write
 
@@ -44,6 +44,8 @@ divide_ = alias(div_, "divide_")
 true_divide_ = _of(maths.true_divide, "true_divide_")
 floor_divide_ = _of(maths.floor_divide, "floor_divide_")
 remainder_ = _of(maths.remainder, "remainder_")
+fmod_ = _of(maths.fmod, "fmod_")
+lerp_ = _of(maths.lerp, "lerp_")
 pow_ = _of(maths.pow, "pow_")
 addcmul_ = _of(maths.addcmul, "addcmul_")
 addcdiv_ = _of(maths.addcdiv, "addcdiv_")
@@ -53,14 +55,16 @@ clamp_min_ = _of(maths.clamp_min, "clamp_min_")
 clamp_max_ = _of(maths.clamp_max, "clamp_max_")
 masked_fill_ = _of(maths.masked_fill, "masked_fill_")
 nan_to_num_ = _of(maths.nan_to_num, "nan_to_num_")
-scatter_ = _of(maths.scatter, "scatter_")
-scatter_add_ = _of(maths.scatter_add, "scatter_add_")
-index_add_ = _of(maths.index_add, "index_add_")
-index_copy_ = _of(maths.index_copy, "index_copy_")
-cumsum_ = _of(maths.cumsum, "cumsum_")
+scatter_ = _of(indexing.scatter, "scatter_")
+scatter_add_ = _of(indexing.scatter_add, "scatter_add_")
+index_add_ = _of(indexing.index_add, "index_add_")
+index_copy_ = _of(indexing.index_copy, "index_copy_")
+index_fill_ = _of(indexing.index_fill, "index_fill_")
+cumsum_ = _of(reductions.cumsum, "cumsum_")
 
 abs_ = _of_unary(paddle.abs, "abs_")
 ceil_ = _of_unary(paddle.ceil, "ceil_")
+erf_ = _of_unary(paddle.erf, "erf_")
 exp_ = _of_unary(paddle.exp, "exp_")
 floor_ = _of_unary(paddle.floor, "floor_")
 log_ = _of_unary(paddle.log, "log_")

@@ -1,10 +1,9 @@
-"""PyTorch's functions, where Paddle's of the same name refuse an operand or give another result."""
+"""PyTorch's elementwise functions, where Paddle's refuse an operand or give another result."""
 
 from __future__ import annotations
 
-import builtins
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import paddle
 from paddle import Tensor
@@ -13,21 +12,13 @@ from ._operands import (
     Operation,
     alias,
     cast,
-    category,
     count,
     elementwise,
     floating_type,
     is_differentiable,
     method,
     result_type,
-    working_type,
-    wrap_dim,
 )
-
-
-class ValuesAndIndices(NamedTuple):
-    values: Tensor
-    indices: Tensor
 
 
 def _binary(name: str, kernel: Operation) -> Operation:
@@ -85,6 +76,7 @@ def pow(input: Any, exponent: Any) -> Tensor:
 mul = _binary("mul", paddle.multiply)
 floor_divide = _binary("floor_divide", _floor_divide)
 remainder = _binary("remainder", paddle.remainder)
+fmod = _binary("fmod", lambda a, b: paddle.remainder(a.abs(), b.abs()) * a.detach().sign())
 true_divide = method(lambda input, other: div(input, other), "true_divide")
 subtract, multiply, divide = alias(sub, "subtract"), alias(mul, "multiply"), alias(div, "divide")
 
@@ -118,8 +110,8 @@ def clamp(input: Tensor, min: Any = None, max: Any = None) -> Tensor:
     def kernel(x: Tensor, *limits: Tensor) -> Tensor:
         # Unlike paddle.clip, this keeps infinities, and the gradient at the bounds.
         if min is not None:
-            x = _select(x < limits[0], limits[0], x)
-        return x if max is None else _select(x > limits[-1], limits[-1], x)
+            x = select(x < limits[0], limits[0], x)
+        return x if max is None else select(x > limits[-1], limits[-1], x)
 
     return elementwise(kernel, input, *bounds)
 
@@ -129,7 +121,7 @@ clamp_min = method(lambda input, min: clamp(input, min, None), "clamp_min")
 clamp_max = method(lambda input, max: clamp(input, None, max), "clamp_max")
 
 
-def _select(condition: Tensor, a: Tensor, b: Tensor) -> Tensor:
+def select(condition: Tensor, a: Tensor, b: Tensor) -> Tensor:
     """paddle.where broadcasts by adding zeros, which it cannot do for every dtype and value."""
     shape = paddle.broadcast_shape(paddle.broadcast_shape(a.shape, b.shape), condition.shape)
     return paddle.where(*(x if x.shape == shape else x.expand(shape) for x in (condition, a, b)))
@@ -139,7 +131,7 @@ def where(condition: Tensor, input: Any = None, other: Any = None) -> Any:
     if input is None and other is None:
         return paddle.nonzero(condition, as_tuple=True)
     mask = cast(condition, paddle.bool)
-    return elementwise(lambda a, b: _select(mask, a, b), input, other, like=condition)
+    return elementwise(lambda a, b: select(mask, a, b), input, other, like=condition)
 
 
 where_method = method(lambda input, condition, other: where(condition, input, other), "where")
@@ -147,7 +139,7 @@ where_method = method(lambda input, condition, other: where(condition, input, ot
 
 @method
 def masked_fill(input: Tensor, mask: Tensor, value: Any) -> Tensor:
-    return elementwise(lambda x, fill: _select(mask, fill, x), input, value, dtype=input.dtype)
+    return elementwise(lambda x, fill: select(mask, fill, x), input, value, dtype=input.dtype)
 
 
 @method
@@ -160,6 +152,14 @@ def nan_to_num(
     result = masked_fill(input, ne(input, input), nan or 0.0)
     result = masked_fill(result, eq(input, math.inf), limits.max if posinf is None else posinf)
     return masked_fill(result, eq(input, -math.inf), limits.min if neginf is None else neginf)
+
+
+@method
+def lerp(input: Tensor, end: Tensor, weight: Any) -> Tensor:
+    def kernel(a: Tensor, b: Tensor, w: Tensor) -> Tensor:
+        return select(w.abs() < 0.5, a + w * (b - a), b - (b - a) * (1 - w))
+
+    return elementwise(kernel, input, end, weight)
 
 
 @method
@@ -198,152 +198,3 @@ def allclose(
 ) -> bool:
     close = isclose(input, other, rtol, atol, equal_nan)
     return count(close) == 0 or bool(close.all())
-
-
-def _widened(tensor: Tensor) -> Tensor:
-    return cast(tensor, working_type(tensor.dtype, tensor))
-
-
-def _extreme(name: str, of_two: Operation, reduce: Operation, locate: Operation) -> Operation:
-    def extreme(input: Tensor, dim: Any = None, keepdim: bool = False, *, other: Any = None) -> Any:
-        if other is not None or isinstance(dim, Tensor):
-            return of_two(input, dim if other is None else other)
-        if (count(input) if dim is None or not input.ndim else input.shape[dim]) == 0:
-            raise RuntimeError(f"{name}() needs at least one element to reduce")
-        x = _widened(input)
-        is_real = category(x.dtype) == 2
-        if dim is None:
-            # Paddle's reductions pass over NaN.
-            best = _select(x.isnan().any(), x.sum(), reduce(x)) if is_real else reduce(x)
-            return cast(best, input.dtype)
-        axis = wrap_dim(dim, input)
-        if input.ndim == 0:
-            return ValuesAndIndices(input.clone(), paddle.zeros_like(input, paddle.int64))
-        index = locate(x.detach(), axis, keepdim=True)
-        if is_real:
-            is_nan = x.isnan()
-            first_nan = paddle.argmax(cast(is_nan, paddle.int32), axis, keepdim=True)
-            index = paddle.where(is_nan.any(axis, keepdim=True), first_nan, index)
-        found = cast(paddle.take_along_axis(x, index, axis), input.dtype), index
-        return ValuesAndIndices(*(each if keepdim else each.squeeze(axis) for each in found))
-
-    return method(extreme, name)
-
-
-max = _extreme("max", maximum, paddle.amax, paddle.argmax)
-min = _extreme("min", minimum, paddle.amin, paddle.argmin)
-
-
-@method
-def sort(
-    input: Tensor, dim: int = -1, descending: bool = False, *, stable: bool | None = None
-) -> ValuesAndIndices:
-    """Always stable, as PyTorch's is on the CPU."""
-    axis, x = wrap_dim(dim, input), _widened(input)
-    if input.ndim == 0 or count(input) == 0:
-        return ValuesAndIndices(input.clone(), paddle.zeros_like(input, paddle.int64))
-    order = paddle.argsort(x.detach(), axis, bool(descending), stable=True)
-    return ValuesAndIndices(cast(paddle.take_along_axis(x, order, axis), input.dtype), order)
-
-
-@method
-def argsort(
-    input: Tensor, dim: int = -1, descending: bool = False, *, stable: bool | None = None
-) -> Tensor:
-    return sort(input.detach(), dim, descending).indices
-
-
-def _cumulative(name: str, kernel: Operation) -> Operation:
-    def cumulative(input: Tensor, dim: int, *, dtype: Any = None) -> Tensor:
-        if dtype is None:
-            dtype = input.dtype if is_differentiable(input.dtype) else paddle.int64
-        x, axis = cast(input, dtype), wrap_dim(dim, input)
-        if x.ndim == 0 or count(x) == 0:
-            return x.clone()
-        return cast(kernel(_widened(x), axis), dtype)
-
-    return method(cumulative, name)
-
-
-cumsum, cumprod = _cumulative("cumsum", paddle.cumsum), _cumulative("cumprod", paddle.cumprod)
-
-
-def _cropped(tensor: Tensor, shape: list[int], but: int | None = None) -> Tensor:
-    """The leading corner of a tensor: an index may be smaller than what it indexes."""
-    sizes = [
-        have if axis == but else want for axis, (have, want) in enumerate(zip(tensor.shape, shape))
-    ]
-    if tensor.ndim != len(shape) or builtins.any(map(int.__lt__, tensor.shape, sizes)):
-        raise RuntimeError(f"an index of shape {list(shape)} does not fit {list(tensor.shape)}")
-    return tensor if tensor.shape == sizes else tensor[tuple(map(slice, sizes))]
-
-
-def _at_least_1d(tensor: Tensor) -> Tensor:
-    return tensor if tensor.ndim else tensor.reshape([1])
-
-
-def _check_index(index: Tensor, size: int) -> None:
-    """Paddle counts a negative index from the end. On a GPU, checking would mean waiting."""
-    if index.place.is_cpu_place() and not 0 <= int(index.min()) <= int(index.max()) < size:
-        raise RuntimeError(f"an index is out of bounds for a dimension of size {size}")
-
-
-@method
-def gather(input: Tensor, dim: int, index: Tensor, *, sparse_grad: bool = False) -> Tensor:
-    axis, picks = wrap_dim(dim, input), _at_least_1d(index)
-    if count(index) == 0:
-        return input.reshape([-1])[:0].reshape([0]).sum().expand(index.shape).astype(input.dtype)
-    x = _cropped(_at_least_1d(_widened(input)), picks.shape, but=axis)
-    _check_index(picks, x.shape[axis])
-    result = cast(paddle.take_along_axis(x, picks, axis, broadcast=False), input.dtype)
-    return result if index.ndim else result.reshape([])
-
-
-@method
-def scatter(
-    input: Tensor,
-    dim: int,
-    index: Tensor,
-    src: Any = None,
-    *,
-    value: Any = None,
-    reduce: str | None = None,
-) -> Tensor:
-    axis, picks, x = wrap_dim(dim, input), _at_least_1d(index), _at_least_1d(_widened(input))
-    source = value if src is None else src
-    if count(index) == 0:
-        return input.clone()
-    if not isinstance(source, Tensor):
-        source = paddle.full(picks.shape, source, input.dtype, device=input.place)
-    if source.dtype != input.dtype:
-        raise RuntimeError(f"scatter(): expected {input.dtype} for src, not {source.dtype}")
-    _cropped(x, picks.shape, but=axis)
-    _check_index(picks, x.shape[axis])
-    values = _cropped(_at_least_1d(_widened(source)), picks.shape)
-    how = {None: "assign", "add": "add", "multiply": "multiply"}[reduce]
-    result = paddle.put_along_axis(x, picks, values, axis, how, broadcast=False)
-    return cast(result if input.ndim else result.reshape([]), input.dtype)
-
-
-@method
-def scatter_add(input: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
-    return scatter(input, dim, index, src, reduce="add")
-
-
-def _along(index: Tensor, input: Tensor, dim: int) -> Tensor:
-    """A 1-d index, repeated over the other dimensions."""
-    x, axis = _at_least_1d(input), wrap_dim(dim, input)
-    shape = [count(index) if each == axis else size for each, size in enumerate(x.shape)]
-    line = index.reshape([size if each == axis else 1 for each, size in enumerate(shape)])
-    return line if count(index) == 0 else line.expand(shape)
-
-
-@method
-def index_add(input: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: Any = 1) -> Tensor:
-    scaled = source if alpha == 1 else cast(mul(source, alpha), source.dtype)
-    return scatter_add(input, dim, _along(index, input, dim), scaled)
-
-
-@method
-def index_copy(input: Tensor, dim: int, index: Tensor, source: Tensor) -> Tensor:
-    return scatter(input, dim, _along(index, input, dim), source)

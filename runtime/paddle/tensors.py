@@ -8,6 +8,7 @@ import itertools
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import paddle
 from paddle import Tensor
 
@@ -24,6 +25,7 @@ from ._operands import (
     needs_gradient,
     wrap_dim,
 )
+from ._writing import same_memory
 from .autograd import Function
 
 
@@ -178,6 +180,19 @@ def full(
     return _factory(size, value, dtype_of(value) if dtype is None else dtype, device, requires_grad)
 
 
+def randint(
+    *args: Any, dtype: Any = None, device: Any = None, requires_grad: bool = False, **named: Any
+) -> Tensor:
+    """PaConvert drops the device."""
+    names = ["low", "high", "size"]
+    unnamed = [name for name in names if name not in named]
+    given = {"low": 0, **dict(zip(unnamed[len(unnamed) - len(args) :], args)), **named}
+    if given.keys() != set(names):
+        raise TypeError("randint() takes low, high and size; a generator is not converted")
+    values = paddle.randint(int(given["low"]), int(given["high"]), list(given["size"]))
+    return to(values, device, dtype).requires_grad_(requires_grad)
+
+
 @method
 def new_tensor(
     input: Tensor, data: Any, *, dtype: Any = None, device: Any = None, requires_grad: bool = False
@@ -186,6 +201,48 @@ def new_tensor(
     data = data.detach().clone() if isinstance(data, Tensor) else data
     dtype = input.dtype if dtype is None else dtype
     return paddle.tensor(data, dtype=dtype, device=place, requires_grad=requires_grad)
+
+
+class _Memory:
+    """Shows NumPy a tensor's memory, and keeps it alive."""
+
+    def __init__(self, tensor: Tensor) -> None:
+        self._tensor = same_memory(tensor)
+        self.__array_interface__ = {
+            "version": 3,
+            "data": (tensor.data_ptr(), False),
+            "shape": tuple(tensor.shape),
+            "strides": tuple(step * tensor.element_size() for step in tensor.strides),
+            "typestr": np.dtype(str(tensor.dtype).rpartition(".")[2]).str,
+        }
+
+
+@method
+def numpy(input: Tensor, *, force: bool = False) -> Any:
+    """Paddle's copies, so that writing to the array would not reach the tensor."""
+    if input.dtype == paddle.bfloat16:
+        raise TypeError("NumPy has no bfloat16")
+    is_shared = input.place.is_cpu_place() and count(input) > 0
+    return np.asarray(_Memory(input)) if is_shared else input.numpy()
+
+
+def from_numpy(ndarray: Any) -> Tensor:
+    if not isinstance(ndarray, np.ndarray):
+        raise TypeError(f"expected an ndarray, not {ndarray.__class__.__name__}")
+    if ndarray.flags.writeable and ndarray.size and min(ndarray.strides, default=0) >= 0:
+        return paddle.from_dlpack(ndarray)
+    return paddle.to_tensor(ndarray, place="cpu")
+
+
+@method
+def tolist(input: Tensor) -> Any:
+    """Paddle's gives the bits of a bfloat16."""
+    return (cast(input, paddle.float32) if input.dtype == paddle.bfloat16 else input).tolist()
+
+
+@method
+def retain_grad(input: Tensor) -> None:
+    input.retain_grads()
 
 
 @method

@@ -42,7 +42,7 @@ def _pairs(actual: Any, expected: Any) -> Iterator[tuple[Any, Any]]:
             yield from _pairs(*pair)
     elif all(isinstance(each, numbers.Number) for each in both):
         dtype = np.result_type(*both)
-        yield tuple(paddle.to_tensor(np.asarray(each, dtype)) for each in both)  # type: ignore[misc]
+        yield from _pairs(np.asarray(actual, dtype), np.asarray(expected, dtype))
     elif all(isinstance(each, np.ndarray) for each in both):
         yield paddle.to_tensor(actual), paddle.to_tensor(expected)
     elif all(isinstance(each, Tensor) for each in both):
