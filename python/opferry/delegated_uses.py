@@ -19,6 +19,13 @@ from opferry.script import Script
 _ATOMS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript)
 _WRITTEN_ATOMS = (cst.Name, cst.Attribute, cst.Call, cst.Subscript)
 _CONVERTED = converted("converted by PaConvert")
+_NARROW_INDICES = "Paddle gives the indices as 32-bit integers"
+# The forms of an answer for which Paddle gives another result.
+_DIFFERENCES = {
+    r"\bdivisor_override=(?!None)": "at the edges, Paddle applies the divisor otherwise",
+    r"\breturn_(mask|indices)=(?!False)": _NARROW_INDICES,
+    r"adaptive_max_pool\dd\(\w+, .+, (True|_hole2)\)": _NARROW_INDICES,
+}
 
 
 @dataclass(frozen=True)
@@ -175,4 +182,8 @@ def _same(answer: Answer, expression: str) -> bool:
 def _outcome(callee: str, arguments: tuple[Argument, ...]) -> Outcome:
     if names := delegation.dropped(callee, arguments):
         return caveat(f"PaConvert leaves out {' and '.join(names)}", "check that it may be")
-    return _CONVERTED
+    answer = delegation.ask(delegation.call_text(callee, arguments))
+    found = (
+        text for form, text in _DIFFERENCES.items() if answer and re.search(form, answer.result)
+    )
+    return next(map(caveat, found), _CONVERTED)

@@ -25,7 +25,15 @@ from opferry.torch_uses import Binding, Use, follow_attributes, is_read
 _MODULES = {"torch", "torch.nn", "torch.nn.functional", "torch.nn.init", "torch.distributed"}
 _LOOKUPS = {"__import__", "find_spec", "import_module", "importorskip"}
 _QUOTED_NAME = re.compile(r"(?<![\w.])torch(\.\w+)+")
-
+# What makes tensors or parameters from nothing.
+_ALLOCATING = re.compile(
+    r"torch\.(logspace|range|normal|\w+_window|tri[lu]_indices|scalar_tensor|nn\.(Linear|Bilinear"
+    r"|Conv\w+|\w+Norm\w*|Embedding\w*|PReLU|MultiheadAttention|Transformer\w*|RNN\w*|LSTM\w*|GRU\w*))"
+)
+_ON_CURRENT_DEVICE = caveat(
+    "on Paddle's GPU build, this and the file's other layers start on the current GPU, not the CPU",
+    "pass a device, or move the result",
+)
 _ESCAPES = caveat(
     "this is now Paddle's module, and what is looked up in it from here is not converted",
     "name what is needed directly",
@@ -103,10 +111,22 @@ class NamedUses:
                 choice = Rule(choice.api, _AMBIGUOUS, None)
             elif is_stored and self.rules.for_name(use.meanings[index]):
                 choice = Rule(choice.api, _ASSIGNED, None)
+        if choice.outcome.status == "converted" and self._is_first_allocation(node, use, index):
+            choice = replace(choice, outcome=_ON_CURRENT_DEVICE.by_rule(choice.outcome.rule))
         # With PaConvert still to come, a marker would only have to be taken out again.
         is_final = choice.outcome is not self.left_over or self.delegate is not None
         self.script.report(node, use.meanings[index], choice.outcome, mark=is_final)
         return _Decision(index, choice)
+
+    def _is_first_allocation(self, node: cst.CSTNode, use: Use, index: int) -> bool:
+        call = self.script.parent(node)
+        return (
+            isinstance(call, cst.Call)
+            and call.func is node
+            and _ALLOCATING.fullmatch(use.meanings[index]) is not None
+            and not any(each.keyword and each.keyword.value == "device" for each in call.args)
+            and all(f.message != _ON_CURRENT_DEVICE.message for f in self.script.document.findings)
+        )
 
     def _choose(self, use: Use) -> tuple[int, Rule | Template]:
         """The link of the chain that is converted, and how."""

@@ -3,7 +3,7 @@
 version: 1
 rules:
   - id: py.device
-    python: torch.device
+    python: [torch.device, torch.get_default_device, torch.set_default_device]
     to: opferry_runtime.devices.$name
     examples:
       - |
@@ -12,6 +12,7 @@ rules:
       - "x.device == torch.device('cpu'), isinstance(x.device, torch.device)"
       - "isinstance('cpu', torch.device), torch.device('cuda') == torch.device('cuda', 0)"
       - "torch.zeros(2, device=torch.device(type='cpu', index=0))"
+      - "torch.set_default_device('cpu'), str(torch.get_default_device())"
       - "torch.device('cuda:0', 1)"
       - "torch.device('cuda:x')"
 

@@ -232,6 +232,24 @@ rules:
     hint: rewrite it for Paddle
     examples: ["torch.nn.utils.rnn.pad_sequence([v])"]
 
+  - id: py.convolutions
+    python:
+      [torch.conv1d, torch.conv2d, torch.conv3d, torch.nn.functional.conv1d,
+       torch.nn.functional.conv2d, torch.nn.functional.conv3d, torch.nn.Conv1d, torch.nn.Conv2d,
+       torch.nn.Conv3d]
+    to: opferry_runtime.layers.$name
+    examples:
+      - "torch.nn.functional.conv1d(a[None], b.view(2, 3, 2), padding='same', dilation=3)"
+      - "torch.conv2d(a[None, None], b.view(2, 1, 2, 3), v[:2], 1, 'same', (2, 1))"
+      - "torch.conv3d(a[None, None, None], b.view(3, 1, 1, 2, 2), padding=1, stride=2)"
+      - |
+        results = []
+        for rank, kind in enumerate((torch.nn.Conv1d, torch.nn.Conv2d, torch.nn.Conv3d), 1):
+            layer = kind(1, 2, 2, padding="same", dilation=3, bias=False)
+            torch.nn.init.constant_(layer.weight, 0.5)
+            results.append(layer(a.view([1, 1] + [[12], [3, 4], [3, 2, 2]][rank - 1])))
+        results
+
   - id: py.max_pool
     python: [torch.nn.MaxPool1d, torch.nn.MaxPool2d, torch.nn.MaxPool3d]
     to: opferry_runtime.layers.$name

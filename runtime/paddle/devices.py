@@ -48,6 +48,13 @@ class device(_Device, metaclass=_AnyDevice):  # type: ignore[misc, valid-type]
     def _to_place(self) -> Any:
         return place_of(self)
 
+    def __enter__(self) -> device:
+        _defaults.append(self)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        _defaults.pop()
+
 
 def _parse(value: Any) -> tuple[str, int | None]:
     if isinstance(value, paddle.base.core.Place):
@@ -63,6 +70,17 @@ def _parse(value: Any) -> tuple[str, int | None]:
     if kind not in ("cpu", "cuda", "gpu"):
         raise RuntimeError(f"converted code runs on 'cpu' and 'cuda' devices, not on {kind!r}")
     return kind.replace("gpu", "cuda"), index
+
+
+_defaults = [device("cpu")]
+
+
+def get_default_device() -> Any:
+    return _defaults[-1]
+
+
+def set_default_device(value: Any) -> None:
+    _defaults[0] = device("cpu" if value is None else value)
 
 
 def current_index() -> int:

@@ -52,3 +52,63 @@ class MaxPool2d(_MaxPool, paddle.nn.MaxPool2D):  # type: ignore[misc]
 
 class MaxPool3d(_MaxPool, paddle.nn.MaxPool3D):  # type: ignore[misc]
     pass
+
+
+def _explicit(padding: Any, kernel_size: Any, dilation: Any, rank: int) -> Any:
+    """With "same", Paddle ignores the dilation."""
+    if padding != "same":
+        return padding
+    sizes, steps = (_ntuple(rank)(each) for each in (kernel_size, dilation))
+    totals = [step * (size - 1) for size, step in zip(sizes, steps * rank)]
+    return [side for total in totals for side in (total // 2, total - total // 2)]
+
+
+def _convolution(rank: int) -> Callable[..., Any]:
+    def convolve(
+        input: Any,
+        weight: Any,
+        bias: Any = None,
+        stride: Any = 1,
+        padding: Any = 0,
+        dilation: Any = 1,
+        groups: int = 1,
+    ) -> Any:
+        sides = _explicit(padding, weight.shape[2:], dilation, rank)
+        kernel = getattr(paddle.nn.functional, f"conv{rank}d")
+        return kernel(input, weight, bias, stride, sides, dilation, groups)
+
+    return convolve
+
+
+conv1d, conv2d, conv3d = map(_convolution, (1, 2, 3))
+
+
+class _Convolution:
+    _rank: int
+
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        kernel_size: Any,
+        stride: Any = 1,
+        padding: Any = 0,
+        dilation: Any = 1,
+        *args: Any,
+        **kwargs: Any,
+    ) -> None:
+        sides = _explicit(padding, kernel_size, dilation, self._rank)
+        given = in_channels, out_channels, kernel_size, stride, sides, dilation
+        super().__init__(*given, *args, **kwargs)  # type: ignore[call-arg]
+
+
+class Conv1d(_Convolution, paddle.nn.Conv1d):  # type: ignore[misc]
+    _rank = 1
+
+
+class Conv2d(_Convolution, paddle.nn.Conv2d):  # type: ignore[misc]
+    _rank = 2
+
+
+class Conv3d(_Convolution, paddle.nn.Conv3d):  # type: ignore[misc]
+    _rank = 3

@@ -25,6 +25,13 @@ def _binary(name: str, kernel: Operation) -> Operation:
     return method(lambda input, other: elementwise(kernel, input, other), name)
 
 
+def _floating(name: str, kernel: Operation) -> Operation:
+    def function(input: Any, other: Any) -> Tensor:
+        return elementwise(kernel, input, other, dtype=floating_type(input, other))
+
+    return method(function, name)
+
+
 def _scaled(kernel: Operation, alpha: Any) -> Operation:
     return kernel if alpha == 1 else lambda a, b: kernel(a, b * alpha)
 
@@ -77,6 +84,8 @@ mul = _binary("mul", paddle.multiply)
 floor_divide = _binary("floor_divide", _floor_divide)
 remainder = _binary("remainder", paddle.remainder)
 fmod = _binary("fmod", lambda a, b: paddle.remainder(a.abs(), b.abs()) * a.detach().sign())
+atan2 = _floating("atan2", paddle.atan2)
+copysign = _floating("copysign", paddle.copysign)
 true_divide = method(lambda input, other: div(input, other), "true_divide")
 subtract, multiply, divide = alias(sub, "subtract"), alias(mul, "multiply"), alias(div, "divide")
 

@@ -20,7 +20,6 @@ from ._operands import (
     cast,
     count,
     dense,
-    dtype_of,
     method,
     needs_gradient,
     wrap_dim,
@@ -159,38 +158,6 @@ def _type(input: Tensor, dtype: Any = None, non_blocking: bool = False) -> Any:
 
 
 type = method(_type, "type")
-
-
-def _factory(size: Any, value: Any, dtype: Any, device: Any, requires_grad: bool) -> Tensor:
-    place = None if device is None else devices.place_of(device)
-    value = value.item() if hasattr(value, "item") else value
-    return paddle.full(list(size), value, dtype, device=place, requires_grad=requires_grad)
-
-
-def full(
-    size: Sequence[int],
-    fill_value: Any,
-    *,
-    dtype: Any = None,
-    device: Any = None,
-    requires_grad: bool = False,
-) -> Tensor:
-    """Paddle's makes floats of an integer."""
-    value = fill_value.item() if isinstance(fill_value, Tensor) else fill_value
-    return _factory(size, value, dtype_of(value) if dtype is None else dtype, device, requires_grad)
-
-
-def randint(
-    *args: Any, dtype: Any = None, device: Any = None, requires_grad: bool = False, **named: Any
-) -> Tensor:
-    """PaConvert drops the device."""
-    names = ["low", "high", "size"]
-    unnamed = [name for name in names if name not in named]
-    given = {"low": 0, **dict(zip(unnamed[len(unnamed) - len(args) :], args)), **named}
-    if given.keys() != set(names):
-        raise TypeError("randint() takes low, high and size; a generator is not converted")
-    values = paddle.randint(int(given["low"]), int(given["high"]), list(given["size"]))
-    return to(values, device, dtype).requires_grad_(requires_grad)
 
 
 @method

@@ -78,7 +78,7 @@ def install():
         record(device.cuda, f"max_{name}", lambda n: 1024)
         record(device.cuda, f"reset_max_{name}")
     for owner, names in [
-        (paddle, ["set_flags"]),
+        (paddle, ["set_flags", "eye"]),
         (device, ["synchronize"]),
         (device.cuda, ["empty_cache"]),
         (device.Event, ["record"]),

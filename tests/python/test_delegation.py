@@ -31,16 +31,30 @@ def test_arguments_stay_as_written_in_a_new_call(convert_text):
 
 
 def test_a_dropped_argument_is_a_caveat(convert_text):
-    result = convert_text("import torch\ntorch.randperm(3, generator=g)\n")
+    result = convert_text("import torch\ntorch.bernoulli(p, generator=g)\n")
     assert [each.message for each in result.module.findings if each.status == "caveat"] == [
         "PaConvert leaves out generator"
     ]
 
 
+@pytest.mark.parametrize(
+    ("source", "apis"),
+    [
+        ("F.avg_pool2d(x, 2), F.adaptive_max_pool1d(x, 2), nn.Linear(1, 2, device=d)", []),
+        ("F.avg_pool2d(x, 2, divisor_override=n)", ["torch.nn.functional.avg_pool2d"]),
+        ("F.adaptive_max_pool1d(x, 2, True)", ["torch.nn.functional.adaptive_max_pool1d"]),
+        ("nn.ReLU(), nn.Conv1d(1, 2, 3), nn.Linear(1, 2)", ["torch.nn.Conv1d"]),
+    ],
+)
+def test_forms_on_which_paddle_differs_are_caveats(convert_text, source, apis):
+    imports = "from torch import nn\nimport torch.nn.functional as F\n"
+    assert convert_text(imports + source).apis("caveat") == apis
+
+
 def test_without_paconvert_the_rest_is_reported(convert_text, monkeypatch):
     monkeypatch.setattr(delegation, "is_installed", lambda: False)
-    result = convert_text("import torch\ntorch.cat(torch.ones(1))\n")
-    assert result.text == "import torch\nimport paddle\ntorch.cat(paddle.ones(1))\n"
+    result = convert_text("import torch\ntorch.cat(torch.ones_like(x))\n")
+    assert result.text == "import torch\nimport paddle\ntorch.cat(paddle.ones_like(x))\n"
     assert result.apis("unsupported") == ["torch.cat"]
     assert result.module.lacks_delegate
 

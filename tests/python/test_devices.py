@@ -30,6 +30,12 @@ CASES = [
     ),
     ('torch.cuda.set_device(1); x.cuda(); x.to("cuda")', [*ON_SECOND, TO_SECOND, TO_SECOND], None),
     ("x.to(once(1), torch.float64)", [TO_SECOND], None),
+    (
+        "torch.cuda.set_device(1); torch.eye(2); torch.eye(2, device=once('cuda'))\n"
+        "with torch.device('cuda:0'): torch.eye(2)",
+        [*ON_SECOND, *(f"eye(num_rows=2, device={name})" for name in ("cpu", "gpu:1", "gpu:0"))],
+        None,
+    ),
     ('x.cuda("cpu")', [], "ValueError: expected a CUDA device, but got cpu"),
     (
         "x.requires_grad_().cuda().sum().backward(); return x.grad.tolist()",

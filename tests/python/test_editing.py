@@ -13,8 +13,8 @@ CUDA = "from opferry_runtime import cuda as _cuda\n"
         ("import torch\n", "import paddle\n"),
         ("import torch\ndel torch\n", "import paddle as torch\ndel torch\n"),
         (
-            "import os, torch as t  # why\nt.zeros\n",
-            "import os\nimport paddle  # why\npaddle.zeros\n",
+            "import os, torch as t  # why\nt.zeros_like\n",
+            "import os\nimport paddle  # why\npaddle.zeros_like\n",
         ),
         ("from torch import nn\nnn.Module\n", "from paddle import nn\nnn.Module\n"),
         ("import torch.nn.functional as F  # unused\n", "# unused\n"),
@@ -32,12 +32,12 @@ CUDA = "from opferry_runtime import cuda as _cuda\n"
             "from opferry_runtime.ops import ops as _ops\n_ops.a.b = _ops.a.c(1)\n",
         ),
         (
-            "def f():\n    import torch\n    return torch.ones(1)\n",
-            "def f():\n    import paddle\n    return paddle.ones(1)\n",
+            "def f():\n    import torch\n    return torch.ones_like(1)\n",
+            "def f():\n    import paddle\n    return paddle.ones_like(1)\n",
         ),
         (
-            "def f():\n    global torch\n    import torch\ndef g():\n    torch.ones\n",
-            "import paddle\ndef f():\n    global torch\n    pass\ndef g():\n    paddle.ones\n",
+            "def f():\n    global torch\n    import torch\ndef g():\n    torch.ones_like\n",
+            "import paddle\ndef f():\n    global torch\n    pass\ndef g():\n    paddle.ones_like\n",
         ),
         (
             "try:\n    import torch\nexcept ImportError:\n    torch = None\n"
@@ -137,17 +137,17 @@ def test_a_file_without_pytorch_loses_only_what_is_surely_pytorchs(convert_text)
 
 def test_a_merge_into_a_port_is_converted_and_paddles_own_calls_are_not(convert_text):
     port = "import paddle\nx.max(axis=0).add_(y)\n"
-    assert convert_text(f"{port}torch.ones(2).add(x)\n").text == (
-        f"{MATHS}{port}_maths.add(paddle.ones(2), x)\n"
+    assert convert_text(f"{port}torch.ones_like(2).add(x)\n").text == (
+        f"{MATHS}{port}_maths.add(paddle.ones_like(2), x)\n"
     )
 
 
 def test_what_is_unsupported_keeps_its_import_and_gets_one_marker(convert_text):
-    result = convert_text("import torch\ntorch.jit.trace(f, torch.ones(1))\n")
+    result = convert_text("import torch\ntorch.jit.trace(f, torch.ones_like(1))\n")
     assert result.text == (
         "import torch\nimport paddle\n"
         "# opferry: unsupported torch.jit.trace; call the code eagerly, or use paddle.jit\n"
-        "torch.jit.trace(f, paddle.ones(1))\n"
+        "torch.jit.trace(f, paddle.ones_like(1))\n"
     )
     assert result.apis("unsupported") == ["torch.jit.trace"]
 
@@ -170,7 +170,8 @@ def test_nothing_is_passed_over_in_silence(convert_text, source):
 
 def test_suppression(convert_text):
     source = (
-        "import torch\ntorch.ones  # opferry: ignore\n# opferry: off\nx.add(1)\n# opferry: on\n"
+        "import torch\ntorch.ones_like  # opferry: ignore\n"
+        "# opferry: off\nx.add(1)\n# opferry: on\n"
         "# opferry: ignore-next-line\npass\n"
     )
     result = convert_text(source)

@@ -46,7 +46,7 @@ def test_examples_that_raise_are_the_short_ones_or_say_so(trials):
 
 def test_every_function_of_the_runtime_that_a_tensor_rule_names_is_tried():
     untried = set()
-    for rule in (rule for rule in RULES if rule.table == "paddle/python_tensors"):
+    for rule in (rule for rule in RULES if rule.table.endswith(("_tensors", "_writes"))):
         words = set(re.findall(r"\w+", " ".join(example.code for example in rule.examples)))
         for key in ("python", "python_method", "python_attribute"):
             names = rule.fields.get(key, [])

@@ -77,14 +77,14 @@ def test_a_users_rules_come_first(project, tmp_path):
     rules = tmp_path / "rules.yaml"
     rules.write_text(
         "- {id: mine, python: [torch.cuda.synchronize, torch.fx.*], to: my.helpers.$name}\n"
-        "- {id: py.full, python_method: torch.Tensor.sum, unsupported: not here, hint: avoid it}\n"
+        "- {id: py.new_tensor, python_method: torch.Tensor.sum, unsupported: never, hint: avoid}\n"
     )
     source = project(a=f"{OURS}torch.fx.wrap(f)\n", b="import torch\nx.sum(), x.new_tensor\n")
     conversion = convert(source, tmp_path / "out", "--rules", rules, status=1)
     assert (conversion.output / "a.py").read_text() == (
         "import my.helpers\nmy.helpers.synchronize()\nmy.helpers.wrap(f)\n"
     )
-    assert [each["rule"] for each in conversion.findings("unsupported")] == ["py.full"]
+    assert [each["rule"] for each in conversion.findings("unsupported")] == ["py.new_tensor"]
 
 
 def test_rules_list_and_explain():

@@ -1,0 +1,60 @@
+"""PyTorch's factories, which make CPU tensors by default. Paddle's use the current GPU."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import paddle
+from paddle import Tensor
+
+from . import devices, tensors
+from ._operands import Operation, dtype_of
+
+
+def _place(device: Any) -> Any:
+    return devices.place_of(devices.get_default_device() if device is None else device)
+
+
+def _placed(name: str) -> Operation:
+    def factory(*args: Any, device: Any = None, **kwargs: Any) -> Tensor:
+        if device is None:
+            # A copy of a tensor, or what is written into one, stays on its device.
+            model = args[0] if args and name in ("tensor", "as_tensor") else kwargs.get("out")
+            device = model.place if isinstance(model, Tensor) else None
+        return getattr(paddle, name)(*args, device=_place(device), **kwargs)
+
+    factory.__name__ = factory.__qualname__ = name
+    return factory
+
+
+tensor, as_tensor = map(_placed, ("tensor", "as_tensor"))
+zeros, ones, empty, eye = map(_placed, ("zeros", "ones", "empty", "eye"))
+arange, linspace = map(_placed, ("arange", "linspace"))
+rand, randn, randperm = map(_placed, ("rand", "randn", "randperm"))
+
+
+def full(
+    size: Sequence[int],
+    fill_value: Any,
+    *,
+    dtype: Any = None,
+    device: Any = None,
+    requires_grad: bool = False,
+) -> Tensor:
+    """Paddle's makes floats of an integer."""
+    value = fill_value.item() if hasattr(fill_value, "item") else fill_value
+    dtype = dtype_of(value) if dtype is None else dtype
+    return paddle.full(list(size), value, dtype, device=_place(device), requires_grad=requires_grad)
+
+
+def randint(
+    *args: Any, dtype: Any = None, device: Any = None, requires_grad: bool = False, **named: Any
+) -> Tensor:
+    names = ["low", "high", "size"]
+    unnamed = [name for name in names if name not in named]
+    given = {"low": 0, **dict(zip(unnamed[len(unnamed) - len(args) :], args)), **named}
+    if given.keys() != set(names):
+        raise TypeError("randint() takes low, high and size; a generator is not converted")
+    values = paddle.randint(int(given["low"]), int(given["high"]), list(given["size"]))
+    return tensors.to(values, _place(device), dtype).requires_grad_(requires_grad)
