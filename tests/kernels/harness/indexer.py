@@ -47,7 +47,7 @@ class Layout:
                 rows.append((sum(self.keys[:b]), keys, seen))
         return torch.tensor(rows, dtype=torch.int64, device=device).view(-1, 3, 1).unbind(1)
 
-    def arguments(self, device):
+    def arguments(self, device: str) -> tuple:
         def array(numbers):
             return numbers and torch.tensor(numbers, dtype=torch.int32, device=device)
 
