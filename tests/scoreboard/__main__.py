@@ -30,6 +30,9 @@ def parse_options(packages: dict[str, Package]) -> argparse.Namespace:
         action="store_true",
         help="compile each file to an object, with no precompiled header; several times slower",
     )
+    parser.add_argument(
+        "--slow-tests", action="store_true", help="also run the own tests that take minutes"
+    )
     options = parser.parse_args()
     if options.jobs < 1:
         parser.error("--jobs must be at least 1")
@@ -38,21 +41,24 @@ def parse_options(packages: dict[str, Package]) -> argparse.Namespace:
     return options
 
 
-def score(package: Package, torch: Compiler, paddle: Compiler, jobs: int, objects: bool) -> Score:
+def score(
+    package: Package, torch: Compiler, paddle: Compiler, options: argparse.Namespace
+) -> Score:
     print(f"{package.name}: converting", file=sys.stderr)
-    converted = convert_package(package, WORK / package.name, jobs)
+    converted = convert_package(package, WORK / package.name, options.jobs)
 
     def check(path: str) -> SourceFile:
-        file = check_file(converted, path, paddle, objects)
+        file = check_file(converted, path, paddle, options.objects)
         print(f"{package.name}: {path} {file.error or 'compiles'}", file=sys.stderr)
         return file
 
-    with ThreadPoolExecutor(jobs) as pool:
+    with ThreadPoolExecutor(options.jobs) as pool:
         code = CPU_CODE.get(package.name)
         comparing = code and pool.submit(compare, converted, code, torch, paddle)
         files = list(pool.map(check, package.source_files(converted.original)))
     results = comparing.result() if comparing else Results()
-    whole = try_whole(converted, USAGES[package.name], torch) if package.name in USAGES else None
+    usage = USAGES.get(package.name)
+    whole = usage and try_whole(converted, usage, torch, options.slow_tests)
     return Score(package, count_uses(converted, files), files, results, whole)
 
 
@@ -62,7 +68,7 @@ def main() -> int:
     torch = Compiler(torch_framework(), ["torch/extension.h"], WORK / "cache")
     paddle = Compiler(paddle_framework(), _PADDLE_HEADERS, WORK / "cache")
     scores = [
-        score(packages[name], torch, paddle, options.jobs, options.objects)
+        score(packages[name], torch, paddle, options)
         for name in dict.fromkeys(options.names or packages)
     ]
     print(render(scores))

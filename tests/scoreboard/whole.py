@@ -27,7 +27,7 @@ class Whole:
         return self.installs and not self.differences and set(self.tests) <= {"passed"}
 
 
-def try_whole(converted: Converted, usage: Usage, torch: Compiler) -> Whole:
+def try_whole(converted: Converted, usage: Usage, torch: Compiler, slow_tests: bool) -> Whole:
     folder = converted.output.with_name("whole")
     shutil.rmtree(folder, ignore_errors=True)
     (folder / "tests").mkdir(parents=True)
@@ -45,7 +45,7 @@ def try_whole(converted: Converted, usage: Usage, torch: Compiler) -> Whole:
     original = lay_out_original(usage, converted.original, libraries, folder / "original")
     results = compare(usage, original, folder / "site", folder)
     tests = Counter()
-    if usage.tests:
+    if usage.tests and (slow_tests or not usage.tests_are_slow):
         tests, log = run_own_tests(usage, output, folder / "site", folder / "tests")
         (folder / "tests.log").write_text(log)
     differences = [f"{case}: {difference}" for case, difference in results if difference]

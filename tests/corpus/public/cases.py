@@ -54,6 +54,7 @@ class Usage:
     libraries: Mapping[str, Sequence[str]]  # The sources of each, by its path without the suffix.
     cases: Callable[[], Iterator[Case]]
     tests: Sequence[str] = ()  # Arguments for pytest.
+    tests_are_slow: bool = False  # Then only the scoreboard runs them, when asked.
     tests_not_run: Mapping[str, str] = field(default_factory=dict)  # The reason, by name.
     absent_modules: Mapping[str, str] = field(default_factory=dict)  # What only those tests need.
 

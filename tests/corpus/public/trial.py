@@ -57,6 +57,10 @@ def run_own_tests(
     wanted = " and ".join(f"not {name}" for name in usage.tests_not_run)
     names = [Path(path).name for path in usage.tests]
     command = [sys.executable, "-m", "pytest", "-q", "--junitxml=tests.xml", "-k", wanted, *names]
+    # Paddle frees a graph by recursion, and a test's reference may take 65,536 steps.
+    command = ["prlimit", "--stack=unlimited", *command]
     result = run(command, cwd=scratch, env={**without_torch(site), **_ONE_THREAD}, status=None)
+    if not (scratch / "tests.xml").exists():
+        return Counter(crashed=1), result.stdout + result.stderr
     tests = ElementTree.parse(scratch / "tests.xml").iter("testcase")
     return Counter(next((part.tag for part in test), "passed") for test in tests), result.stdout

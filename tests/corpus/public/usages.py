@@ -93,11 +93,11 @@ def scatter() -> Iterator[Case]:
         ("int64", False),
     ]:
         draw = Draw(*form)
-        grad = form in FORMS
+        dense, grad = Draw(draw.dtype, transposed=False), form in FORMS
         source, rows = draw.real(2, 6, 3, grad=grad), draw.real(4, 3, grad=grad)
         flat, full = draw.below(4, 6), draw.below(4, 2, 6, 3)
         ordered, pointers = whole([[0, 0, 1, 3, 3, 3]] * 2), whole([[0, 2, 2, 5, 6]])
-        for options in [{}, {"dim_size": 5}, {"out": draw.real(2, 4, 3, grad=False)}]:
+        for options in [{}, {"dim_size": 5}, {"out": dense.real(2, 4, 3, grad=False)}]:
             for reduce in ("sum", "add", "mul", "mean", "min", "max"):
                 yield Case(f"scatter_{reduce}", [source, flat, 1], options)
                 yield Case("scatter", [source, full, -2], {**options, "reduce": reduce})
@@ -107,7 +107,7 @@ def scatter() -> Iterator[Case]:
                 if reduce != "mul" and "dim_size" not in options:
                     yield Case(f"segment_{reduce}_csr", [source, pointers], options)
                     yield Case("segment_csr", [source, pointers], {**options, "reduce": reduce})
-        for options in [{}, {"out": draw.real(6, 3, grad=False)}]:
+        for options in [{}, {"out": dense.real(6, 3, grad=False)}]:
             yield Case("gather_coo", [rows, whole(ordered.values[0])], options)
             yield Case("gather_csr", [rows, whole(pointers.values[0])], options)
         for function in (
@@ -124,6 +124,8 @@ def scatter() -> Iterator[Case]:
             yield Case("scatter", nothing, {"dim_size": 2, "reduce": reduce})
         yield Case("scatter", [source, flat, 1], {"reduce": "median"}, raises=True)
         yield Case("scatter_max", [source, draw.below(4, 5), 1], raises=True)
+        strided = Draw(draw.dtype, transposed=True).real(2, 4, 3, grad=False)
+        yield Case("scatter_max", [source, flat, 1, strided], raises=True)
 
 
 def _libraries(package: str, names: list[str]) -> dict[str, list[str]]:
@@ -138,6 +140,7 @@ USAGES = {
         {"torch_discounted_cumsum_cpu": ["torch_discounted_cumsum/discounted_cumsum_cpu.cpp"]},
         discounted_cumsum,
         tests=["tests/test.py"],
+        tests_are_slow=True,
         tests_not_run={"test_precision": "needs a GPU", "test_speed": "needs a GPU"},
     ),
     "torchsort": Usage(
