@@ -109,7 +109,10 @@ class InlineSources:
             }
             path = script.document.path
             current = Script(path, result.changed.get(path, script.document.original))
-            literals = [*current.find(cst.ConcatenatedString), *current.find(cst.SimpleString)]
+            literals: list[_Literal] = [
+                *current.find(cst.ConcatenatedString),
+                *current.find(cst.SimpleString),
+            ]
             for literal in literals:
                 if (text := texts.get(_text_of(literal) or "")) is not None:
                     spelling = _spell(literal, text, current.document)

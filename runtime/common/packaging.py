@@ -11,7 +11,7 @@ import shutil
 import urllib.error
 from email.message import Message
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import setuptools
 from setuptools.discovery import PackageFinder
@@ -51,7 +51,7 @@ PackageFinder.ALWAYS_EXCLUDE += (_RUNTIME.name, f"{_RUNTIME.name}.*")
 
 class BuildRuntime(setuptools.Command):
     description = "copy opferry's runtime into the build"
-    user_options: list[Any] = []  # noqa: RUF012
+    user_options: ClassVar[list[Any]] = []
 
     def initialize_options(self) -> None:
         self.build_lib = ""
@@ -85,7 +85,7 @@ class BuildRuntime(setuptools.Command):
         return source_files()
 
     def _map_in_place(self) -> None:
-        distribution = self.distribution
+        distribution: Any = self.distribution
         distribution.packages = [*(distribution.packages or []), _RUNTIME.name]
         # In place, since the command that builds the wheel already holds it.
         distribution.package_dir = distribution.package_dir or {}
@@ -126,6 +126,8 @@ def with_runtime(base: Any = setuptools.Distribution) -> Any:
     """The `distclass` for setup(): `base`, with the runtime among what it builds."""
 
     class Distribution(base):  # type: ignore[misc]
+        install_requires: list[str]
+
         def parse_config_files(self, *args: Any, **kwargs: Any) -> None:
             super().parse_config_files(*args, **kwargs)
             build = self.get_command_class("build")

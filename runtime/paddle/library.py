@@ -135,8 +135,11 @@ def register_autograd(
             return call(*args, **kwargs)
         if any(kind.type.startswith("Tensor") and "[" in kind.type for kind in signature):
             raise NotImplementedError(f"{name} has a list of tensors, which gets no gradients here")
-        members = {"forward": functools.partial(forward, kwargs), "backward": backward}
-        function: Any = type(name, (Function,), {k: staticmethod(f) for k, f in members.items()})
+        members = {
+            "forward": staticmethod(functools.partial(forward, kwargs)),
+            "backward": staticmethod(backward),
+        }
+        function: Any = type(name, (Function,), members)
         return function.apply(*args)
 
     schema = _dispatcher.find(name)[1]
