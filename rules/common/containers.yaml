@@ -106,3 +106,47 @@ rules:
           return std::make_tuple(a.vec(), same.get(0), a.size(), a.empty(), total);
         }
       - c10::List<int64_t>().get(0)
+
+  - id: dict.type
+    type: at::Dict
+    to: opferry::Dict
+    include: opferry/dict.h
+    examples:
+      - "{ const c10::Dict<std::string, at::Tensor> none; return none.empty(); }"
+
+  - id: dict.members
+    constructor: at::Dict
+    method:
+      - at::Dict::at
+      - at::Dict::begin
+      - at::Dict::contains
+      - at::Dict::empty
+      - at::Dict::end
+      - at::Dict::find
+      - at::Dict::insert
+      - at::Dict::insert_or_assign
+      - at::Dict::size
+      - at::impl::DictEntryRef::key
+      - at::impl::DictEntryRef::value
+    operator:
+      - at::impl::DictIterator::operator!=
+      - at::impl::DictIterator::operator==
+      - at::impl::DictIterator::operator++
+      - at::impl::DictIterator::operator*
+      - at::impl::DictIterator::operator->
+    keep: true
+    examples:
+      - |
+        {
+          c10::Dict<std::string, int64_t> counts;
+          const auto same = counts;
+          same.insert("b", 1);
+          counts.insert("a", 2);
+          const bool is_new = counts.insert("b", 3).second;
+          counts.insert_or_assign("a", 4);
+          std::string order;
+          for (const auto& entry : counts) order += entry.key() + std::to_string(entry.value());
+          return std::make_tuple(order, is_new, same.size(), same.at("a"), same.contains("c"),
+                                 same.find("c") == same.end(), int64_t{same.begin()->value()});
+        }
+      - c10::Dict<int64_t, double>().at(1)

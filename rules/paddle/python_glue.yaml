@@ -118,8 +118,8 @@ rules:
 
   - id: py.eager.hints
     python:
-      [torch.jit.export, torch.jit.ignore, torch.jit.unused, torch.compiler.disable,
-       torch.compiler.allow_in_graph, torch._dynamo.disable]
+      [torch.jit.export, torch.jit.ignore, torch.jit.unused, torch.jit._overload,
+       torch.compiler.disable, torch.compiler.allow_in_graph, torch._dynamo.disable]
     to: opferry_runtime.eager.unchanged
     examples:
       - |

@@ -20,6 +20,7 @@ CALLS = [
     "ops.kinds.fill_(x, 2) is x, x",
     "ops.kinds.clear(x[:, 1]), x",
     "ops.old.twice(x, None), ops.old.twice(x, _1=3), ops.old.version()",
+    "list(ops.old.rows({'b': x, 'a': x[0]}).items())",
     "ops.stable.filled(x), ops.stable.filled(value=1, x=x)",
     "ops.layered.scale(x), module.scale(x, 3.0)",
     "[total := module.Total(start=x), total.add(x), total.sum][2]",

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "opferry/containers.h"
+#include "opferry/dict.h"
 #include "opferry/metadata.h"
 #include "opferry/scalar.h"
 
@@ -41,8 +42,12 @@ class IValue {
  public:
   /// Lists and tuples alike.
   using Items = std::vector<IValue>;
+  struct Mapping {
+    Items keys;
+    Items values;
+  };
   using Content = std::variant<std::monostate, Tensor, Scalar, std::string, DataType, Device,
-                               Layout, MemoryFormat, Items>;
+                               Layout, MemoryFormat, Items, Mapping>;
 
   IValue() = default;
   template <typename T, typename = std::enable_if_t<!std::is_same_v<T, IValue>>>
@@ -105,6 +110,13 @@ class IValue {
       return toOptional<typename T::value_type>();
     } else if constexpr (detail::is_instance_v<std::tuple, T> || detail::is_array_v<T>) {
       return unpack<T>(std::make_index_sequence<std::tuple_size_v<T>>());
+    } else if constexpr (detail::is_instance_v<Dict, T>) {
+      const auto& [keys, values] = get<Mapping>("a dictionary");
+      T dict;
+      for (size_t i = 0; i < keys.size(); ++i)
+        dict.insert(keys[i].template to<typename T::key_type>(),
+                    values[i].template to<typename T::mapped_type>());
+      return dict;
     } else if constexpr (detail::is_sequence_v<T>) {
       T list;
       for (const IValue& item : items()) list.push_back(item.to<typename T::value_type>());
@@ -125,6 +137,13 @@ class IValue {
       return std::apply([](const auto&... item) { return Items{IValue(item)...}; }, value);
     } else if constexpr (std::is_convertible_v<T, std::string_view>) {
       return std::string(value);
+    } else if constexpr (detail::is_instance_v<Dict, T>) {
+      Mapping mapping;
+      for (const auto& entry : value) {
+        mapping.keys.emplace_back(entry.key());
+        mapping.values.emplace_back(entry.value());
+      }
+      return mapping;
     } else if constexpr (detail::is_sequence_v<T>) {
       Items list;
       for (const typename T::value_type& item : value) list.emplace_back(item);
@@ -143,9 +162,9 @@ class IValue {
 
   template <typename T>
   const T& get(const char* expected) const {
-    constexpr const char* kKinds[] = {"None",     "a Tensor",        "a number",
-                                      "a string", "a dtype",         "a device",
-                                      "a layout", "a memory format", "a list"};
+    constexpr const char* kKinds[] = {"None",    "a Tensor",    "a number", "a string",
+                                      "a dtype", "a device",    "a layout", "a memory format",
+                                      "a list",  "a dictionary"};
     OPFERRY_CHECK(holds<T>(), "Expected ", expected, " but got ", kKinds[content_.index()]);
     return std::get<T>(content_);
   }

@@ -37,6 +37,9 @@ template <typename T>
 std::string schema_type() {
   if constexpr (is_instance_v<std::optional, T>) {
     return schema_type<typename T::value_type>() + '?';
+  } else if constexpr (is_instance_v<Dict, T>) {
+    return opferry::str("Dict(", schema_type<typename T::key_type>(), ", ",
+                        schema_type<typename T::mapped_type>(), ')');
   } else if constexpr (is_array_v<T>) {
     return opferry::str(schema_type<typename T::value_type>(), '[', std::tuple_size_v<T>, ']');
   } else if constexpr (is_sequence_v<T>) {
@@ -118,6 +121,12 @@ struct type_caster<opferry::IValue> {
     }
     if (isinstance<list>(source) || isinstance<tuple>(source))
       return load_as<opferry::IValue::Items>(source);
+    if (isinstance<dict>(source)) {
+      using Items = opferry::IValue::Items;
+      value = opferry::IValue::Mapping{list(source.attr("keys")()).cast<Items>(),
+                                       list(source.attr("values")()).cast<Items>()};
+      return true;
+    }
     if (PyLong_CheckExact(source.ptr())) return load_as<int64_t>(source);
     if (PyFloat_CheckExact(source.ptr())) return load_as<double>(source);
     return load_as<opferry::Tensor>(source) || load_as<opferry::Scalar>(source) ||
@@ -125,11 +134,23 @@ struct type_caster<opferry::IValue> {
   }
 
   static handle cast(const opferry::IValue& source, return_value_policy, handle) {
-    return std::visit([](const auto& content) { return pybind11::cast(content).release(); },
+    return std::visit([](const auto& content) { return to_python(content).release(); },
                       source.content());
   }
 
  private:
+  template <typename T>
+  static object to_python(const T& content) {
+    return pybind11::cast(content);
+  }
+
+  static object to_python(const opferry::IValue::Mapping& mapping) {
+    dict result;
+    for (size_t i = 0; i < mapping.keys.size(); ++i)
+      result[to_python(mapping.keys[i])] = to_python(mapping.values[i]);
+    return result;
+  }
+
   template <typename T>
   bool load_as(handle source) {
     make_caster<T> content;

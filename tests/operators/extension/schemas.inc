@@ -62,4 +62,11 @@ static const auto registry =
     torch::RegisterOperators()
         .op("old::twice",
             [](const Tensor& x, std::optional<int64_t> k) { return x * k.value_or(2); })
+        .op("old::rows",
+            [](const c10::Dict<std::string, Tensor>& named) {
+              c10::Dict<std::string, std::vector<int64_t>> sizes;
+              for (const auto& entry : named)
+                sizes.insert(entry.key(), entry.value().sizes().vec());
+              return sizes;
+            })
         .op("old::version", [] { return int64_t{1} << 62; });
