@@ -8,7 +8,7 @@ from typing import Any
 from paddle.autograd import PyLayer
 
 
-class _Linear(PyLayer):
+class _Linear(PyLayer):  # type: ignore[misc]
     @staticmethod
     def forward(context: Any, x: Any, function: Any, adjoint: Any, settings: Any) -> Any:
         context.adjoint, context.settings = adjoint, settings

@@ -90,13 +90,17 @@ commands = _commands.Commands([], [], {"nvcc": flags})
 print(json.dumps([
     _kernels.sources(cpp_extension.CUDAExtension("a", []), [header]),
     _kernels.sources(cpp_extension.CppExtension("a", []), [header]),
+    cpp_extension.runtime_sources(cpp_extension.CUDAExtension("a", [])),
     *(_kernels.commands_for(commands, name).cuda(_toolkit.find_toolkit())
       for name in ("any.cu", "any_sm90.cu")),
 ]))
 """
-    with_cuda, without, ordinary, hopper = python(script, project)
+    with_cuda, without, always, ordinary, hopper = python(script, project)
     assert {path.partition("/opferry/kernels/")[2] for path in with_cuda} == UNIQUE
     assert without == []
+    assert not {"kernels", "bindings"} & {
+        p for path in always for p in path.split("/opferry/")[-1].split("/")
+    }
     assert not {"--use_fast_math", "-maxrregcount", "32"} & {*ordinary, *hopper}
     assert [flag for flag in ordinary if "compute_" in flag] == ["arch=compute_80,code=sm_80"]
     assert [flag for flag in hopper if "compute_" in flag] == [

@@ -39,12 +39,12 @@ __global__ void c_concat_copy(Copy copy, unsigned blocks_in_row) {
   Word words[kRowsPerThread];
 #pragma unroll
   for (int i = 0; i < kRowsPerThread; ++i) {
-    const int64_t row = first_row + i * blockDim.y;
+    const int64_t row = first_row + int64_t{i} * blockDim.y;
     if (row < copy.rows) words[i] = *reinterpret_cast<const Word*>(from + row * copy.from_pitch);
   }
 #pragma unroll
   for (int i = 0; i < kRowsPerThread; ++i) {
-    const int64_t row = first_row + i * blockDim.y;
+    const int64_t row = first_row + int64_t{i} * blockDim.y;
     if (row < copy.rows) *reinterpret_cast<Word*>(to + row * copy.to_pitch) = words[i];
   }
 }

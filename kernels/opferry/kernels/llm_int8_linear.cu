@@ -125,7 +125,7 @@ __global__ void __launch_bounds__(kBlockSize, 3)
   const int64_t tile_output = int64_t{blockIdx.y} * kTileOutputs;
   const unsigned lane = threadIdx.x % kWarpSize;
   const unsigned first_row = threadIdx.x / kWarpSize * kRowsPerThread;
-  const int64_t first_output = tile_output + lane * kVector;
+  const int64_t first_output = tile_output + int64_t{lane} * kVector;
 
   Pack<float, kVector> sums[kRowsPerThread];
 #pragma unroll
@@ -156,7 +156,7 @@ __global__ void __launch_bounds__(kBlockSize, 3)
 #pragma unroll
     for (int s = 0; s < kStaged; ++s) {
       const int column = max(columns[s], columns[0]);  // Loading regardless keeps all in flight.
-      weights[s][threadIdx.x / kVector][threadIdx.x % kVector] = weight_row[column];
+      weights[s][threadIdx.x / kVector].elements[threadIdx.x % kVector] = weight_row[column];
       if (threadIdx.x / kWarpSize == s) inputs[s][lane] = float(x_row[column]);
     }
     __syncthreads();

@@ -33,11 +33,13 @@ void visit_types(const char* operation, const LayerNormShape& shape, const Visit
           operation, ": ", name_of(shape.parameter_dtype), " parameters do not suit a ",
           name_of(shape.dtype), " input");
   const auto visit_narrow = [&](auto narrow) {
-    is_mixed ? visitor(narrow, float()) : visitor(narrow, narrow);
+    if (is_mixed) return visitor(narrow, float());
+    visitor(narrow, narrow);
   };
   if (shape.dtype == Dtype::kFloat16) return visit_narrow(__half());
   if (shape.dtype == Dtype::kBFloat16) return visit_narrow(__nv_bfloat16());
-  shape.dtype == Dtype::kFloat32 ? visitor(float(), float()) : visitor(double(), double());
+  if (shape.dtype == Dtype::kFloat32) return visitor(float(), float());
+  visitor(double(), double());
 }
 
 /// A block is blockDim.y teams of blockDim.x threads. A team of more than a warp has it to itself.

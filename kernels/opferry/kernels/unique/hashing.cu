@@ -52,7 +52,7 @@ struct Table {
     uint32_t slot = scramble(key) & mask;
     for (int probe = 0; probe < kLongestProbe; ++probe, slot = (slot + 1) & mask) {
       // A key never changes, so only "free" can be out of date in L1.
-      Word holder = __ldca(&slots[slot].key);
+      Word holder = slots[slot].key;
       if (holder == kFree) {
         if (__ldcg(&survey->gave_up) != 0) return Insertion::kFailed;
         holder = __ldcg(&slots[slot].key);
@@ -201,8 +201,8 @@ bool unique_by_hashing(const Context& context, const Unique& arguments, const Ro
                  slots.current,
                  scratch.take_filled<Survey>(1, 0)};
 
-  const auto blocks = static_cast<unsigned>(
-      std::min<int64_t>(ceil_div(count, kThreads * kBatch), int64_t{4} * multiprocessor_count()));
+  const auto blocks = static_cast<unsigned>(std::min<int64_t>(
+      ceil_div(count, int64_t{kThreads} * kBatch), int64_t{4} * multiprocessor_count()));
   unique_sample<<<blocks_for(kSampleSize), kBlockSize, 0, context.stream>>>(elements, count, table);
   unique_collect<<<blocks, kThreads, 0, context.stream>>>(elements, count, table);
   check_launch("unique");
