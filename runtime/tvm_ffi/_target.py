@@ -63,9 +63,8 @@ def macros(toolkit: Toolkit | None) -> list[str]:
 def sources(toolkit: Toolkit | None) -> list[Path]:
     """The runtime's own. The output holds only those that the converted code uses."""
     headers = Path(__file__).parent / "opferry"
-    on_gpu = [*headers.glob("bare/*.cpp"), *headers.rglob("*.cu")] if toolkit else []
-    on_gpu = [path for path in on_gpu if not path.is_relative_to(headers / "kernels")]
-    return sorted([*headers.glob("module/*.cpp"), *on_gpu])
+    on_gpu = ["bare/*.cpp", "target/*.cpp", "target/*.cu", "ops/*.cu"] if toolkit else []
+    return [path for each in ["module/*.cpp", *on_gpu] for path in sorted(headers.glob(each))]
 
 
 def helps_cpp_extension(toolkit: Toolkit) -> bool:

@@ -198,25 +198,34 @@ def _passes(check: Callable[[], str]) -> bool:
     return verdict == "ok"
 
 
-def main() -> int:
+def prepare(
+    description: str, stage_sources: Callable[[], None], *flags: str
+) -> tuple[argparse.Namespace, str]:
+    """Reads the command line, and stages as it says. Exits unless there is a GPU to run on."""
     parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--paddle", action="store_true")
+    for flag in flags:
+        parser.add_argument(flag, action="store_true")
     half = parser.add_mutually_exclusive_group()
     half.add_argument("--stage", action="store_true")
     half.add_argument("--staged", action="store_true")
     arguments = parser.parse_args()
 
     if arguments.stage:
-        stage()
-        return 0
+        stage_sources()
+        sys.exit(0)
     architecture = gpu_architecture()
     if architecture is None:
         print("skipped: there is no GPU")
-        return SKIPPED
+        sys.exit(SKIPPED)
     if not arguments.staged:
-        stage()
+        stage_sources()
+    return arguments, architecture
+
+
+def main() -> int:
+    arguments, architecture = prepare(__doc__, stage, "--paddle")
     with tempfile.TemporaryDirectory() as scratch:
         session = Session(Path(scratch), architecture, "paddle" if arguments.paddle else "plain")
         session.finish_building()

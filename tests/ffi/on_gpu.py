@@ -7,7 +7,6 @@
 The status is 0 if all passed, 1 if anything failed, and 77 if there is no GPU.
 """
 
-import argparse
 import importlib
 import multiprocessing
 import shutil
@@ -20,7 +19,7 @@ import pytest
 HERE = Path(__file__).resolve().parent
 sys.path[:1] = [str(HERE.parent), str(HERE.parents[1] / "benchmarks")]
 
-from cuda.on_gpu import SKIPPED, gpu_architecture  # noqa: E402
+from cuda.on_gpu import prepare  # noqa: E402
 from ffi.gpu.building import SAMPLE, STAGE, build_all  # noqa: E402
 from ffi.gpu.packages import PACKAGES  # noqa: E402
 from scoreboard.packages import load_packages  # noqa: E402
@@ -49,23 +48,7 @@ def passes(step: Callable[[], int]) -> bool:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    half = parser.add_mutually_exclusive_group()
-    half.add_argument("--stage", action="store_true")
-    half.add_argument("--staged", action="store_true")
-    arguments = parser.parse_args()
-
-    if arguments.stage:
-        stage()
-        return 0
-    architecture = gpu_architecture()
-    if architecture is None:
-        print("skipped: there is no GPU")
-        return SKIPPED
-    if not arguments.staged:
-        stage()
+    _, architecture = prepare(__doc__, stage)
     failures = build_all([package.name for package in PACKAGES], architecture)
     print(*failures, sep="\n", flush=True)
     steps = [

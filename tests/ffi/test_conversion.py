@@ -67,7 +67,7 @@ def test_only_the_sources_in_use_are_copied_and_nothing_of_paddle(tmp_path):
     runtime = convert(project(tmp_path / "in", UPSTREAM + END), tmp_path / "out", *TARGET).runtime
     files = [path for path in runtime.rglob("*") if path.is_file()]
     sources = {path.name for path in files if path.suffix in (".cpp", ".cu")}
-    assert sources == {"elements.cu", "library.cpp", "memory.cpp"}
+    assert sources == {"elements.cu", "library.cpp", "memory.cpp", "tensor.cpp"}
     assert not [path for path in files if re.search("paddle::|phi::", path.read_text())]
 
 

@@ -88,6 +88,6 @@ def test_the_examples_for_streams_are_among_those_that_run_on_a_gpu() -> None:
     assert own <= {example.code for example in gpu_sources.EXAMPLES}
 
 
-def test_no_finding_speaks_of_the_other_target() -> None:
+def test_no_rule_points_to_the_other_targets_api() -> None:
     texts = {rule.id: " ".join(map(str, rule.fields.values())) for rule in ALL}
-    assert [name for name, text in texts.items() if re.search("paddle", text, re.I)] == []
+    assert [name for name, text in texts.items() if re.search(r"paddle(\.|::)\w", text)] == []

@@ -26,9 +26,9 @@ def runtime_roots(target: str = "paddle") -> list[Path]:
 
 def runtime_sources(roots: Iterable[Path], *, with_cuda: bool = False) -> list[Path]:
     """What must be compiled into a module, of the runtime that lies under `roots`."""
-    patterns = ["**/*.cpp", "**/*.cu"] if with_cuda else ["module/*.cpp"]
-    paths = [path for root in roots for each in patterns for path in root.glob(f"opferry/{each}")]
-    return [path for path in paths if "/opferry/kernels/" not in path.as_posix()]
+    on_gpu = ["bare/*.cpp", "target/*.cpp", "target/*.cu", "ops/*.cu"] if with_cuda else []
+    patterns = ["module/*.cpp", *on_gpu]
+    return [path for root in roots for each in patterns for path in root.glob(f"opferry/{each}")]
 
 
 def newest_torch_root() -> Path:

@@ -88,7 +88,7 @@ def test_copies_and_fills(ops, dtype, view):
 
 
 @pytest.mark.filterwarnings("ignore:Casting complex")
-@pytest.mark.parametrize(("source", "wanted"), itertools.product(ADDABLE + RARE, repeat=2))
+@pytest.mark.parametrize(("source", "wanted"), [*itertools.product(ADDABLE + RARE, repeat=2)])
 def test_casts(ops, source, wanted):
     x = values(source)[:, ::2]
     assert_same(ops.cast(x, wanted), x.to(wanted))

@@ -13,6 +13,8 @@ struct Allocation {
   size_t bytes = 0;
   /// Each says whether some work that uses the block, on a stream other than its own, is over.
   std::vector<std::function<bool()>> holds = {};
+  /// Whether code outside the target has had it, and so may have changed its deleter.
+  bool was_handed_out = false;
 
   void* ptr() const { return address; }
   bool is_held() const {

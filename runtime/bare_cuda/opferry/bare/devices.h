@@ -28,6 +28,7 @@ inline std::string why_no_device() {
 }
 
 inline int current_device() {
+  if (device_count() == 1) return 0;  // Asking would be much of a small call's time.
   int device = 0;
   OPFERRY_CUDA_CHECK(cudaGetDevice(&device));
   return device;

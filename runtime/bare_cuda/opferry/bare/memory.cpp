@@ -95,6 +95,7 @@ struct Shelf {
 
 struct Block : Allocation {
   Shelf shelf;
+  uint64_t number;                      ///< In the order of their making.
   std::function<bool()> graph_is_gone;  ///< Empty unless it was allocated during a capture.
 };
 
@@ -109,14 +110,17 @@ struct Counter {
 /// Its user holds `mutex`.
 struct Pool {
   std::mutex mutex;
-  std::multimap<Shelf, Block*> idle;
+  uint64_t blocks_made = 0;
+  std::map<std::pair<Shelf, uint64_t>, Block*> idle;
   std::map<int, Counter> allocated;
   std::map<int, Counter> reserved;
   std::multimap<size_t, void*> idle_pinned;
   std::list<std::pair<Allocation, std::function<void()>>> borrowed;
 
+  /// The oldest first, so that a loop keeps to the same few blocks.
   Block* reuse(const Shelf& shelf) {
-    for (auto [entry, end] = idle.equal_range(shelf); entry != end; ++entry) {
+    const auto end = idle.upper_bound({shelf, UINT64_MAX});
+    for (auto entry = idle.lower_bound({shelf, 0}); entry != end; ++entry) {
       if (entry->second->is_held()) continue;
       entry->second->holds.clear();
       return idle.extract(entry).mapped();
@@ -129,7 +133,8 @@ struct Pool {
     if (reserved[shelf.device].current - allocated[shelf.device].current > kIdleLimit) {
       shrink(shelf.device);
     }
-    auto block = std::make_unique<Block>(Block{{nullptr, shelf.bytes}, shelf, nullptr});
+    auto block =
+        std::make_unique<Block>(Block{{nullptr, shelf.bytes}, shelf, blocks_made++, nullptr});
     if (graph != nullptr) block->graph_is_gone = watch(graph);
     if (cudaMalloc(&block->address, shelf.bytes) != cudaSuccess) {
       OPFERRY_CUDA_CLEAR_ERROR();
@@ -167,7 +172,7 @@ Pool& pool() {
 void release(Allocation* allocation) {
   auto* block = static_cast<Block*>(allocation);
   const std::lock_guard lock(pool().mutex);
-  pool().idle.emplace(block->shelf, block);
+  pool().idle.emplace(std::pair(block->shelf, block->number), block);
   pool().allocated[block->shelf.device].subtract(block->bytes);
 }
 

@@ -18,8 +18,7 @@ inline bool is_exactly(AnyView value, const Type& type) {
   return type.kind != Type::kBoolean || value.type_index() == kTVMFFIBool;
 }
 
-OPFERRY_COLD inline Any call_packed(const Function& function, const AnyView* given,
-                                    size_t count) {
+OPFERRY_COLD inline Any call_packed(const Function& function, const AnyView* given, size_t count) {
   Call call;
   call.borrow(nullptr, TVMFFIEnvGetDLPackManagedTensorAllocator());
   std::string reason = "it was given " + std::to_string(count);
@@ -83,9 +82,8 @@ class FfiModule : public tvm::ffi::ModuleObj {
 
   static int call(void* function, const TVMFFIAny* arguments, int32_t count, TVMFFIAny* result) {
     return reporting_to_ffi([&] {
-      *reinterpret_cast<Any*>(result) =
-          call_packed(*static_cast<Function*>(function),
-                      reinterpret_cast<const AnyView*>(arguments), count);
+      *reinterpret_cast<Any*>(result) = call_packed(
+          *static_cast<Function*>(function), reinterpret_cast<const AnyView*>(arguments), count);
     });
   }
 

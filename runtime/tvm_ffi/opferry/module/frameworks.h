@@ -12,6 +12,8 @@
 #include "opferry/module/library.h"
 #include "opferry/module/python_object.h"
 
+#pragma GCC visibility push(hidden)
+
 namespace opferry::detail::python {
 
 /// What is known of one Python type.
@@ -53,7 +55,7 @@ OPFERRY_COLD inline Framework examine(const Object& type) {
   return framework;
 }
 
-OPFERRY_HIDDEN inline const Framework& framework_of(PyObject* type) {
+inline const Framework& framework_of(PyObject* type) {
   static auto& known = *new std::list<Framework>;  // Python may be gone by the time of destructors.
   for (const Framework& framework : known) {
     if (framework.type.get() == type) return framework;
@@ -119,7 +121,7 @@ PyObject* capsule_of(Managed* managed) {
 
 /// An object with the protocol's two methods. tvm_ffi.Tensor is one, but that package imports
 /// PyTorch wherever it finds it.
-OPFERRY_HIDDEN OPFERRY_COLD inline Object producer_of(const Tensor& tensor) {
+OPFERRY_COLD inline Object producer_of(const Tensor& tensor) {
   struct Methods {
     static const Tensor& held(PyObject* self) {
       return *static_cast<Tensor*>(PyCapsule_GetPointer(self, nullptr));
@@ -149,3 +151,5 @@ OPFERRY_HIDDEN OPFERRY_COLD inline Object producer_of(const Tensor& tensor) {
 }
 
 }  // namespace opferry::detail::python
+
+#pragma GCC visibility pop

@@ -12,6 +12,8 @@
 #include "opferry/module/python_object.h"
 #include "opferry/target/tensor.h"
 
+#pragma GCC visibility push(hidden)
+
 namespace opferry::detail::python {
 
 class LentArray {
@@ -19,7 +21,7 @@ class LentArray {
   /// Python's lock is held, here and in the destructor.
   LentArray(const DLPackExchangeAPI& exchange, Object array)
       : exchange_(&exchange), array_(std::move(array)) {
-    DLTensor source{};
+    DLTensor source;
     if (exchange.dltensor_from_py_object_no_sync(array_.get(), &source) != 0) throw Raised();
     if (spares().empty()) spares().push_back(make_spare());
     Spare& spare = spares().back();
@@ -50,7 +52,8 @@ class LentArray {
  private:
   /// The memory's deleter, which `owner` is part of.
   struct Release {
-    std::shared_ptr<DLManagedTensorVersioned*> owner = std::make_shared<DLManagedTensorVersioned*>();
+    std::shared_ptr<DLManagedTensorVersioned*> owner =
+        std::make_shared<DLManagedTensorVersioned*>();
 
     void operator()() const {
       if (*owner != nullptr && (*owner)->deleter != nullptr) (*owner)->deleter(*owner);
@@ -62,7 +65,7 @@ class LentArray {
     DLManagedTensorVersioned** owner;
   };
 
-  OPFERRY_HIDDEN static std::vector<Spare>& spares() {
+  static std::vector<Spare>& spares() {
     static auto& list = *new std::vector<Spare>;
     return list;
   }
@@ -76,9 +79,7 @@ class LentArray {
 
   bool is_unused() const {
     const SharedMemory& memory = own_object(tensor_)->memory();
-    // record_stream replaces the deleter.
-    return tensor_.unique() && memory.use_count() == 1 &&
-           std::get_deleter<bare::AllocationDeleter>(memory)->target<GiveBack<Release>>() != nullptr;
+    return tensor_.unique() && memory.use_count() == 1 && !memory->was_handed_out;
   }
 
   const DLPackExchangeAPI* exchange_ = nullptr;
@@ -88,3 +89,5 @@ class LentArray {
 };
 
 }  // namespace opferry::detail::python
+
+#pragma GCC visibility pop

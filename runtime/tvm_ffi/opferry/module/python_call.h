@@ -13,30 +13,26 @@
 #include "opferry/module/values.h"
 #include "opferry/target/call.h"
 
+#pragma GCC visibility push(hidden)
+
 namespace opferry::detail::python {
 
 /// The caller is the framework of the first array on a GPU, or else of the first array.
 class PythonCall {
  public:
-  /// Nothing if `object` is not of that type. With `convert`, numbers may change their kind. What
-  /// the view refers to lasts as long as the call.
-  std::optional<AnyView> read(PyObject* object, const Type& type, bool convert) {
-    switch (type.kind) {
-      case Type::kTensor:
-        return read_tensor(object);
-      case Type::kOptional:
-        if (object == Py_None) return std::optional<AnyView>(std::in_place);
-        return read(object, type.parts.front(), convert);
-      case Type::kBoolean:
-        return read_flag(object, convert);
-      case Type::kInteger:
-      case Type::kUnsigned:
-        return read_integer(object, type.kind == Type::kUnsigned);
-      case Type::kReal:
-        return convert || PyFloat_Check(object) ? read_real(object) : std::nullopt;
-      default:
-        return read_rare(object, type, convert);
+  /// Sets `value`, which is None so far, to what lasts as long as the call. False if `object` is
+  /// not of that type. With `convert`, numbers may change their kind.
+  bool read(PyObject* object, const Type& declared, bool convert, AnyView& value) {
+    if (declared.kind == Type::kOptional && object == Py_None) return true;
+    const Type& type = declared.kind == Type::kOptional ? declared.parts.front() : declared;
+    if (type.kind == Type::kTensor) {
+      const Tensor* tensor = tensor_for(object);
+      if (tensor != nullptr) value = *tensor;
+      return tensor != nullptr;
     }
+    const std::optional<AnyView> other = read_other(object, type, convert);
+    if (other) value = *other;
+    return other.has_value();
   }
 
   /// Comes between reading the arguments and calling.
@@ -76,21 +72,37 @@ class PythonCall {
     return unless_raised(PyFloat_AsDouble(object));
   }
 
-  std::optional<AnyView> read_tensor(PyObject* object) {
-    for (const LentArray& known : arguments_) {
-      if (known.array().get() == object) return some(known.tensor());
+  std::optional<AnyView> read_other(PyObject* object, const Type& type, bool convert) {
+    switch (type.kind) {
+      case Type::kBoolean:
+        return read_flag(object, convert);
+      case Type::kInteger:
+      case Type::kUnsigned:
+        return read_integer(object, type.kind == Type::kUnsigned);
+      case Type::kReal:
+        return convert || PyFloat_Check(object) ? read_real(object) : std::nullopt;
+      default:
+        return read_rare(object, type, convert);
     }
-    const Framework& framework = framework_of(reinterpret_cast<PyObject*>(Py_TYPE(object)));
-    if (!framework.has_arrays) return std::nullopt;
-    if (arguments_.empty()) arguments_.reserve(kUsualArrays);
+  }
+
+  /// Null if it is no array.
+  const Tensor* tensor_for(PyObject* object) {
+    for (const LentArray& known : arguments_) {
+      if (known.array().get() == object) return &known.tensor();
+    }
+    auto* type = reinterpret_cast<PyObject*>(Py_TYPE(object));
+    const Framework& framework =
+        caller_ != nullptr && caller_->type.get() == type ? *caller_ : framework_of(type);
+    if (!framework.has_arrays) return nullptr;
     Object array = Object::borrowed(object);
     if (framework.exchange != nullptr) {
       arguments_.emplace_back(*framework.exchange, std::move(array));
-      note(framework, target::device(arguments_.back().tensor()));
+      if (!is_on_gpu_) note(framework, target::device(arguments_.back().tensor()));
     } else {
       arguments_.emplace_back(import_slowly(framework, array), array);
     }
-    return some(arguments_.back().tensor());
+    return &arguments_.back().tensor();
   }
 
   OPFERRY_COLD Tensor import_slowly(const Framework& framework, const Object& array) {
@@ -182,10 +194,10 @@ class PythonCall {
     if (is_tuple && static_cast<size_t>(count) != type.parts.size()) return std::nullopt;
     Values values;
     for (Py_ssize_t i = 0; i < count; ++i) {
-      const auto value =
-          read(PyTuple_GetItem(items.get(), i), type.parts[is_tuple ? i : 0], convert);
-      if (!value) return std::nullopt;
-      values.push_back(*value);
+      AnyView value;
+      const Type& part = type.parts[is_tuple ? i : 0];
+      if (!read(PyTuple_GetItem(items.get(), i), part, convert, value)) return std::nullopt;
+      values.push_back(value);
     }
     return keep(std::move(values));
   }
@@ -217,7 +229,8 @@ class PythonCall {
     } else if (caller_->package) {
       package = caller_->package;
     } else if (!arguments_.empty()) {
-      if (const Object ask = arguments_.front().array().find("__array_namespace__")) package = ask();
+      if (const Object ask = arguments_.front().array().find("__array_namespace__"))
+        package = ask();
     }
     return package ? package : Object::result(PyImport_ImportModule("tvm_ffi"));
   }
@@ -255,13 +268,13 @@ class PythonCall {
     return package_for(kCPU).attr(name);
   }
 
-  static constexpr size_t kUsualArrays = 16;
-
   Call call_;
   const Framework* caller_ = nullptr;
   bool is_on_gpu_ = false;
-  std::vector<LentArray> arguments_;
+  Scratch<LentArray> arguments_;
   std::vector<Any> kept_;  // After the arrays, so that these let go of them first.
 };
 
 }  // namespace opferry::detail::python
+
+#pragma GCC visibility pop

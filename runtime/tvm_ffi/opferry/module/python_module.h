@@ -10,6 +10,8 @@
 #include "opferry/module/definition.h"
 #include "opferry/module/python_call.h"
 
+#pragma GCC visibility push(hidden)
+
 namespace opferry::detail::python {
 
 /// The arguments of a call, as Python's vectorcall lays them out.
@@ -67,20 +69,20 @@ inline Object try_overload(const Overload& overload, const Given& given, bool co
   }
   const std::vector<Parameter>& parameters = overload.parameters;
   PythonCall call;
-  std::vector<AnyView> arguments;
-  arguments.reserve(parameters.size());
-  for (const Parameter& parameter : parameters) {
-    PyObject* object = given.find(arguments.size(), parameter);
-    if (object == nullptr) {
-      if (!parameter.fallback) break;
-      arguments.push_back(*parameter.fallback);
-    } else if (const auto value = call.read(object, parameter.type, convert && parameter.converts)) {
-      arguments.push_back(*value);
+  Scratch<AnyView> arguments;
+  arguments.resize(parameters.size());
+  size_t misfit = 0;
+  for (; misfit < parameters.size(); ++misfit) {
+    const Parameter& parameter = parameters[misfit];
+    AnyView& value = arguments[misfit];
+    if (PyObject* object = given.find(misfit, parameter)) {
+      if (!call.read(object, parameter.type, convert && parameter.converts, value)) break;
+    } else if (parameter.fallback) {
+      value = *parameter.fallback;
     } else {
       break;
     }
   }
-  size_t misfit = arguments.size();
   if (misfit == parameters.size()) {
     call.settle_caller();
     Any result;
@@ -127,13 +129,19 @@ inline PyObject* call_function(PyObject* self, PyObject* const* objects, Py_ssiz
 }
 
 /// A thread that Python does not know cannot wait for its lock, which the caller may be holding.
-OPFERRY_HIDDEN OPFERRY_COLD inline bool pytorch_is_deterministic() {
+inline bool pytorch_is_deterministic() {
   static std::atomic<bool> last_answer{false};
-  if (PyGILState_GetThisThreadState() == nullptr) return last_answer;
-  const gil_scoped_acquire lock;
-  const Object ask = imported("torch").find("are_deterministic_algorithms_enabled");
-  return last_answer =
-             ask && Object::attempt(PyObject_CallObject(ask.get(), nullptr)).get() == Py_True;
+  static PyObject* ask = nullptr;
+  std::optional<gil_scoped_acquire> lock;
+  if (PyGILState_Check() == 0) {
+    if (PyGILState_GetThisThreadState() == nullptr) return last_answer;
+    lock.emplace();
+  }
+  // What torch.are_deterministic_algorithms_enabled calls.
+  if (ask == nullptr) ask = imported("torch._C").find("_get_deterministic_algorithms").release();
+  const bool answer = ask && Object::attempt(PyObject_CallObject(ask, nullptr)).get() == Py_True;
+  last_answer.store(answer, std::memory_order_relaxed);
+  return answer;
 }
 
 OPFERRY_COLD inline void populate(const Object& module, Contents& contents) {
@@ -161,3 +169,5 @@ OPFERRY_COLD inline void populate(const Object& module, Contents& contents) {
 }
 
 }  // namespace opferry::detail::python
+
+#pragma GCC visibility pop

@@ -6,6 +6,11 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
+
+#include "opferry/macros.h"
+
+#pragma GCC visibility push(hidden)
 
 namespace opferry::detail::python {
 
@@ -83,9 +88,29 @@ inline Object imported(const char* name) {
   return Object::borrowed(module != Py_None ? module : nullptr);
 }
 
+/// A vector that leaves its memory to the next of its type. Python's lock guards that.
+template <typename T>
+class Scratch : public std::vector<T> {
+ public:
+  Scratch() { this->swap(spare()); }
+  OPFERRY_DISABLE_COPY_AND_ASSIGN(Scratch);
+  ~Scratch() {
+    this->clear();
+    this->swap(spare());
+  }
+
+ private:
+  static std::vector<T>& spare() {
+    static auto& kept = *new std::vector<T>;
+    return kept;
+  }
+};
+
 template <typename Function>
 PyCFunction as_method(Function* function) {
   return reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(function));
 }
 
 }  // namespace opferry::detail::python
+
+#pragma GCC visibility pop

@@ -16,7 +16,8 @@ class Call {
   Call() : outer_(std::exchange(innermost(), this)) {}
   OPFERRY_DISABLE_COPY_AND_ASSIGN(Call);
   ~Call() {
-    for (const Loan& loan : loans_) TVMFFIEnvSetStream(kDLCUDA, loan.device, loan.before, nullptr);
+    if (first_.device >= 0) end(first_);
+    for (const Loan& loan : others_) end(loan);
     innermost() = outer_;
   }
 
@@ -30,20 +31,7 @@ class Call {
   }
 
   /// The caller's stream for the device. If it has no way to say, TVM FFI's stays.
-  void* adopt_stream(int device) {
-    for (const Loan& loan : loans_) {
-      if (loan.device == device) return loan.stream;
-    }
-    void* before = TVMFFIEnvGetStream(kDLCUDA, device);
-    void* stream = before;
-    if (streams_ != nullptr) {
-      OPFERRY_CHECK(streams_(kDLCUDA, device, &stream) == 0,
-                    "The caller's framework has no stream for cuda:", device);
-    }
-    loans_.push_back({device, stream, before});
-    TVMFFIEnvSetStream(kDLCUDA, device, stream, nullptr);
-    return stream;
-  }
+  void* adopt_stream(int device) { return first_.device == device ? first_.stream : take(device); }
 
   /// Null under a stream guard: the caller's allocator would not know of that stream.
   DLPackManagedTensorAllocator allocator_for(int device) {
@@ -53,10 +41,29 @@ class Call {
 
  private:
   struct Loan {
-    int device;
-    void* stream;
-    void* before;
+    int device = -1;
+    void* stream = nullptr;
+    void* before = nullptr;
   };
+
+  void* take(int device) {
+    for (const Loan& loan : others_) {
+      if (loan.device == device) return loan.stream;
+    }
+    void* before = TVMFFIEnvGetStream(kDLCUDA, device);
+    void* stream = before;
+    if (streams_ != nullptr) {
+      OPFERRY_CHECK(streams_(kDLCUDA, device, &stream) == 0,
+                    "The caller's framework has no stream for cuda:", device);
+    }
+    (first_.device < 0 ? first_ : others_.emplace_back()) = {device, stream, before};
+    if (stream != before) TVMFFIEnvSetStream(kDLCUDA, device, stream, nullptr);
+    return stream;
+  }
+
+  static void end(const Loan& loan) {
+    TVMFFIEnvSetStream(kDLCUDA, loan.device, loan.before, nullptr);
+  }
 
   OPFERRY_HIDDEN static Call*& innermost() {
     thread_local Call* call = nullptr;
@@ -66,7 +73,8 @@ class Call {
   Call* outer_;
   DLPackCurrentWorkStream streams_ = nullptr;
   DLPackManagedTensorAllocator allocator_ = nullptr;
-  std::vector<Loan> loans_;
+  Loan first_;  // Apart, so that a call on one device stays off the heap.
+  std::vector<Loan> others_;
 };
 
 }  // namespace opferry::detail

@@ -49,20 +49,41 @@ inline DLDataType to_dlpack(DataType dtype) {
   }
 }
 
-constexpr uint32_t dlpack_key(uint32_t code, uint32_t bits, uint32_t lanes) {
-  return code | bits << 8U | lanes << 16U;
+/// Finds a dtype by DLPack's code and its width in bytes. Nearly every call on a tensor does.
+class DtypeTable {
+ public:
+  constexpr DtypeTable() {
+    for (auto& widths : dtypes_) {
+      for (DataType& dtype : widths) dtype = kUndefined;
+    }
+#define OPFERRY_DETAIL_ENTRY(dtype, code, bits, name) dtypes_[code][(bits) / 8] = dtype;
+    OPFERRY_DETAIL_FOR_EACH_DLPACK_DTYPE(OPFERRY_DETAIL_ENTRY)
+#undef OPFERRY_DETAIL_ENTRY
+  }
+
+  constexpr DataType operator[](DLDataType type) const {
+    const bool is_listed = type.code < kCodes && type.bits % 8 == 0 && type.lanes == 1;
+    return is_listed ? dtypes_[type.code][type.bits / 8] : kUndefined;
+  }
+
+ private:
+  static constexpr int kCodes = 16;
+  DataType dtypes_[kCodes][256 / 8]{};
+};
+OPFERRY_HIDDEN inline constexpr DtypeTable kDtypeTable;
+
+[[noreturn]] OPFERRY_NOINLINE inline void refuse(DLDataType type) {
+  detail::fail<NotImplementedError>("", "The dtype ", type, " is not supported");
+}
+[[noreturn]] OPFERRY_NOINLINE inline void refuse(DLDeviceType type) {
+  OPFERRY_ERROR("Expected the CPU or a CUDA device, but got one of DLPack's type ",
+                static_cast<int>(type));
 }
 
 inline DataType from_dlpack(DLDataType type) {
-  switch (dlpack_key(type.code, type.bits, type.lanes)) {
-#define OPFERRY_DETAIL_CASE(dtype, code, bits, name) \
-  case dlpack_key(code, bits, 1):                    \
-    return dtype;
-    OPFERRY_DETAIL_FOR_EACH_DLPACK_DTYPE(OPFERRY_DETAIL_CASE)
-#undef OPFERRY_DETAIL_CASE
-    default:
-      detail::fail<NotImplementedError>("", "The dtype ", type, " is not supported");
-  }
+  const DataType dtype = kDtypeTable[type];
+  if (dtype == kUndefined) detail::refuse(type);
+  return dtype;
 }
 
 inline DLDevice to_dlpack(Device device) {
@@ -72,9 +93,7 @@ inline DLDevice to_dlpack(Device device) {
 inline Device from_dlpack(DLDevice device) {
   const DLDeviceType type = device.device_type;
   if (type == kDLCUDA || type == kDLCUDAManaged) return {kCUDA, device.device_id};
-  OPFERRY_CHECK(type == kDLCPU || type == kDLCUDAHost,
-                "Expected the CPU or a CUDA device, but got one of DLPack's type ",
-                static_cast<int>(type));
+  if (type != kDLCPU && type != kDLCUDAHost) detail::refuse(type);
   return kCPU;
 }
 

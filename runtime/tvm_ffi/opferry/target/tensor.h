@@ -53,8 +53,8 @@ class TensorObject : public tvm::ffi::TensorObj {
   void stand_for(const DLTensor& source) {
     from_dlpack(source.dtype);  // Throws for one that the runtime lacks.
     const IntArrayRef sizes(source.shape, source.ndim);
-    const Dims implied = source.strides == nullptr ? contiguous_strides(sizes) : Dims();
-    const IntArrayRef steps(source.strides == nullptr ? implied.data() : source.strides, source.ndim);
+    if (source.strides == nullptr && source.ndim > 0) return stand_for_contiguous(source);
+    const IntArrayRef steps(source.strides, source.ndim);
     int64_t elements = has_no_elements(sizes) ? 0 : 1;
     for (size_t d = 0; elements > 0 && d < sizes.size(); ++d) {
       OPFERRY_CHECK_VALUE(steps[d] >= 0, "A tensor cannot have negative strides, but got ", steps,
@@ -80,6 +80,12 @@ class TensorObject : public tvm::ffi::TensorObj {
   bool is_argument = false;
 
  private:
+  OPFERRY_COLD void stand_for_contiguous(DLTensor source) {
+    Dims implied = contiguous_strides({source.shape, static_cast<size_t>(source.ndim)});
+    source.strides = implied.data();
+    stand_for(source);
+  }
+
   static constexpr size_t kUsualRank = 6;
 
   SharedMemory memory_;
@@ -116,24 +122,18 @@ inline Tensor byte_tensor(SharedMemory memory, int64_t bytes, DLDevice device) {
   return make_tensor(std::move(memory), device, to_dlpack(kByte), {bytes}, {1}, 0);
 }
 
+/// Memory that is not the pool's. `release()` is called once no tensor or stream uses it.
 template <typename Release>
-struct GiveBack {
-  Release release;
-
-  void operator()(bare::Allocation* memory) const {
+SharedMemory borrow(void* data, int64_t bytes, Release release) {
+  auto give_back = [release = std::move(release)](bare::Allocation* memory) {
     const std::unique_ptr<bare::Allocation> owned(memory);
 #ifdef OPFERRY_WITH_CUDA
     if (!owned->holds.empty()) return bare::release_when_idle(std::move(*owned), release);
 #endif
     release();
-  }
-};
-
-/// Memory that is not the pool's. `release()` is called once no tensor or stream uses it.
-template <typename Release>
-SharedMemory borrow(void* data, int64_t bytes, Release release) {
+  };
   return {new bare::Allocation{data, static_cast<size_t>(bytes)},
-          bare::AllocationDeleter(GiveBack<Release>{std::move(release)})};
+          bare::AllocationDeleter(std::move(give_back))};
 }
 
 /// A tensor on another library's memory. `release()` is called in the end, also if this throws.
@@ -156,6 +156,11 @@ Tensor adopt_managed(Managed* managed) {
 inline Tensor as_own(const Tensor& tensor) {
   if (own_object(tensor) != nullptr) return tensor;
   return detail::adopt(described(tensor), [kept = tensor] {});
+}
+
+inline SharedMemory memory_of(const Tensor& tensor) {
+  const TensorObject* object = own_object(tensor);
+  return object != nullptr ? object->memory() : own_object(as_own(tensor))->memory();
 }
 
 /// Aligned as PyTorch's is.
@@ -238,21 +243,26 @@ struct Storage {
   int64_t offset;
 };
 
-/// That of a tensor from elsewhere is only what lies between its first and its last element.
+/// Of a tensor from elsewhere, only what lies between its first and its last element is known.
+OPFERRY_COLD inline Storage span_as_storage(const Tensor& tensor) {
+  const int64_t elements = detail::span(target::sizes(tensor), target::strides(tensor));
+  return {static_cast<char*>(tensor.data_ptr()) + tensor.byte_offset(),
+          elements * tensor.dtype().bits / 8, 0};
+}
+
 inline Storage storage(const Tensor& tensor) {
   if (const detail::TensorObject* object = detail::own_object(tensor)) {
     const bare::Allocation& memory = *object->memory();
     return {static_cast<char*>(memory.address), static_cast<int64_t>(memory.bytes),
             object->offset()};
   }
-  const int64_t elements = detail::span(target::sizes(tensor), target::strides(tensor));
-  return {static_cast<char*>(tensor.data_ptr()) + tensor.byte_offset(),
-          elements * tensor.dtype().bits / 8, 0};
+  return target::span_as_storage(tensor);
 }
 
 inline detail::SharedMemory allocation(const Tensor& tensor) {
-  if (const detail::TensorObject* object = detail::own_object(tensor)) return object->memory();
-  return detail::own_object(detail::as_own(tensor))->memory();
+  detail::SharedMemory memory = detail::memory_of(tensor);
+  memory->was_handed_out = true;
+  return memory;
 }
 
 inline bool is_pinned(const Tensor& tensor) {
@@ -277,7 +287,7 @@ inline Tensor wrap(void* data, int64_t bytes, Device device, std::function<void(
 
 inline Tensor view(const Tensor& base, DataType dtype, IntArrayRef sizes, IntArrayRef strides,
                    int64_t offset) {
-  return detail::make_tensor(target::allocation(base), base.device(), detail::to_dlpack(dtype),
+  return detail::make_tensor(detail::memory_of(base), base.device(), detail::to_dlpack(dtype),
                              sizes, strides, offset);
 }
 
@@ -285,8 +295,8 @@ inline Tensor view(const Tensor& base, DataType dtype, IntArrayRef sizes, IntArr
 inline Tensor view(Tensor&& base, DataType dtype, IntArrayRef sizes, IntArrayRef strides,
                    int64_t offset) {
   detail::TensorObject* object = detail::own_object(base);
-  if (object == nullptr || object->is_argument || !base.unique() ||
-      sizes.data() == object->shape || strides.data() == object->strides) {
+  if (object == nullptr || object->is_argument || !base.unique() || sizes.data() == object->shape ||
+      strides.data() == object->strides) {
     return target::view(base, dtype, sizes, strides, offset);
   }
   object->describe(detail::to_dlpack(dtype), sizes, strides, offset);
@@ -306,7 +316,7 @@ inline void rebind(const Tensor& tensor, const Tensor& source) {
       object != nullptr && !object->is_argument,
       "The sizes, strides and memory of the caller's array cannot be changed in place: return a "
       "new tensor, or pass one that needs no change");
-  object->move_to(target::allocation(source), source.device());
+  object->move_to(detail::memory_of(source), source.device());
   object->describe(source.dtype(), target::sizes(source), target::strides(source), wanted.offset);
 }
 

@@ -57,8 +57,9 @@ inline Tensor make_tensor(const std::string& bytes, const std::string& dtype_nam
 inline pybind11::object describe(const Tensor& tensor) {
   if (!tensor.defined()) return pybind11::none();
   const opferry::target::Storage storage = opferry::target::storage(tensor);
-  const int64_t offset =
-      storage.data == nullptr ? storage.offset : static_cast<char*>(tensor.data_ptr()) - storage.data;
+  const int64_t offset = storage.data == nullptr
+                             ? storage.offset
+                             : static_cast<char*>(tensor.data_ptr()) - storage.data;
   return description(name_of(opferry::dtype(tensor)), tensor.shape(), tensor.strides(),
                      offset * 8 / tensor.dtype().bits, storage.data, storage.bytes);
 }
