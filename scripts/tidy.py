@@ -41,6 +41,14 @@ _PADDLE_FLAGS = [
     "-DOPFERRY_WITH_KERNELS",
     *("-DPADDLE_WITH_CUSTOM_KERNEL", "-DPADDLE_EXTENSION_NAME=module", "-fopenmp"),
 ]
+_TVM_FFI_FLAGS = [
+    *(
+        f"-I{ROOT / folder}"
+        for folder in ("runtime/common", "runtime/bare_cuda", "runtime/tvm_ffi")
+    ),
+    f"-isystem{PADDLE.with_name('tvm_ffi') / 'include'}",
+    "-DOPFERRY_WITH_CUDA",
+]
 _CUDA_FLAGS = [
     *("-xcuda", "--cuda-host-only", "-nocudalib", f"--cuda-path={CUDA}"),
     "-Wno-unknown-cuda-version",
@@ -83,6 +91,8 @@ def arguments(file: Path, database: dict[Path, str]) -> list[str]:
     flags = [*_RUNTIME_FLAGS, *(_CUDA_FLAGS if file.suffix == ".cu" else ["-xc++"])]
     if file in database:
         flags += preprocessor_flags(database[file])
+    elif "tvm_ffi" in file.relative_to(ROOT).parts:
+        flags += _TVM_FFI_FLAGS
     else:  # The Python tests build these, against Paddle.
         flags += [*_PADDLE_FLAGS, *(f"-I{folder}" for folder in ROOT.glob("tests/**/include"))]
     return [str(file), "--", *flags]
