@@ -1,7 +1,6 @@
 #include "lib/rewrite/runtime.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/iterator_range.h>
 #include <llvm/Support/Regex.h>
 
 #include "lib/source/directives.h"
@@ -35,6 +34,19 @@ std::vector<std::string> sources_named_in(llvm::StringRef text) {
   return files;
 }
 
+/// NAME.h brings NAME.cpp and NAME.cu. A kernel's also brings the sources in NAME/.
+std::vector<std::string> sources_of(const std::string& header, const FileMap& files) {
+  const std::string stem = fs::path(header).replace_extension();
+  std::vector<std::string> sources = {stem + ".cpp", stem + ".cu"};
+  if (!header.starts_with("opferry/kernels/")) return sources;
+  for (auto each = files.lower_bound(stem + '/');
+       each != files.end() && each->first.starts_with(stem + '/'); ++each) {
+    if (each->first.ends_with(".cpp") || each->first.ends_with(".cu"))
+      sources.push_back(each->first);
+  }
+  return sources;
+}
+
 }  // namespace
 
 Runtime::Runtime(const Target& target, const fs::path& data_dir) {
@@ -45,28 +57,6 @@ Runtime::Runtime(const Target& target, const fs::path& data_dir) {
   }
   for (auto& [path, bytes] : bundled_files(data_dir, "kernels/opferry"))
     files_.emplace("opferry/" + path, std::move(bytes));
-  for (const auto& [path, bytes] : files_) {
-    if (path.ends_with(".py")) {
-      for (const std::string& source : sources_named_in(bytes))
-        includes_.emplace(path, Edge{source, true});
-    }
-    if (path.ends_with(".h") && bytes.find("opferry_runtime.") != std::string::npos) {
-      for (const std::string& module : python_modules_in(bytes))
-        includes_.emplace(path, Edge{module, true});
-    }
-    const bool is_source = path.ends_with(".cpp") || path.ends_with(".cu");
-    if (!is_source && !path.ends_with(".h") && !path.ends_with(".cuh")) continue;
-    // A source file goes wherever the header of its name does.
-    if (is_source) includes_.emplace(fs::path(path).replace_extension(".h"), Edge{path, true});
-    // A kernel may also have a folder of them.
-    if (is_source && path.starts_with("opferry/kernels/"))
-      includes_.emplace(fs::path(path).parent_path().concat(".h"), Edge{path, true});
-    const Directives directives = scan_directives(SourceText(bytes));
-    for (const Include& include : directives.includes) {
-      includes_.emplace(path,
-                        Edge{include.header, directives.branch_at(include.name.begin) != nullptr});
-    }
-  }
 }
 
 std::set<std::string> Runtime::needed_by_source(const std::string& text) const {
@@ -77,21 +67,38 @@ std::set<std::string> Runtime::needed_by_source(const std::string& text) const {
   return needed;
 }
 
-std::set<std::string> Runtime::closure(const std::string& header, bool follow_conditional) const {
-  std::set<std::string> found = {header};
-  for (std::vector<std::string> pending = {header}; !pending.empty();) {
-    const std::string file = std::move(pending.back());
+std::vector<Runtime::Edge> Runtime::read_edges(const std::string& file) const {
+  const auto found = files_.find(file);
+  if (found == files_.end()) return {};
+  const std::string& text = found->second;
+  std::vector<Edge> edges;
+  const auto add_companions = [&](std::vector<std::string> names) {
+    for (std::string& name : names) edges.push_back({std::move(name), true});
+  };
+  if (file.ends_with(".py") || text.find("opferry_runtime.") != std::string::npos)
+    add_companions(python_modules_in(text));
+  if (file.ends_with(".py")) {
+    add_companions(sources_named_in(text));
+    return edges;
+  }
+  if (file.ends_with(".cmake")) return edges;
+  if (file.ends_with(".h")) add_companions(sources_of(file, files_));
+  const Directives directives = scan_directives(SourceText(text));
+  for (const Include& include : directives.includes)
+    edges.push_back({include.header, directives.branch_at(include.name.begin) != nullptr});
+  return edges;
+}
+
+std::set<std::string> Runtime::closure(const std::string& start, bool follow_conditional) const {
+  const std::scoped_lock lock(mutex_);
+  std::set<std::string> found = {start};
+  for (std::vector<std::string> pending = {start}; !pending.empty();) {
+    const auto [entry, is_new] = edges_.try_emplace(std::move(pending.back()));
     pending.pop_back();
-    const auto edges = includes_.equal_range(file);
-    if (file.ends_with(".py") && files_.contains(file)) {
-      for (const std::string& module : python_modules_in(files_.at(file))) {
-        if (found.insert(module).second) pending.push_back(module);
-      }
-    }
-    for (const auto& [from, edge] : llvm::make_range(edges)) {
-      if ((follow_conditional || !edge.conditional) && found.insert(edge.header).second) {
-        pending.push_back(edge.header);
-      }
+    if (is_new) entry->second = read_edges(entry->first);
+    for (const Edge& edge : entry->second) {
+      if ((follow_conditional || !edge.conditional) && found.insert(edge.file).second)
+        pending.push_back(edge.file);
     }
   }
   return found;

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <map>
+#include <mutex>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "lib/rules/target.h"
 #include "lib/support/bundle.h"
@@ -28,14 +31,17 @@ class Runtime {
 
  private:
   struct Edge {
-    std::string header;
-    bool conditional;
+    std::string file;
+    bool conditional;  ///< Or not included at all, and only copied along.
   };
 
-  std::set<std::string> closure(const std::string& header, bool follow_conditional) const;
+  std::vector<Edge> read_edges(const std::string& file) const;
+  std::set<std::string> closure(const std::string& start, bool follow_conditional) const;
 
   FileMap files_;
-  std::multimap<std::string, Edge> includes_;
+  // Read when first asked for, since a run uses few of the files.
+  mutable std::mutex mutex_;
+  mutable std::map<std::string, std::vector<Edge>> edges_;
 };
 
 }  // namespace opferry
