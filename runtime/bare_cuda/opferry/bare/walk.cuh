@@ -13,6 +13,24 @@ namespace opferry::bare {
 
 inline constexpr int kBlockThreads = 256;
 
+/// Divides numbers below 2^31 by multiplying, since a GPU has no instruction that divides.
+class Divisor {
+ public:
+  Divisor() = default;
+  explicit Divisor(uint32_t value) {
+    while ((uint64_t{1} << shift_) < value) ++shift_;
+    factor_ = static_cast<uint32_t>((((uint64_t{1} << shift_) - value) << 32) / value + 1);
+  }
+
+  OPFERRY_HOST_DEVICE uint32_t divide(uint32_t number) const {
+    return (static_cast<uint32_t>(uint64_t{number} * factor_ >> 32) + number) >> shift_;
+  }
+
+ private:
+  uint32_t factor_ = 0;
+  uint32_t shift_ = 0;
+};
+
 /// Nested loops over two arrays, innermost first, as a kernel's argument.
 class Walk {
  public:
@@ -27,15 +45,19 @@ class Walk {
                   " dimensions that cannot be merged");
     std::copy(loops.begin(), loops.end(), loops_);
     for (const detail::Loop& loop : loops) count_ *= loop.count;
+    for (int d = 0; d < depth_ && count_ > 0 && is_short(); ++d)
+      divisors_[d] = Divisor(loops[d].count);
   }
 
   OPFERRY_HOST_DEVICE int64_t count() const { return count_; }
 
-  __device__ Offsets operator[](uint64_t position) const {
+  OPFERRY_HOST_DEVICE Offsets operator[](uint64_t position) const {
     Offsets offsets{0, 0};
     for (int d = 0; d < depth_; ++d) {
       const detail::Loop& loop = loops_[d];
-      const uint64_t outer = d + 1 < depth_ ? position / loop.count : 0;
+      uint64_t outer = 0;
+      if (d + 1 < depth_)
+        outer = is_short() ? divisors_[d].divide(position) : position / loop.count;
       const auto index = static_cast<int64_t>(position - outer * loop.count);
       offsets.to += index * loop.to_step;
       offsets.from += index * loop.from_step;
@@ -47,9 +69,12 @@ class Walk {
  private:
   static constexpr size_t kMaxDepth = 16;
 
+  OPFERRY_HOST_DEVICE bool is_short() const { return count_ <= INT32_MAX; }
+
   int depth_;
   int64_t count_ = 1;
   detail::Loop loops_[kMaxDepth]{};
+  Divisor divisors_[kMaxDepth];
 };
 
 template <typename Wide>

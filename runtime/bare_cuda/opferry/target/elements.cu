@@ -21,11 +21,28 @@ union Pattern {
   char bytes[kWidestWord];
 };
 
+/// One narrow load for each thread would leave most of the memory's bandwidth unused.
+constexpr int kWordsAtOnce = 4;
+
 template <typename Word>
 __global__ void copy_kernel(Walk walk, char* to, const char* from) {
-  OPFERRY_KERNEL_LOOP_TYPE(i, walk.count(), int64_t) {
-    const Walk::Offsets at = walk[i];
-    *reinterpret_cast<Word*>(to + at.to) = *reinterpret_cast<const Word*>(from + at.from);
+  const int64_t block_words = int64_t{blockDim.x} * kWordsAtOnce;
+  for (int64_t first = blockIdx.x * block_words + threadIdx.x; first < walk.count();
+       first += gridDim.x * block_words) {
+    Word words[kWordsAtOnce];
+    int64_t places[kWordsAtOnce];
+#pragma unroll
+    for (int k = 0; k < kWordsAtOnce; ++k) {
+      // Past the end, the last word is read again and not written.
+      const Walk::Offsets at = walk[min(first + k * int64_t{blockDim.x}, walk.count() - 1)];
+      words[k] = *reinterpret_cast<const Word*>(from + at.from);
+      places[k] = at.to;
+    }
+#pragma unroll
+    for (int k = 0; k < kWordsAtOnce; ++k) {
+      if (first + k * int64_t{blockDim.x} < walk.count())
+        *reinterpret_cast<Word*>(to + places[k]) = words[k];
+    }
   }
 }
 
@@ -110,7 +127,8 @@ void copy(const Tensor& destination, const Tensor& source) {
   char* to = bytes_of(destination);
   const char* from = bytes_of(source);
   in_words(byte_loops(destination, source), to, from, [&](auto word, const Walk& walk) {
-    bare::launch(copy_kernel<decltype(word)>, walk.count(), walk, to, from);
+    const int64_t threads = (walk.count() + kWordsAtOnce - 1) / kWordsAtOnce;
+    bare::launch(copy_kernel<decltype(word)>, threads, walk, to, from);
   });
 }
 

@@ -1,0 +1,39 @@
+// Where the strided kernels find their elements. It needs no GPU.
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <random>
+#include <vector>
+
+#include "opferry/bare/walk.cuh"
+
+namespace opferry::bare {
+namespace {
+
+TEST(Divisor, GivesTheQuotient) {
+  std::mt19937 random(0);  // NOLINT(bugprone-random-generator-seed): the same cases every time
+  std::vector<uint32_t> divisors = {1, 2, 3, 7, 137, 1U << 30, (1U << 30) + 1, INT32_MAX};
+  for (int bits = 1; bits < 32; ++bits) divisors.push_back((random() >> bits) | 1);
+  for (const uint32_t divisor : divisors) {
+    const uint32_t multiple = INT32_MAX / divisor * divisor;
+    std::vector<uint32_t> numbers = {0, divisor - 1, divisor, multiple - 1, multiple, INT32_MAX};
+    for (int i = 0; i < 1000; ++i) numbers.push_back(random() >> 1);
+    for (const uint32_t number : numbers)
+      ASSERT_EQ(Divisor(divisor).divide(number), number / divisor) << number << " / " << divisor;
+  }
+}
+
+TEST(Walk, FindsElementsOnBothSidesOf31Bits) {
+  for (const int64_t outer : {int64_t{5}, int64_t{1} << 30}) {
+    const Walk walk({{137, 2, 4}, {3, 288, 0}, {outer, 1000, 7}});
+    ASSERT_EQ(walk.count(), outer * 137 * 3);
+    for (const int64_t i :
+         {int64_t{0}, int64_t{136}, int64_t{137}, int64_t{411}, walk.count() - 1}) {
+      EXPECT_EQ(walk[i].to, i % 137 * 2 + i / 137 % 3 * 288 + i / 411 * 1000);
+      EXPECT_EQ(walk[i].from, i % 137 * 4 + i / 411 * 7);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace opferry::bare
