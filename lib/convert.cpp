@@ -60,6 +60,7 @@ void Analysis::State::carry_out(const Cache& cache) {
   std::set<std::string> needed;
   for (const std::string& file : scripts.runtime_files) needed.merge(runtime.needed_by_file(file));
   std::vector<Suppressions> suppressions = drop_suppressed_decisions();
+  for (const SourceFile& file : project().sources()) reconcile(file, survey->decisions[file.id]);
   std::map<FileId, Rendering> drafts;
 
   for (const SourceFile& file : project().sources()) {

@@ -30,7 +30,7 @@ std::vector<Prerequisite> examine_environment(const Options& options) {
           {"PyTorch's headers", found.torch_include, true,
            "activate a Python that has torch, or pass --torch-root"},
           {"CUDA toolkit", found.cuda_root, false, "for .cu files, install it or set CUDA_HOME"},
-          {"libcst", found.libcst, false, "for setup.py, run: pip install libcst"},
+          {"libcst", found.libcst, false, "for Python and CMake files, run: pip install libcst"},
           {target.name, found.target_root, false,
            fmt::format("for --verify and to build the output, activate a Python that has {}",
                        target.python_package)},

@@ -60,8 +60,21 @@ class EarlierMarkers {
   std::set<unsigned> lines_;
 };
 
-/// Learns which decisions survive the others: some lie in text that is dropped, and an edit that
-/// collides with another cannot be made.
+Finding describe(const SourceFile& file, Decision decision) {
+  Finding finding = finding_at(file, decision.reported().begin);
+  finding.length = decision.reported().size();
+  if (decision.replaces_header()) finding.replacement = decision.rule->to->literal();
+  finding.api = std::move(decision.api);
+  finding.status = decision.status;
+  finding.code = std::move(decision.code);
+  finding.message = std::move(decision.message);
+  finding.hint = std::move(decision.hint);
+  if (decision.rule != nullptr) finding.rule = decision.rule->id;
+  return finding;
+}
+
+}  // namespace
+
 void reconcile(const SourceFile& file, std::vector<Decision>& decisions) {
   std::vector<Rewrite> trial;
   for (const Decision& decision : decisions) {
@@ -82,21 +95,6 @@ void reconcile(const SourceFile& file, std::vector<Decision>& decisions) {
   decisions = std::move(surviving);
 }
 
-Finding describe(const SourceFile& file, Decision decision) {
-  Finding finding = finding_at(file, decision.reported().begin);
-  finding.length = decision.reported().size();
-  if (decision.replaces_header()) finding.replacement = decision.rule->to->literal();
-  finding.api = std::move(decision.api);
-  finding.status = decision.status;
-  finding.code = std::move(decision.code);
-  finding.message = std::move(decision.message);
-  finding.hint = std::move(decision.hint);
-  if (decision.rule != nullptr) finding.rule = decision.rule->id;
-  return finding;
-}
-
-}  // namespace
-
 Finding finding_at(const SourceFile& file, std::uint32_t offset) {
   const Span line = file.text.line(offset);
   return {.file = file.path,
@@ -109,7 +107,6 @@ Finding finding_at(const SourceFile& file, std::uint32_t offset) {
 FileConversion convert_file(const Project& project, const SourceFile& file,
                             std::vector<Decision> decisions, std::vector<Rewrite> include_edits,
                             const std::vector<ParseProblem>& problems, bool report_implicit) {
-  reconcile(file, decisions);
   EarlierMarkers markers(file);
   std::vector<Rewrite> rewrites = std::move(include_edits);
   std::vector<Finding> findings;

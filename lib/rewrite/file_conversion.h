@@ -17,7 +17,11 @@ struct FileConversion {
 /// A finding with its place filled in.
 Finding finding_at(const SourceFile& file, std::uint32_t offset);
 
-/// Carries out one file's decisions, and reports on what was in fact written.
+/// Learns which decisions survive the others: some lie in text that is dropped, and an edit that
+/// collides with another cannot be made.
+void reconcile(const SourceFile& file, std::vector<Decision>& decisions);
+
+/// Carries out one file's reconciled decisions, and reports on what was in fact written.
 FileConversion convert_file(const Project& project, const SourceFile& file,
                             std::vector<Decision> decisions, std::vector<Rewrite> include_edits,
                             const std::vector<ParseProblem>& problems, bool report_implicit);

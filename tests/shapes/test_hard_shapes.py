@@ -86,9 +86,10 @@ def test_comments_and_strings_survive(conversion):
         assert re.findall(pattern, added) == re.findall(pattern, path.read_text())
 
 
-def test_the_only_caveat_is_the_macro_that_nothing_expands(conversion):
+def test_the_only_caveats_are_writes_to_parameters_and_the_macro_that_nothing_expands(conversion):
     assert [(f["file"], f["code"]) for f in conversion.findings("caveat")] == [
-        ("macros.inc", "unexpanded-macro")
+        *[("edits.inc", "implicit-autograd")] * 3,
+        ("macros.inc", "unexpanded-macro"),
     ]
 
 
