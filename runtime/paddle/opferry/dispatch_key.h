@@ -7,12 +7,21 @@
 #include "opferry/grad_mode.h"
 
 // Those from Meta on are never called: Paddle has no such tensors.
-#define OPFERRY_DETAIL_FOR_EACH_KEY(X)                                                           \
-  X(CatchAll)                                                                                    \
-  X(CPU)                                                                                         \
-  X(CUDA) X(BackendSelect) X(CompositeImplicitAutograd) X(CompositeExplicitAutograd) X(Autograd) \
-      X(AutogradCPU) X(AutogradCUDA) X(AutocastCPU) X(AutocastCUDA) X(Meta) X(MPS) X(XPU)        \
-          X(PrivateUse1)
+#define OPFERRY_DETAIL_FOR_EACH_KEY(X) \
+  X(CPU)                               \
+  X(CUDA)                              \
+  X(BackendSelect)                     \
+  X(CompositeImplicitAutograd)         \
+  X(CompositeExplicitAutograd)         \
+  X(Autograd)                          \
+  X(AutogradCPU)                       \
+  X(AutogradCUDA)                      \
+  X(AutocastCPU)                       \
+  X(AutocastCUDA)                      \
+  X(Meta)                              \
+  X(MPS)                               \
+  X(XPU)                               \
+  X(PrivateUse1)
 
 namespace opferry {
 
