@@ -134,7 +134,15 @@ rules:
     to: opferry::DispatchKey::$name
     include: opferry/dispatch_key.h
     examples:
-      - c10::DispatchKey::CPU == c10::DispatchKey::AutogradCPU
+      - |
+        {
+          using Key = c10::DispatchKey;
+          return std::set<Key>{Key::Autocast, Key::AutocastCPU, Key::AutocastCUDA, Key::Autograd,
+                               Key::AutogradCPU, Key::AutogradCUDA, Key::BackendSelect, Key::CPU,
+                               Key::CUDA, Key::CatchAll, Key::CompositeExplicitAutograd,
+                               Key::CompositeImplicitAutograd, Key::MPS, Key::Meta,
+                               Key::PrivateUse1, Key::XPU}.size();
+        }
 
   - id: dispatcher.types
     type: [at::Dispatcher, at::OperatorHandle, at::TypedOperatorHandle]

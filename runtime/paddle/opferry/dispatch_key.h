@@ -8,6 +8,7 @@
 
 // Those from Meta on are never called: Paddle has no such tensors.
 #define OPFERRY_DETAIL_FOR_EACH_KEY(X) \
+  X(CatchAll)                          \
   X(CPU)                               \
   X(CUDA)                              \
   X(BackendSelect)                     \
