@@ -12,6 +12,7 @@
 #include "lib/inline_sources.h"
 #include "lib/project/discovery.h"
 #include "lib/report/codes.h"
+#include "lib/report/encoding.h"
 #include "lib/support/bundle.h"
 #include "lib/support/python.h"
 #include "opferry/error.h"
@@ -86,13 +87,13 @@ std::string rules_as_json(const RuleTable& table) {
   json::Array rows;
   for (const Rule& rule : table.rules()) {
     for (const auto& [kind, name] : rule.python.subjects) {
-      rows.push_back(json::Object{{"id", json::fixUTF8(rule.id)},
+      rows.push_back(json::Object{{"id", as_utf8(rule.id)},
                                   {"kind", kind},
                                   {"name", name},
                                   {"to", rule.python.to},
-                                  {"unsupported", json::fixUTF8(rule.unsupported)},
-                                  {"caveat", json::fixUTF8(rule.caveat)},
-                                  {"hint", json::fixUTF8(rule.hint)}});
+                                  {"unsupported", as_utf8(rule.unsupported)},
+                                  {"caveat", as_utf8(rule.caveat)},
+                                  {"hint", as_utf8(rule.hint)}});
     }
   }
   return llvm::formatv("{0}", json::Value(std::move(rows)));
@@ -146,7 +147,6 @@ PythonConversion convert_python_files(const Project& project, const Options& opt
 
   FileMap inputs = bundled_files(options.rules.data_dir, "python");
   std::erase_if(inputs, [](const auto& file) { return !file.first.ends_with(".py"); });
-
   inputs.emplace("rules.json", rules_as_json(rules));
   const std::string name =
       Cache::name("scripts", target.name, options.delegate_python, inputs, project.files(), read);
@@ -163,15 +163,14 @@ PythonConversion convert_python_files(const Project& project, const Options& opt
                                        {"root", root.string()},
                                        {"files", std::move(files)},
                                        {"rules", (folder.path() / "rules.json").string()},
-
                                        {"delegate", options.delegate_python},
                                        {"jobs", options.jobs}};
   const auto ask = [&](const fs::path& python) {
     write_file(request, llvm::formatv("{0}", json::Value(json::Object(question))).str());
     return run_python(python, kRunConverter, {folder.path(), request, response});
   };
-  std::optional<InlineConversion> inlined;
 
+  std::optional<InlineConversion> inlined;
   std::optional<PythonConversion> provisional;
   std::string failure = "no Python was found";
   for (const fs::path& python : python_interpreters()) {

@@ -37,7 +37,7 @@ def convert(request: dict[str, Any]) -> Result:
     own = set(filter(project.has_package, RuleTable(rows).vendors()))
     if rules := RuleTable(row for row in rows if row["name"].partition(".")[0] not in own):
         mode: Delegation = "now" if request["delegate"] else "later"
-        mode = mode if request["target"] == "paddle" else "never"
+        mode = mode if converts_python else "never"
         convert_python_files(project, rules, mode, request["jobs"], result)
     else:
         note_unconverted_modules(project, result)

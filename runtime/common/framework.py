@@ -80,9 +80,8 @@ def parallel_info() -> str:
     return "parallel backend: OpenMP\n"
 
 
-def mps_is_available() -> bool:
-    return False
-
-
 def other_device_is_available() -> bool:
     return False
+
+
+mps_is_available = other_device_is_available

@@ -65,7 +65,6 @@ class Operator:
         self.kernels: dict[str, Kernel] = {}
 
     def call(self, schema: Schema, values: list[Any]) -> Any:
-        _receive()
         tensors = list(tensors_in(values))
         backend = None
         if tensors:
