@@ -130,8 +130,9 @@ inline bool is_alias_of(const Tensor& self, const Tensor& other) {
 /// The first element, or null if there is none. Throws unless T is void or the tensor's dtype.
 template <typename T = void>
 T* data(const Tensor& self) {
-  const DataType actual = target::dtype(detail::require_defined(self));
+  detail::require_defined(self);
   if constexpr (!std::is_void_v<T>) {
+    const DataType actual = target::dtype(self);
     constexpr DataType kExpected = CppTypeToScalarType<std::remove_const_t<T>>::value;
     OPFERRY_CHECK(actual == kExpected, "expected scalar type ", opferry::toString(kExpected),
                   " but found ", opferry::toString(actual));

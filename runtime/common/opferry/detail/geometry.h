@@ -15,13 +15,16 @@ namespace opferry::detail {
 
 using Dims = std::vector<int64_t>;
 
+/// Apart, so that what is left of `size` and `stride` is small enough to be inlined.
+[[noreturn]] OPFERRY_NOINLINE inline void refuse_dim(int64_t dim, int64_t rank) {
+  OPFERRY_CHECK_INDEX(rank > 0, "Dimension ", dim, " was given, but the tensor has no dimensions");
+  OPFERRY_INDEX_ERROR("Dimension out of range: ", dim, " is not in [", -rank, ", ", rank - 1, "]");
+}
+
 /// `dim` counted from the front. With `wrap_scalar`, a 0-d tensor accepts 0 and -1.
 inline int64_t wrap_dim(int64_t dim, int64_t rank, bool wrap_scalar = true) {
-  OPFERRY_CHECK_INDEX(rank > 0 || wrap_scalar, "Dimension ", dim,
-                      " was given, but the tensor has no dimensions");
-  rank = std::max<int64_t>(rank, 1);
-  OPFERRY_CHECK_INDEX(dim >= -rank && dim < rank, "Dimension out of range: ", dim, " is not in [",
-                      -rank, ", ", rank - 1, "]");
+  if (wrap_scalar) rank = std::max<int64_t>(rank, 1);
+  if (dim < -rank || dim >= rank) detail::refuse_dim(dim, rank);
   return dim < 0 ? dim + rank : dim;
 }
 
@@ -32,7 +35,9 @@ inline int64_t checked_multiply(int64_t a, int64_t b) {
 }
 
 inline bool has_no_elements(IntArrayRef sizes) {
-  return std::find(sizes.begin(), sizes.end(), 0) != sizes.end();
+  bool is_empty = false;  // std::find is unrolled, which lists this short pay for.
+  for (const int64_t size : sizes) is_empty |= size == 0;
+  return is_empty;
 }
 
 inline int64_t product(IntArrayRef sizes) {

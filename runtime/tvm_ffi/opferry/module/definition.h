@@ -149,13 +149,16 @@ struct Typed<std::function<Result(Args...)>> {
   template <typename Callable, size_t... kAt>
   static size_t call(Callable& callable, [[maybe_unused]] const AnyView* arguments, Any& result,
                      std::index_sequence<kAt...>) {
-    [[maybe_unused]] std::tuple<Read<std::decay_t<Args>>...> held{
-        Value<std::decay_t<Args>>::read(arguments[kAt])...};
-    if (size_t fitting = 0; !((std::get<kAt>(held) && ++fitting > 0) && ...)) return fitting;
+    return call_with(callable, result, Value<std::decay_t<Args>>::read(arguments[kAt])...);
+  }
+
+  template <typename Callable>
+  static size_t call_with(Callable& callable, Any& result, Read<std::decay_t<Args>>&&... held) {
+    if (size_t fitting = 0; !((held && ++fitting > 0) && ...)) return fitting;
     if constexpr (std::is_void_v<Result>) {
-      callable(detail::pass<Args>(*std::get<kAt>(held))...);
+      callable(detail::pass<Args>(*held)...);
     } else {
-      result = detail::to_any(callable(detail::pass<Args>(*std::get<kAt>(held))...));
+      result = detail::to_any(callable(detail::pass<Args>(*held)...));
     }
     return Overload::kCalled;
   }

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "opferry/module/frameworks.h"
-#include "opferry/module/lent_array.h"
+#include "opferry/module/lent_arrays.h"
 #include "opferry/module/values.h"
 #include "opferry/target/call.h"
 
@@ -88,21 +88,19 @@ class PythonCall {
 
   /// Null if it is no array.
   const Tensor* tensor_for(PyObject* object) {
-    for (const LentArray& known : arguments_) {
-      if (known.array().get() == object) return &known.tensor();
-    }
+    if (const Tensor* known = arrays_.tensor_for(object)) return known;
     auto* type = reinterpret_cast<PyObject*>(Py_TYPE(object));
     const Framework& framework =
         caller_ != nullptr && caller_->type.get() == type ? *caller_ : framework_of(type);
-    if (!framework.has_arrays) return nullptr;
-    Object array = Object::borrowed(object);
-    if (framework.exchange != nullptr) {
-      arguments_.emplace_back(*framework.exchange, std::move(array));
-      if (!is_on_gpu_) note(framework, target::device(arguments_.back().tensor()));
-    } else {
-      arguments_.emplace_back(import_slowly(framework, array), array);
-    }
-    return &arguments_.back().tensor();
+    if (framework.exchange == nullptr)
+      return framework.has_arrays ? add_slowly(framework, object) : nullptr;
+    const Tensor& tensor = arrays_.add(object, *framework.exchange);
+    if (!is_on_gpu_) note(framework, target::device(tensor));
+    return &tensor;
+  }
+
+  OPFERRY_COLD const Tensor* add_slowly(const Framework& framework, PyObject* array) {
+    return &arrays_.add(array, import_slowly(framework, Object::borrowed(array)));
   }
 
   OPFERRY_COLD Tensor import_slowly(const Framework& framework, const Object& array) {
@@ -203,9 +201,7 @@ class PythonCall {
   }
 
   Object write_tensor(const Tensor& tensor) {
-    for (const LentArray& known : arguments_) {
-      if (known.tensor().same_as(tensor)) return known.array();
-    }
+    if (PyObject* known = arrays_.array_for(tensor)) return Object::borrowed(known);
     if (caller_ == nullptr || caller_->exchange == nullptr) return export_slowly(tensor);
     void* array = nullptr;
     if (caller_->exchange->managed_tensor_to_py_object_no_sync(tensor.ToDLPackVersioned(),
@@ -228,9 +224,9 @@ class PythonCall {
           device.is_cuda() ? imported("cupy") : Object::attempt(PyImport_ImportModule("numpy"));
     } else if (caller_->package) {
       package = caller_->package;
-    } else if (!arguments_.empty()) {
-      if (const Object ask = arguments_.front().array().find("__array_namespace__"))
-        package = ask();
+    } else if (const Object ask =
+                   Object::borrowed(arrays_.first_array()).find("__array_namespace__")) {
+      package = ask();
     }
     return package ? package : Object::result(PyImport_ImportModule("tvm_ffi"));
   }
@@ -271,7 +267,7 @@ class PythonCall {
   Call call_;
   const Framework* caller_ = nullptr;
   bool is_on_gpu_ = false;
-  Scratch<LentArray> arguments_;
+  LentArrays arrays_;
   std::vector<Any> kept_;  // After the arrays, so that these let go of them first.
 };
 

@@ -57,7 +57,7 @@ OPFERRY_COLD inline std::string why_not(const Overload& overload, size_t positio
 }
 
 /// Empty, with a reason, if the arguments are not for this overload.
-inline Object try_overload(const Overload& overload, const Given& given, bool convert,
+inline Object try_overload(const Overload& overload, const Given given, bool convert,
                            std::string& reason) {
   if (given.positional > overload.positional) {
     reason = "too many are given by position";
@@ -70,11 +70,9 @@ inline Object try_overload(const Overload& overload, const Given& given, bool co
   const std::vector<Parameter>& parameters = overload.parameters;
   PythonCall call;
   Scratch<AnyView> arguments;
-  arguments.resize(parameters.size());
   size_t misfit = 0;
-  for (; misfit < parameters.size(); ++misfit) {
-    const Parameter& parameter = parameters[misfit];
-    AnyView& value = arguments[misfit];
+  for (const Parameter& parameter : parameters) {
+    AnyView& value = arguments.emplace_back();
     if (PyObject* object = given.find(misfit, parameter)) {
       if (!call.read(object, parameter.type, convert && parameter.converts, value)) break;
     } else if (parameter.fallback) {
@@ -82,6 +80,7 @@ inline Object try_overload(const Overload& overload, const Given& given, bool co
     } else {
       break;
     }
+    ++misfit;
   }
   if (misfit == parameters.size()) {
     call.settle_caller();

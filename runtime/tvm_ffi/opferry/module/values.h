@@ -16,6 +16,7 @@
 #include "opferry/metadata.h"
 #include "opferry/scalar.h"
 #include "tvm/ffi/any.h"
+#include "tvm/ffi/cast.h"
 #include "tvm/ffi/container/array.h"
 
 namespace opferry {
@@ -165,11 +166,14 @@ struct Value<Tensor> {
   static Type type() { return {Type::kTensor}; }
   static std::optional<Tensor> read(AnyView any) {
     if (any.type_index() != kTVMFFITensor) return std::nullopt;
-    std::optional<Tensor> tensor = any.as<Tensor>();
-    if (own_object(*tensor) == nullptr) {
-      tensor = as_own(*tensor);
-      own_object(*tensor)->is_argument = true;
-    }
+    TensorObject* object = own_object(any.as<tvm::ffi::TensorObj>());
+    if (object == nullptr) return read_foreign(any);
+    return std::optional<Tensor>(std::in_place,
+                                 tvm::ffi::GetObjectPtr<tvm::ffi::TensorObj>(object));
+  }
+  OPFERRY_COLD static Tensor read_foreign(AnyView any) {
+    Tensor tensor = as_own(any.cast<Tensor>());
+    own_object(tensor)->is_argument = true;
     return tensor;
   }
   /// A tensor that the module keeps may later move to other memory, so the caller gets a view.

@@ -61,7 +61,7 @@ class DtypeTable {
 #undef OPFERRY_DETAIL_ENTRY
   }
 
-  constexpr DataType operator[](DLDataType type) const {
+  constexpr DataType operator[](const DLDataType& type) const {
     const bool is_listed = type.code < kCodes && type.bits % 8 == 0 && type.lanes == 1;
     return is_listed ? dtypes_[type.code][type.bits / 8] : kUndefined;
   }
@@ -72,7 +72,7 @@ class DtypeTable {
 };
 OPFERRY_HIDDEN inline constexpr DtypeTable kDtypeTable;
 
-[[noreturn]] OPFERRY_NOINLINE inline void refuse(DLDataType type) {
+[[noreturn]] OPFERRY_NOINLINE inline void refuse(const DLDataType& type) {
   detail::fail<NotImplementedError>("", "The dtype ", type, " is not supported");
 }
 [[noreturn]] OPFERRY_NOINLINE inline void refuse(DLDeviceType type) {
@@ -80,7 +80,8 @@ OPFERRY_HIDDEN inline constexpr DtypeTable kDtypeTable;
                 static_cast<int>(type));
 }
 
-inline DataType from_dlpack(DLDataType type) {
+/// By reference, which spares reading the fields only to pack them into a register.
+inline DataType from_dlpack(const DLDataType& type) {
   const DataType dtype = kDtypeTable[type];
   if (dtype == kUndefined) detail::refuse(type);
   return dtype;

@@ -35,37 +35,39 @@ class TensorObject : public tvm::ffi::TensorObj {
   /// The lists are not this tensor's own.
   void describe(DLDataType type, IntArrayRef sizes, IntArrayRef steps, int64_t offset) {
     dtype = type;
-    ndim = static_cast<int32_t>(sizes.size());
-    if (sizes.size() > kUsualRank) unusual_.resize(2 * sizes.size());
-    shape = sizes.size() > kUsualRank ? unusual_.data() : usual_.data();
-    strides = shape + ndim;
-    for (int32_t d = 0; d < ndim; ++d) {
+    set_rank(sizes.size());
+    for (size_t d = 0; d < sizes.size(); ++d) {
       shape[d] = sizes[d];
       strides[d] = steps[d];
     }
-    offset_ = offset;
-    // Few readers of a DLTensor add byte_offset.
-    data = memory_->address == nullptr ? nullptr : static_cast<char*>(memory_->address) + offset;
-    byte_offset = 0;
+    set_offset(offset);
   }
 
   /// Describes another library's tensor, and makes this one's memory the span of its elements.
   void stand_for(const DLTensor& source) {
     from_dlpack(source.dtype);  // Throws for one that the runtime lacks.
-    const IntArrayRef sizes(source.shape, source.ndim);
     if (source.strides == nullptr && source.ndim > 0) return stand_for_contiguous(source);
-    const IntArrayRef steps(source.strides, source.ndim);
-    int64_t elements = has_no_elements(sizes) ? 0 : 1;
-    for (size_t d = 0; elements > 0 && d < sizes.size(); ++d) {
-      OPFERRY_CHECK_VALUE(steps[d] >= 0, "A tensor cannot have negative strides, but got ", steps,
-                          "; pass a copy");
-      elements += (sizes[d] - 1) * steps[d];
+    dtype = source.dtype;
+    device = to_dlpack(from_dlpack(source.device));
+    set_rank(source.ndim);
+    // In one pass, since this runs for every argument of every call.
+    int64_t last_element = 0;
+    bool is_empty = false;
+    bool runs_backwards = false;
+    for (int32_t d = 0; d < source.ndim; ++d) {
+      const int64_t size = shape[d] = source.shape[d];
+      const int64_t step = strides[d] = source.strides[d];
+      last_element += (size - 1) * step;
+      is_empty |= size == 0;
+      runs_backwards |= step < 0;
     }
-    memory_->bytes = elements * (source.dtype.bits / 8);
+    OPFERRY_CHECK_VALUE(is_empty || !runs_backwards,
+                        "A tensor cannot have negative strides, but got ",
+                        IntArrayRef(strides, ndim), "; pass a copy");
+    memory_->bytes = is_empty ? 0 : (last_element + 1) * (dtype.bits / 8);
     memory_->address =
         source.data == nullptr ? nullptr : static_cast<char*>(source.data) + source.byte_offset;
-    device = to_dlpack(from_dlpack(source.device));
-    describe(source.dtype, sizes, steps, 0);
+    set_offset(0);
   }
 
   void move_to(SharedMemory memory, DLDevice place) {
@@ -80,6 +82,20 @@ class TensorObject : public tvm::ffi::TensorObj {
   bool is_argument = false;
 
  private:
+  void set_rank(size_t rank) {
+    ndim = static_cast<int32_t>(rank);
+    if (rank > kUsualRank) unusual_.resize(2 * rank);
+    shape = rank > kUsualRank ? unusual_.data() : usual_.data();
+    strides = shape + rank;
+  }
+
+  /// Few readers of a DLTensor add byte_offset, so `data` is the first element.
+  void set_offset(int64_t offset) {
+    offset_ = offset;
+    data = memory_->address == nullptr ? nullptr : static_cast<char*>(memory_->address) + offset;
+    byte_offset = 0;
+  }
+
   OPFERRY_COLD void stand_for_contiguous(DLTensor source) {
     Dims implied = contiguous_strides({source.shape, static_cast<size_t>(source.ndim)});
     source.strides = implied.data();
@@ -104,10 +120,12 @@ inline const TVMFFIObject& header(const tvm::ffi::Object* object) {
 OPFERRY_HIDDEN inline std::atomic<void (*)(void*, int)> own_deleter{nullptr};
 
 /// Null for a tensor that other code has made.
-inline TensorObject* own_object(const Tensor& tensor) {
-  const tvm::ffi::Object* object = static_cast<const tvm::ffi::ObjectRef&>(tensor).get();
+inline TensorObject* own_object(const tvm::ffi::Object* object) {
   if (header(object).deleter != own_deleter.load(std::memory_order_relaxed)) return nullptr;
   return const_cast<TensorObject*>(static_cast<const TensorObject*>(object));
+}
+inline TensorObject* own_object(const Tensor& tensor) {
+  return own_object(static_cast<const tvm::ffi::ObjectRef&>(tensor).get());
 }
 
 inline Tensor make_tensor(SharedMemory memory, DLDevice device, DLDataType dtype, IntArrayRef sizes,
@@ -227,7 +245,9 @@ namespace opferry::target {
 
 inline bool defined(const Tensor& tensor) { return tensor.defined(); }
 inline bool is_same(const Tensor& a, const Tensor& b) { return a.same_as(b); }
-inline DataType dtype(const Tensor& tensor) { return detail::from_dlpack(tensor.dtype()); }
+inline DataType dtype(const Tensor& tensor) {
+  return detail::from_dlpack(detail::described(tensor).dtype);
+}
 inline Device device(const Tensor& tensor) { return detail::from_dlpack(tensor.device()); }
 
 inline IntArrayRef sizes(const Tensor& tensor) {
