@@ -130,6 +130,16 @@ def test_a_kept_argument_outlives_the_callers_array(sample):
     assert memory() is None
 
 
+def test_nothing_of_one_call_shows_in_the_next(sample):
+    shapes = [(2,) * rank for rank in (8, 0, 3, 7, 1)] + [(3, 0)]
+    arrays = [make(shape) for shape in shapes for make in (torch.ones, np.ones, torch.zeros)]
+    for given in (arrays, arrays[::-1], arrays[1:] * 2):
+        assert [*map(id, sample.reversed(given))] == [*map(id, given[::-1])]
+        for array in given:
+            assert sample.shape(array) == array.shape
+            assert sample.ops.clone(array).tolist() == array.tolist()
+
+
 def test_a_call_that_fails_lets_go_of_its_arguments(sample):
     x, memory = watched_tensor()
     raises(RuntimeError, "", sample.affine, x[0])

@@ -1,8 +1,10 @@
 // Where the strided kernels find their elements. It needs no GPU.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <random>
+#include <utility>
 #include <vector>
 
 #include "opferry/bare/walk.cuh"
@@ -32,6 +34,37 @@ TEST(Walk, FindsElementsOnBothSidesOf31Bits) {
       EXPECT_EQ(walk[i].to, i % 137 * 2 + i / 137 % 3 * 288 + i / 411 * 1000);
       EXPECT_EQ(walk[i].from, i % 137 * 4 + i / 411 * 7);
     }
+  }
+}
+
+template <int kSize>
+void expect_each_item_once(int64_t columns) {
+  using Item = std::pair<int64_t, int64_t>;
+  const std::vector<detail::Loop> loops = {{columns, 2, 6}, {3, 1000, 0}, {2, 5000, 7}};
+  const Walk walk(loops);
+  std::vector<Item> expected;
+  expected.reserve(walk.count());
+  for (int64_t i = 0; i < walk.count(); ++i) expected.emplace_back(walk[i].to, walk[i].from);
+
+  const Batches<kSize> batches(loops);
+  std::vector<Item> moved;
+  int64_t reads = 0;
+  const auto read = [&](int64_t to, int64_t from) { return ++reads, Item(to, from); };
+  const auto write = [&](int64_t to, Item item) {
+    EXPECT_EQ(to, item.first);
+    moved.push_back(item);
+  };
+  for (int64_t i = 0; i < batches.count(); ++i) batches.visit(i, read, write);
+  std::sort(moved.begin(), moved.end());
+  EXPECT_EQ(moved, expected) << columns << " columns, " << kSize << " to a batch";
+  EXPECT_EQ(reads, walk.count());
+}
+
+TEST(Batches, VisitEachItemOnce) {
+  for (const int64_t columns : {1, 3, 7, 8, 9, 17, 32, 137}) {
+    expect_each_item_once<1>(columns);
+    expect_each_item_once<4>(columns);
+    expect_each_item_once<8>(columns);
   }
 }
 

@@ -94,11 +94,43 @@ def test_casts(ops, source, wanted):
     assert_same(ops.cast(x, wanted), x.to(wanted))
 
 
+@pytest.mark.parametrize("narrow", [torch.float16, torch.bfloat16])
+def test_casts_of_every_16_bit_number_and_of_those_between(ops, narrow):
+    every = torch.arange(-(1 << 15), 1 << 15, device="cuda").short().view(narrow)
+    wide = every.float()
+    halfway = (wide[:-1].double() + wide[1:]).div(2).float()
+    for x, wanted in [(every, torch.float32), (wide, narrow), (halfway, narrow)]:
+        actual, expected = ops.cast(x, wanted), x.to(wanted)
+        assert torch.equal(actual.view(torch.uint8), expected.view(torch.uint8))
+
+
+@pytest.mark.parametrize("length", [1, 2, 7, 8, 9, 137, 4093])
+@pytest.mark.parametrize("dtype", [torch.uint8, torch.float16, torch.float32, torch.float64])
+def test_the_end_of_a_row_is_written_and_no_more(ops, dtype, length):
+    x = values(dtype, (5, length))
+    for ours, theirs in [
+        (lambda to: ops.copy_(to, x), lambda to: to.copy_(x)),
+        (lambda to: ops.add_(to, x, 1), lambda to: to.add_(x)),
+    ]:
+        actual, expected = (values(dtype, (5, length + 9), seed=1) for _ in range(2))
+        ours(actual[:, 1 : length + 1])
+        theirs(expected[:, 1 : length + 1])
+        assert_same(actual, expected)
+
+
+def test_more_than_2_to_the_31_threads(ops):
+    x = torch.arange(251, dtype=torch.uint8, device="cuda").repeat(8_600_000).view(-1, 1)
+    to = torch.zeros(len(x), 3, dtype=torch.uint8, device="cuda")
+    ops.copy_(to[:, :2], x)
+    assert all(torch.equal(to[:, column], x[:, 0]) for column in (0, 1))
+    assert not to[:, 2].any()
+
+
 def test_padding_item_and_many_elements(ops):
     x = values(torch.float16)
     assert_same(ops.pad(x, [1, 2, -1, 3]), torch.nn.functional.pad(x, [1, 2, -1, 3], value=3))
     assert ops.item(x[1, 2, 3]) == x[1, 2, 3].item()
-    large = values(torch.uint8, (3001, 3001)).t()  # More than one grid's threads.
+    large = values(torch.uint8, (6001, 6001)).t()  # More than one grid's threads.
     assert torch.equal(ops.contiguous(large), large)
 
 
@@ -145,9 +177,11 @@ def test_sum(ops, dtype, view):
 
 
 @pytest.mark.parametrize("shape", [(3_000_001,), (3, 700_001), (700_001, 3), (5000, 70), (9, 1)])
-@pytest.mark.parametrize("dtype", [torch.float32, torch.int32])
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float32, torch.int32])
 def test_long_sums(ops, dtype, shape):
     x = values(dtype, shape)
+    if dtype == torch.float16:
+        x /= 1 << 13  # So that the sums stay finite.
     for dim in range(x.dim()):
         assert_sums(ops, x, [dim])
     assert_sums(ops, x.expand(2, *shape), [0, 1])

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
+#include <vector>
 
 #include "opferry/cuda/kernel.h"
 #include "opferry/cuda/stream.h"
@@ -38,6 +40,7 @@ class Walk {
   struct Offsets {
     int64_t to;
     int64_t from;
+    int64_t column;  ///< Not in bytes: the index in the innermost loop.
   };
 
   explicit Walk(ArrayRef<detail::Loop> loops) : depth_(static_cast<int>(loops.size())) {
@@ -52,13 +55,14 @@ class Walk {
   OPFERRY_HOST_DEVICE int64_t count() const { return count_; }
 
   OPFERRY_HOST_DEVICE Offsets operator[](uint64_t position) const {
-    Offsets offsets{0, 0};
+    Offsets offsets{0, 0, 0};
     for (int d = 0; d < depth_; ++d) {
       const detail::Loop& loop = loops_[d];
       uint64_t outer = 0;
       if (d + 1 < depth_)
         outer = is_short() ? divisors_[d].divide(position) : position / loop.count;
       const auto index = static_cast<int64_t>(position - outer * loop.count);
+      if (d == 0) offsets.column = index;
       offsets.to += index * loop.to_step;
       offsets.from += index * loop.from_step;
       position = outer;
@@ -76,6 +80,55 @@ class Walk {
   detail::Loop loops_[kMaxDepth]{};
   Divisor divisors_[kMaxDepth];
 };
+
+/// The same loops, with up to kSize items of one row for each thread. Neighbouring threads take
+/// neighbouring items.
+///
+/// With one narrow item each, finding it would take longer than moving it, and too few loads would
+/// be under way to use the memory's bandwidth.
+template <int kSize>
+class Batches {
+ public:
+  /// There is at least one loop, and one item.
+  explicit Batches(std::vector<detail::Loop> loops)
+      : row_(loops.front()),
+        gap_((row_.count + kSize - 1) / kSize),
+        firsts_(with_row_of(gap_, std::move(loops))) {}
+
+  OPFERRY_HOST_DEVICE int64_t count() const { return firsts_.count(); }
+
+  /// Calls `write(to, read(to, from))` with the offsets of each item, all the reads first.
+  template <typename Read, typename Write>
+  OPFERRY_HOST_DEVICE void visit(int64_t batch, const Read& read, const Write& write) const {
+    const Walk::Offsets first = firsts_[batch];
+    const int64_t to_gap = gap_ * row_.to_step;
+    const int64_t from_gap = gap_ * row_.from_step;
+    const int64_t left = row_.count - first.column;
+    decltype(read(0, 0)) values[kSize]{};
+    for (int k = 0; k < kSize; ++k) {
+      if (k * gap_ < left) values[k] = read(first.to + k * to_gap, first.from + k * from_gap);
+    }
+    for (int k = 0; k < kSize; ++k) {
+      if (k * gap_ < left) write(first.to + k * to_gap, values[k]);
+    }
+  }
+
+ private:
+  static std::vector<detail::Loop> with_row_of(int64_t count, std::vector<detail::Loop> loops) {
+    loops.front().count = count;
+    return loops;
+  }
+
+  detail::Loop row_;
+  int64_t gap_;  ///< In items, between those of one batch.
+  Walk firsts_;
+};
+
+/// Enough of them to keep the memory busy.
+template <typename Item>
+using BatchesOf = Batches<sizeof(Item) < 4    ? 8
+                          : sizeof(Item) < 16 ? 4
+                                              : 1>;
 
 template <typename Wide>
 __device__ Wide load(const char* address, DataType dtype) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 #include <vector>
 
 #include "opferry/bare/walk.cuh"
@@ -10,6 +11,7 @@
 namespace opferry::target {
 namespace {
 
+using bare::BatchesOf;
 using bare::Walk;
 using detail::Loop;
 
@@ -21,29 +23,17 @@ union Pattern {
   char bytes[kWidestWord];
 };
 
-/// One narrow load for each thread would leave most of the memory's bandwidth unused.
-constexpr int kWordsAtOnce = 4;
-
-template <typename Word>
-__global__ void copy_kernel(Walk walk, char* to, const char* from) {
-  const int64_t block_words = int64_t{blockDim.x} * kWordsAtOnce;
-  for (int64_t first = blockIdx.x * block_words + threadIdx.x; first < walk.count();
-       first += gridDim.x * block_words) {
-    Word words[kWordsAtOnce];
-    int64_t places[kWordsAtOnce];
-#pragma unroll
-    for (int k = 0; k < kWordsAtOnce; ++k) {
-      // Past the end, the last word is read again and not written.
-      const Walk::Offsets at = walk[min(first + k * int64_t{blockDim.x}, walk.count() - 1)];
-      words[k] = *reinterpret_cast<const Word*>(from + at.from);
-      places[k] = at.to;
+template <typename To, typename From>
+__global__ void copy_kernel(BatchesOf<From> batches, char* to, const char* from) {
+  const auto read = [=](int64_t, int64_t at) { return *reinterpret_cast<const From*>(from + at); };
+  const auto write = [=](int64_t at, From value) {
+    if constexpr (std::is_same_v<To, From>) {
+      *reinterpret_cast<To*>(to + at) = value;
+    } else {
+      *reinterpret_cast<To*>(to + at) = detail::convert<To>(value);
     }
-#pragma unroll
-    for (int k = 0; k < kWordsAtOnce; ++k) {
-      if (first + k * int64_t{blockDim.x} < walk.count())
-        *reinterpret_cast<Word*>(to + places[k]) = words[k];
-    }
-  }
+  };
+  OPFERRY_KERNEL_LOOP_TYPE(i, batches.count(), int64_t) batches.visit(i, read, write);
 }
 
 template <typename Word>
@@ -55,7 +45,8 @@ __global__ void fill_kernel(Walk walk, char* to, Pattern pattern) {
   }
 }
 
-/// `Wide` holds every value of the source exactly, which spares a kernel for each pair of dtypes.
+/// For the rarer casts. `Wide` holds every value of the source exactly, which spares a kernel for
+/// each pair of dtypes.
 template <typename Wide>
 __global__ void cast_kernel(Walk walk, char* to, DataType to_dtype, const char* from,
                             DataType from_dtype) {
@@ -84,7 +75,7 @@ std::vector<Loop> byte_loops(const Tensor& to, const Tensor& from) {
   return loops;
 }
 
-/// Calls `action(Word(), walk)` for the widest word that is aligned in every row of both arrays.
+/// Calls `action(Word(), loops)` for the widest word that is aligned in every row of both arrays.
 template <typename Action>
 void in_words(std::vector<Loop> loops, const char* to, const char* from, const Action& action) {
   uint64_t bits = reinterpret_cast<uintptr_t>(to) | reinterpret_cast<uintptr_t>(from) |
@@ -92,13 +83,30 @@ void in_words(std::vector<Loop> loops, const char* to, const char* from, const A
   for (size_t d = 1; d < loops.size(); ++d) bits |= loops[d].to_step | loops[d].from_step;
   const auto width = static_cast<int64_t>(bits & (~bits + 1));
   loops.front() = {loops.front().count / width, width, width};
-  if (loops.front().count == 1) loops.erase(loops.begin());
+  if (loops.front().count == 1 && loops.size() > 1) loops.erase(loops.begin());
 
-  const Walk walk(loops);
-  if (width == 1) return action(uint8_t(), walk);
-  if (width == 2) return action(uint16_t(), walk);
-  if (width == 4) return action(uint32_t(), walk);
-  return width == 8 ? action(uint64_t(), walk) : action(uint4(), walk);
+  if (width == 1) return action(uint8_t(), loops);
+  if (width == 2) return action(uint16_t(), loops);
+  if (width == 4) return action(uint32_t(), loops);
+  return width == 8 ? action(uint64_t(), loops) : action(uint4(), loops);
+}
+
+template <typename To, typename From>
+void copy_as(const std::vector<Loop>& loops, char* to, const char* from) {
+  const BatchesOf<From> batches(loops);
+  bare::launch(copy_kernel<To, From>, batches.count(), batches, to, from);
+}
+
+/// False, with nothing done, unless the tensors have these two types, in either order.
+template <typename A, typename B>
+bool cast_between(const Tensor& to, const Tensor& from) {
+  const std::pair dtypes(target::dtype(to), target::dtype(from));
+  constexpr DataType kA = CppTypeToScalarType<A>::value;
+  constexpr DataType kB = CppTypeToScalarType<B>::value;
+  if (dtypes != std::pair(kA, kB) && dtypes != std::pair(kB, kA)) return false;
+  const auto cast = dtypes.first == kA ? copy_as<A, B> : copy_as<B, A>;
+  cast(element_loops(to, from), bytes_of(to), bytes_of(from));
+  return true;
 }
 
 }  // namespace
@@ -114,7 +122,8 @@ void fill(const Tensor& tensor, const void* element) {
         cudaMemsetAsync(to, pattern.bytes[0], opferry::nbytes(tensor), opferry::current_stream()));
     return;
   }
-  in_words(byte_loops(tensor, tensor), to, nullptr, [&](auto word, const Walk& walk) {
+  in_words(byte_loops(tensor, tensor), to, nullptr, [&](auto word, const std::vector<Loop>& loops) {
+    const Walk walk(loops);
     bare::launch(fill_kernel<decltype(word)>, walk.count(), walk, to, pattern);
   });
 }
@@ -126,16 +135,20 @@ void copy(const Tensor& destination, const Tensor& source) {
   }
   char* to = bytes_of(destination);
   const char* from = bytes_of(source);
-  in_words(byte_loops(destination, source), to, from, [&](auto word, const Walk& walk) {
-    const int64_t threads = (walk.count() + kWordsAtOnce - 1) / kWordsAtOnce;
-    bare::launch(copy_kernel<decltype(word)>, threads, walk, to, from);
-  });
+  in_words(byte_loops(destination, source), to, from,
+           [&](auto word, const std::vector<Loop>& loops) {
+             copy_as<decltype(word), decltype(word)>(loops, to, from);
+           });
 }
 
 Tensor cast(const Tensor& source, DataType dtype) {
   const int64_t bytes = opferry::numel(source) * static_cast<int64_t>(opferry::elementSize(dtype));
   Tensor result = target::view(target::allocate(bytes, target::device(source), false), dtype,
                                target::sizes(source), target::strides(source), 0);
+  if (cast_between<float, Half>(result, source) || cast_between<float, BFloat16>(result, source) ||
+      cast_between<int32_t, int64_t>(result, source)) {
+    return result;
+  }
   const DataType from = target::dtype(source);
   auto* kernel = cast_kernel<complex<double>>;
   if (from == kUInt64) {

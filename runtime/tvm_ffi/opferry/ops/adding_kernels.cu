@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdint>
+#include <type_traits>
 #include <vector>
 
 #include "opferry/bare/walk.cuh"
@@ -9,20 +10,27 @@
 namespace opferry::detail {
 namespace {
 
+using bare::BatchesOf;
 using bare::kBlockThreads;
 using bare::Walk;
 
 /// With no `from`, each term is `number`.
 template <typename T>
-__global__ void add_kernel(Walk walk, char* to, const char* from, opmath_type<T> number,
+__global__ void add_kernel(BatchesOf<T> batches, char* to, const char* from, opmath_type<T> number,
                            opmath_type<T> alpha) {
-  OPFERRY_KERNEL_LOOP_TYPE(i, walk.count(), int64_t) {
-    const Walk::Offsets at = walk[i];
-    T& sum = *reinterpret_cast<T*>(to + at.to);
-    opmath_type<T> term = number;
-    if (from != nullptr) term = *reinterpret_cast<const T*>(from + at.from);
-    sum = add_scaled<T>(sum, term, alpha);
-  }
+  struct Operands {
+    T sum;
+    T term;
+  };
+  const auto read = [=](int64_t sum_at, int64_t term_at) {
+    return Operands{*reinterpret_cast<const T*>(to + sum_at),
+                    from == nullptr ? T() : *reinterpret_cast<const T*>(from + term_at)};
+  };
+  const auto write = [=](int64_t at, Operands operands) {
+    const opmath_type<T> term = from == nullptr ? number : opmath_type<T>(operands.term);
+    *reinterpret_cast<T*>(to + at) = add_scaled<T>(operands.sum, term, alpha);
+  };
+  OPFERRY_KERNEL_LOOP_TYPE(i, batches.count(), int64_t) batches.visit(i, read, write);
 }
 
 HostArray array_of(const Tensor& tensor) {
@@ -32,10 +40,11 @@ HostArray array_of(const Tensor& tensor) {
 
 void add(const Tensor& to, const HostArray& from, const Scalar& number, const Scalar& alpha) {
   const HostArray written = array_of(to);
-  const Walk walk(plan_loops(target::sizes(to), written, from));
+  const std::vector<Loop> loops = plan_loops(target::sizes(to), written, from);
   visit_addable(written.dtype, [&](auto tag) {
     using T = typename decltype(tag)::type;
-    bare::launch(add_kernel<T>, walk.count(), walk, written.data, from.data,
+    const BatchesOf<T> batches(loops);
+    bare::launch(add_kernel<T>, batches.count(), batches, written.data, from.data,
                  number.to<opmath_type<T>>(), alpha.to<opmath_type<T>>());
   });
 }
@@ -48,12 +57,36 @@ struct Summation {
   DataType input_dtype;
   char* output;
   DataType output_dtype;
-  int64_t part_step;      ///< Between the results of the grid's rows, which each take some terms.
-  int team;               ///< How many threads of a block share a sum: a power of 2.
-  bool team_is_adjacent;  ///< Whether neighbouring threads take neighbouring terms, or sums.
+  int64_t term_step = 0;  ///< Between the terms, if `terms` is one loop.
+  int64_t part_step = 0;  ///< Between the results of the grid's rows, which each take some terms.
+  int team = 1;           ///< How many threads of a block share a sum: a power of 2.
+  bool team_is_adjacent =
+      false;  ///< Whether neighbouring threads take neighbouring terms, or sums.
 };
 
-template <typename Wide>
+/// The terms of one sum from `first` on, `stride` apart. Term is void for the rarer dtypes.
+template <typename Wide, typename Term>
+__device__ Wide sum_of_share(const Summation& job, const char* terms, int64_t first,
+                             int64_t stride) {
+  Wide sum{};
+  int64_t i = first;
+  if constexpr (!std::is_void_v<Term>) {
+    constexpr int kLoadsAtOnce = 8;
+    for (; i + (kLoadsAtOnce - 1) * stride < job.terms.count(); i += kLoadsAtOnce * stride) {
+      Term loaded[kLoadsAtOnce];
+      for (int k = 0; k < kLoadsAtOnce; ++k) {
+        loaded[k] = *reinterpret_cast<const Term*>(terms + (i + k * stride) * job.term_step);
+      }
+      for (const Term term : loaded) sum += static_cast<float>(term);
+    }
+  }
+  for (; i < job.terms.count(); i += stride) {
+    sum += bare::load<Wide>(terms + job.terms[i].to, job.input_dtype);
+  }
+  return sum;
+}
+
+template <typename Wide, typename Term = void>
 __global__ void __launch_bounds__(kBlockThreads) sum_kernel(Summation job) {
   __shared__ alignas(Wide) char storage[kBlockThreads * sizeof(Wide)];
   Wide* partial = reinterpret_cast<Wide*>(storage);
@@ -66,10 +99,9 @@ __global__ void __launch_bounds__(kBlockThreads) sum_kernel(Summation job) {
   const Walk::Offsets at = job.sums[has_sum ? which : 0];
 
   Wide sum{};
-  const int64_t stride = int64_t{gridDim.y} * job.team;
-  for (int64_t i = int64_t{blockIdx.y} * job.team + member; has_sum && i < job.terms.count();
-       i += stride) {
-    sum += bare::load<Wide>(job.input + at.to + job.terms[i].to, job.input_dtype);
+  if (has_sum) {
+    sum = sum_of_share<Wide, Term>(job, job.input + at.to, int64_t{blockIdx.y} * job.team + member,
+                                   int64_t{gridDim.y} * job.team);
   }
   const int to_next_member = job.team_is_adjacent ? 1 : teams;
   for (int half = job.team / 2; half > 0; half /= 2) {
@@ -95,9 +127,8 @@ void sum(const std::vector<Loop>& kept, const std::vector<Loop>& summed, const H
   constexpr int64_t kBlocksToFillAGpu = 1024;
   constexpr int64_t kTermsForAThread = 32;
 
-  Summation job{Walk(kept),      Walk(summed), input.data,
-                input.dtype,     output.data,  output.dtype,
-                /*part_step=*/0, /*team=*/1,   /*team_is_adjacent=*/false};
+  Summation job{Walk(kept), Walk(summed), input.data, input.dtype, output.data, output.dtype};
+  if (summed.size() == 1) job.term_step = summed.front().to_step;
   job.team_is_adjacent =
       kept.empty() || (!summed.empty() && summed.front().to_step < kept.front().to_step);
   // Otherwise a warp is to read neighbouring terms of different sums.
@@ -112,6 +143,11 @@ void sum(const std::vector<Loop>& kept, const std::vector<Loop>& summed, const H
   auto* kernel = wide == kLong     ? sum_kernel<int64_t>
                  : wide == kDouble ? sum_kernel<double>
                                    : sum_kernel<complex<double>>;
+  if (wide == kDouble && summed.size() == 1) {
+    if (input.dtype == kFloat) kernel = sum_kernel<double, float>;
+    if (input.dtype == kHalf) kernel = sum_kernel<double, Half>;
+    if (input.dtype == kBFloat16) kernel = sum_kernel<double, BFloat16>;
+  }
   const auto launch = [&] {
     kernel<<<dim3(blocks, parts), kBlockThreads, 0, opferry::current_stream()>>>(job);
     OPFERRY_CUDA_KERNEL_LAUNCH_CHECK();
