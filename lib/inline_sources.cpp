@@ -7,11 +7,9 @@ namespace opferry {
 
 namespace json = llvm::json;
 
-std::optional<InlineConversion> convert_inline_sources(const std::string& response,
+std::optional<InlineConversion> convert_inline_sources(const json::Object& response,
                                                        const Options& options) {
-  const json::Value parsed =
-      llvm::expectedToOptional(json::parse(response)).value_or(json::Object());
-  const json::Object* files = parsed.getAsObject()->getObject("inline");
+  const json::Object* files = response.getObject("inline");
   if (files == nullptr || files->empty()) return std::nullopt;
   const TemporaryFolder folder;
   for (const auto& [name, text] : *files)

@@ -18,7 +18,7 @@ struct InlineConversion {
 
 /// If the Python converter's `response` has `inline` files, converts them as a project of their
 /// own, with the rules and flags of `options`.
-std::optional<InlineConversion> convert_inline_sources(const std::string& response,
+std::optional<InlineConversion> convert_inline_sources(const llvm::json::Object& response,
                                                        const Options& options);
 
 }  // namespace opferry

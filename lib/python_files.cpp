@@ -52,12 +52,16 @@ Finding read_finding(const json::Value& entry, const SourceText& text) {
   return finding;
 }
 
-PythonConversion read_response(const std::string& text, const fs::path& root) {
-  auto response = json::parse(text);
+json::Object parse_response(const fs::path& file) {
+  auto response = json::parse(read_file(file));
   if (!response)
     throw Error("the Python converter failed: " + llvm::toString(response.takeError()));
+  return std::move(*response->getAsObject());
+}
+
+PythonConversion read_response(const json::Object& response, const fs::path& root) {
   const auto list = [&](llvm::StringRef key) -> const json::Array& {
-    return *response->getAsObject()->getArray(key);
+    return *response.getArray(key);
   };
   PythonConversion result;
   for (const json::Value& file : list("files")) {
@@ -76,9 +80,8 @@ PythonConversion read_response(const std::string& text, const fs::path& root) {
   for (const json::Value& file : list("runtime"))
     result.runtime_files.emplace_back(*file.getAsString());
   for (const json::Value& note : list("notes")) result.notes.emplace_back(*note.getAsString());
-  result.suppressed =
-      static_cast<unsigned>(response->getAsObject()->getInteger("suppressed").value_or(0));
-  result.is_provisional = response->getAsObject()->getBoolean("provisional").value_or(false);
+  result.suppressed = static_cast<unsigned>(response.getInteger("suppressed").value_or(0));
+  result.is_provisional = response.getBoolean("provisional").value_or(false);
   return result;
 }
 
@@ -165,9 +168,12 @@ PythonConversion convert_python_files(const Project& project, const Options& opt
                                        {"rules", (folder.path() / "rules.json").string()},
                                        {"delegate", options.delegate_python},
                                        {"jobs", options.jobs}};
+  json::Object answer;
   const auto ask = [&](const fs::path& python) {
     write_file(request, llvm::formatv("{0}", json::Value(json::Object(question))).str());
-    return run_python(python, kRunConverter, {folder.path(), request, response});
+    ScriptResult result = run_python(python, kRunConverter, {folder.path(), request, response});
+    if (result.succeeded) answer = parse_response(response);
+    return result;
   };
 
   std::optional<InlineConversion> inlined;
@@ -176,7 +182,7 @@ PythonConversion convert_python_files(const Project& project, const Options& opt
   for (const fs::path& python : python_interpreters()) {
     ScriptResult result = ask(python);
     if (result.succeeded && !inlined) {
-      inlined = convert_inline_sources(read_file(response), options);
+      inlined = convert_inline_sources(answer, options);
       if (inlined) {
         question["inline"] = std::move(inlined->answer);
         result = ask(python);
@@ -187,7 +193,7 @@ PythonConversion convert_python_files(const Project& project, const Options& opt
       failure = errors.substr(errors.rfind('\n') + 1);
       continue;
     }
-    PythonConversion conversion = read_response(read_file(response), project.root());
+    PythonConversion conversion = read_response(answer, project.root());
     if (inlined) llvm::append_range(conversion.runtime_files, inlined->runtime_files);
     if (!conversion.is_provisional) {
       // What becomes of C++ depends on more than the name covers.

@@ -1,6 +1,7 @@
 """Running a package's cases on both frameworks, and its own tests once converted."""
 
 import pickle
+import resource
 import shutil
 import sys
 from collections import Counter
@@ -58,7 +59,9 @@ def run_own_tests(
     names = [Path(path).name for path in usage.tests]
     command = [sys.executable, "-m", "pytest", "-q", "--junitxml=tests.xml", "-k", wanted, *names]
     # Paddle frees a graph by recursion, and a test's reference may take 65,536 steps.
-    command = ["prlimit", "--stack=unlimited", *command]
+    _, most = resource.getrlimit(resource.RLIMIT_STACK)
+    stack = "unlimited" if most == resource.RLIM_INFINITY else most
+    command = ["prlimit", f"--stack={stack}", *command]
     result = run(command, cwd=scratch, env={**without_torch(site), **_ONE_THREAD}, status=None)
     if not (scratch / "tests.xml").exists():
         return Counter(crashed=1), result.stdout + result.stderr
