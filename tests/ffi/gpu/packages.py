@@ -208,6 +208,42 @@ def assignment_timed(large: bool) -> Iterator[Call]:
     yield call(ASSIGN, "", costs, *((8192, 16, 16) if large else (1, 1, 1)))
 
 
+# spatial-correlation-sampler. It transposes its inputs, so the runtime's kernels take part.
+
+# Each for the height, then the width: kernel, patch, padding, dilation, the patch's, and stride.
+WINDOW = [size for size in (3, 3, 1, 1, 2, 1) for _ in range(2)]
+
+
+def images(function: str, shape: tuple[int, int, int, int], dtype: torch.dtype) -> list[Any]:
+    batch, _, *area = shape
+    gradient = [normal(batch, 3, 3, *area, dtype=dtype)] if function == "backward" else []
+    return [normal(*shape, dtype=dtype), normal(*shape, dtype=dtype), *gradient, *WINDOW]
+
+
+def correlation_calls() -> Iterator[Call]:
+    shapes = [(1, 1, 3, 3), (2, 37, 9, 14)]
+    dtypes = (torch.float16, torch.float32, torch.float64)
+    for function, shape, dtype in itertools.product(("forward", "backward"), shapes, dtypes):
+        yield call(function, (shape, dtype), images, function, shape, dtype)
+
+
+def correlation_errors() -> Iterator[Call]:
+    for label, change in {
+        "mixed dtypes": torch.Tensor.double,
+        "mixed devices": torch.Tensor.cpu,
+        "transposed": lambda x: x.mT,
+    }.items():
+        yield call(
+            "forward", label, lambda f: [normal(1, 2, 4, 4), f(normal(1, 2, 4, 4)), *WINDOW], change
+        )
+
+
+def correlation_timed(large: bool) -> Iterator[Call]:
+    shape = (4, 64, 48, 64) if large else (1, 2, 3, 3)
+    for function in ("forward", "backward"):
+        yield call(function, "of the correlation", images, function, shape, torch.float32)
+
+
 PACKAGES = [
     Package(
         "causal-conv1d",
@@ -243,5 +279,14 @@ PACKAGES = [
         assignment_timed,
         "import torch_linear_assignment\n"
         "y = x[..., 0] * torch_linear_assignment.batch_linear_assignment(x.detach())",
+    ),
+    Package(
+        "spatial-correlation-sampler",
+        "spatial_correlation_sampler_backend",
+        correlation_calls,
+        correlation_errors,
+        correlation_timed,
+        "from spatial_correlation_sampler import spatial_correlation_sample\n"
+        "y = spatial_correlation_sample(x[None], 2 * x[None], patch_size=3)",
     ),
 ]
