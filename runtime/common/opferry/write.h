@@ -63,20 +63,13 @@ inline void require_no_repeats(const Tensor& tensor) {
 
 inline void copy_on_one_device(const Tensor& to, const Tensor& from) {
   const Device device = target::device(to);
-  const DataType dtype = target::dtype(to);
   const DeviceGuard guard(device);
-  if (dtype != target::dtype(from) && device.is_cuda()) {
-    Tensor packed = from;
-    if (!opferry::is_contiguous(from)) {
-      packed = opferry::new_empty(from, target::sizes(from));
-      detail::copy_on_one_device(packed, from);
-    }
-    const Tensor cast = target::cast(detail::in_memory_order(packed), dtype);
-    detail::copy_on_one_device(to, opferry::view_as(cast, to));
-  } else if (device.is_cuda()) {
+  if (!device.is_cuda()) {
+    host_copy(target::sizes(to), detail::host_array(to), detail::host_array(from));
+  } else if (target::dtype(to) == target::dtype(from)) {
     target::copy(to, from);
   } else {
-    host_copy(target::sizes(to), detail::host_array(to), detail::host_array(from));
+    target::cast(to, from);
   }
 }
 

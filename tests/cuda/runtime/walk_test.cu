@@ -48,8 +48,10 @@ void expect_each_item_once(int64_t columns) {
 
   const Batches<kSize> batches(loops);
   std::vector<Item> moved;
-  int64_t reads = 0;
-  const auto read = [&](int64_t to, int64_t from) { return ++reads, Item(to, from); };
+  const auto read = [&](int64_t to, int64_t from) {
+    EXPECT_TRUE(std::binary_search(expected.begin(), expected.end(), Item(to, from)));
+    return Item(to, from);
+  };
   const auto write = [&](int64_t to, Item item) {
     EXPECT_EQ(to, item.first);
     moved.push_back(item);
@@ -57,7 +59,6 @@ void expect_each_item_once(int64_t columns) {
   for (int64_t i = 0; i < batches.count(); ++i) batches.visit(i, read, write);
   std::sort(moved.begin(), moved.end());
   EXPECT_EQ(moved, expected) << columns << " columns, " << kSize << " to a batch";
-  EXPECT_EQ(reads, walk.count());
 }
 
 TEST(Batches, VisitEachItemOnce) {

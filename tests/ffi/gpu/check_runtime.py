@@ -92,6 +92,10 @@ def test_copies_and_fills(ops, dtype, view):
 def test_casts(ops, source, wanted):
     x = values(source)[:, ::2]
     assert_same(ops.cast(x, wanted), x.to(wanted))
+    actual, expected = (values(wanted, (48, 6, 11), seed=1) for _ in range(2))
+    ops.copy_(actual.permute(1, 2, 0)[:, 1::2], x[:1])
+    expected.permute(1, 2, 0)[:, 1::2].copy_(x[:1])
+    assert_same(actual, expected)
 
 
 @pytest.mark.parametrize("narrow", [torch.float16, torch.bfloat16])
@@ -176,7 +180,9 @@ def test_sum(ops, dtype, view):
             assert_sums(ops, x, list(dims), keep=count == 2)
 
 
-@pytest.mark.parametrize("shape", [(3_000_001,), (3, 700_001), (700_001, 3), (5000, 70), (9, 1)])
+@pytest.mark.parametrize(
+    "shape", [(3_000_001,), (3, 700_001), (700_001, 3), (5000, 70), (20_000, 777), (9, 1)]
+)
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float32, torch.int32])
 def test_long_sums(ops, dtype, shape):
     x = values(dtype, shape)

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <utility>
 #include <vector>
 
 #include "opferry/cuda/kernel.h"
@@ -56,6 +55,9 @@ class Walk {
 
   OPFERRY_HOST_DEVICE Offsets operator[](uint64_t position) const {
     Offsets offsets{0, 0, 0};
+#ifdef __CUDA_ARCH__
+#pragma unroll 1  // Few walks are deep, and each copy would hold a 64-bit division.
+#endif
     for (int d = 0; d < depth_; ++d) {
       const detail::Loop& loop = loops_[d];
       uint64_t outer = 0;
@@ -90,10 +92,16 @@ template <int kSize>
 class Batches {
  public:
   /// There is at least one loop, and one item.
-  explicit Batches(std::vector<detail::Loop> loops)
-      : row_(loops.front()),
-        gap_((row_.count + kSize - 1) / kSize),
-        firsts_(with_row_of(gap_, std::move(loops))) {}
+  explicit Batches(std::vector<detail::Loop> loops) {
+    const detail::Loop row = loops.front();
+    const int64_t in_a_row = (row.count + kSize - 1) / kSize;
+    loops.front().count = in_a_row;
+    firsts_ = Walk(loops);
+    largest_ = static_cast<int>((row.count + in_a_row - 1) / in_a_row);
+    largest_in_a_row_ = row.count - (largest_ - 1) * in_a_row;
+    to_gap_ = in_a_row * row.to_step;
+    from_gap_ = in_a_row * row.from_step;
+  }
 
   OPFERRY_HOST_DEVICE int64_t count() const { return firsts_.count(); }
 
@@ -101,27 +109,25 @@ class Batches {
   template <typename Read, typename Write>
   OPFERRY_HOST_DEVICE void visit(int64_t batch, const Read& read, const Write& write) const {
     const Walk::Offsets first = firsts_[batch];
-    const int64_t to_gap = gap_ * row_.to_step;
-    const int64_t from_gap = gap_ * row_.from_step;
-    const int64_t left = row_.count - first.column;
-    decltype(read(0, 0)) values[kSize]{};
+    const int size = first.column < largest_in_a_row_ ? largest_ : largest_ - 1;
+    decltype(read(0, 0)) values[kSize];
     for (int k = 0; k < kSize; ++k) {
-      if (k * gap_ < left) values[k] = read(first.to + k * to_gap, first.from + k * from_gap);
+      // Past the end the first item is read again, since a branch would make the loads wait in
+      // turn.
+      const int item = k < size ? k : 0;
+      values[k] = read(first.to + item * to_gap_, first.from + item * from_gap_);
     }
     for (int k = 0; k < kSize; ++k) {
-      if (k * gap_ < left) write(first.to + k * to_gap, values[k]);
+      if (k < size) write(first.to + k * to_gap_, values[k]);
     }
   }
 
  private:
-  static std::vector<detail::Loop> with_row_of(int64_t count, std::vector<detail::Loop> loops) {
-    loops.front().count = count;
-    return loops;
-  }
-
-  detail::Loop row_;
-  int64_t gap_;  ///< In items, between those of one batch.
-  Walk firsts_;
+  Walk firsts_{ArrayRef<detail::Loop>()};
+  int largest_;               ///< The size of the first batches of a row. The others have one less.
+  int64_t largest_in_a_row_;  ///< How many have that size.
+  int64_t to_gap_;            ///< Between the items of a batch.
+  int64_t from_gap_;
 };
 
 /// Enough of them to keep the memory busy.

@@ -40,8 +40,9 @@ template <typename Word>
 __global__ void fill_kernel(Walk walk, char* to, Pattern pattern) {
   OPFERRY_KERNEL_LOOP_TYPE(i, walk.count(), int64_t) {
     const Walk::Offsets at = walk[i];
-    *reinterpret_cast<Word*>(to + at.to) =
-        *reinterpret_cast<const Word*>(pattern.bytes + (at.from & (kWidestWord - 1)));
+    // An index that varies puts the pattern in local memory, which the widest word can do without.
+    const int64_t phase = sizeof(Word) == kWidestWord ? 0 : at.from & (kWidestWord - 1);
+    *reinterpret_cast<Word*>(to + at.to) = *reinterpret_cast<const Word*>(pattern.bytes + phase);
   }
 }
 
@@ -141,13 +142,11 @@ void copy(const Tensor& destination, const Tensor& source) {
            });
 }
 
-Tensor cast(const Tensor& source, DataType dtype) {
-  const int64_t bytes = opferry::numel(source) * static_cast<int64_t>(opferry::elementSize(dtype));
-  Tensor result = target::view(target::allocate(bytes, target::device(source), false), dtype,
-                               target::sizes(source), target::strides(source), 0);
-  if (cast_between<float, Half>(result, source) || cast_between<float, BFloat16>(result, source) ||
-      cast_between<int32_t, int64_t>(result, source)) {
-    return result;
+void cast(const Tensor& destination, const Tensor& source) {
+  if (cast_between<float, Half>(destination, source) ||
+      cast_between<float, BFloat16>(destination, source) ||
+      cast_between<int32_t, int64_t>(destination, source)) {
+    return;
   }
   const DataType from = target::dtype(source);
   auto* kernel = cast_kernel<complex<double>>;
@@ -158,9 +157,9 @@ Tensor cast(const Tensor& source, DataType dtype) {
   } else if (from == kFloat || opferry::isReducedFloatingType(from)) {
     kernel = cast_kernel<float>;
   }
-  const Walk walk(element_loops(result, source));
-  bare::launch(kernel, walk.count(), walk, bytes_of(result), dtype, bytes_of(source), from);
-  return result;
+  const Walk walk(element_loops(destination, source));
+  bare::launch(kernel, walk.count(), walk, bytes_of(destination), target::dtype(destination),
+               bytes_of(source), from);
 }
 
 void transfer(const Tensor& destination, const Tensor& source) {

@@ -10,14 +10,14 @@ namespace opferry::target {
 
 void fill(const Tensor& tensor, const void* element);
 void copy(const Tensor& destination, const Tensor& source);
-Tensor cast(const Tensor& source, DataType dtype);
+void cast(const Tensor& destination, const Tensor& source);
 void transfer(const Tensor& destination, const Tensor& source);
 
 #else
 
 inline void fill(const Tensor&, const void*) { gpu::fail_without_cuda(); }
 inline void copy(const Tensor&, const Tensor&) { gpu::fail_without_cuda(); }
-inline Tensor cast(const Tensor&, DataType) { gpu::fail_without_cuda(); }
+inline void cast(const Tensor&, const Tensor&) { gpu::fail_without_cuda(); }
 inline void transfer(const Tensor&, const Tensor&) { gpu::fail_without_cuda(); }
 
 #endif

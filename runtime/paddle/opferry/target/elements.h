@@ -7,7 +7,9 @@
 #include <cstdint>
 #include <cstring>
 
+#include "opferry/empty.h"
 #include "opferry/target/tensor.h"
+#include "opferry/views.h"
 #include "paddle/phi/api/include/api.h"
 
 namespace opferry::detail {
@@ -57,9 +59,17 @@ inline void copy(const Tensor& destination, const Tensor& source) {
   });
 }
 
-/// A contiguous tensor's values in a new contiguous tensor of another dtype on the same GPU.
-inline Tensor cast(const Tensor& source, DataType dtype) {
-  return paddle::experimental::cast(source, dtype);
+/// The same between tensors of different dtypes.
+inline void cast(const Tensor& destination, const Tensor& source) {
+  // Paddle's kernel takes a contiguous tensor, and makes a new one.
+  Tensor packed = source;
+  if (!opferry::is_contiguous(source)) {
+    packed = opferry::new_empty(source, target::sizes(source));
+    target::copy(packed, source);
+  }
+  const Tensor flat = opferry::as_strided(packed, {opferry::numel(packed)}, {1});
+  const Tensor converted = paddle::experimental::cast(flat, target::dtype(destination));
+  target::copy(destination, opferry::view_as(converted, destination));
 }
 
 /// Copies between 1-d, contiguous tensors of one dtype and size on different devices.

@@ -14,21 +14,23 @@ using bare::BatchesOf;
 using bare::kBlockThreads;
 using bare::Walk;
 
+template <typename T>
+struct Addends {
+  T sum;
+  T term;
+};
+
 /// With no `from`, each term is `number`.
 template <typename T>
-__global__ void add_kernel(BatchesOf<T> batches, char* to, const char* from, opmath_type<T> number,
-                           opmath_type<T> alpha) {
-  struct Operands {
-    T sum;
-    T term;
-  };
+__global__ void add_kernel(BatchesOf<Addends<T>> batches, char* to, const char* from,
+                           opmath_type<T> number, opmath_type<T> alpha) {
   const auto read = [=](int64_t sum_at, int64_t term_at) {
-    return Operands{*reinterpret_cast<const T*>(to + sum_at),
-                    from == nullptr ? T() : *reinterpret_cast<const T*>(from + term_at)};
+    return Addends<T>{*reinterpret_cast<const T*>(to + sum_at),
+                      from == nullptr ? T() : *reinterpret_cast<const T*>(from + term_at)};
   };
-  const auto write = [=](int64_t at, Operands operands) {
-    const opmath_type<T> term = from == nullptr ? number : opmath_type<T>(operands.term);
-    *reinterpret_cast<T*>(to + at) = add_scaled<T>(operands.sum, term, alpha);
+  const auto write = [=](int64_t at, Addends<T> addends) {
+    const opmath_type<T> term = from == nullptr ? number : opmath_type<T>(addends.term);
+    *reinterpret_cast<T*>(to + at) = add_scaled<T>(addends.sum, term, alpha);
   };
   OPFERRY_KERNEL_LOOP_TYPE(i, batches.count(), int64_t) batches.visit(i, read, write);
 }
@@ -43,7 +45,7 @@ void add(const Tensor& to, const HostArray& from, const Scalar& number, const Sc
   const std::vector<Loop> loops = plan_loops(target::sizes(to), written, from);
   visit_addable(written.dtype, [&](auto tag) {
     using T = typename decltype(tag)::type;
-    const BatchesOf<T> batches(loops);
+    const BatchesOf<Addends<T>> batches(loops);
     bare::launch(add_kernel<T>, batches.count(), batches, written.data, from.data,
                  number.to<opmath_type<T>>(), alpha.to<opmath_type<T>>());
   });
@@ -126,6 +128,7 @@ void sum(const std::vector<Loop>& kept, const std::vector<Loop>& summed, const H
   constexpr int kWarp = 32;
   constexpr int64_t kBlocksToFillAGpu = 1024;
   constexpr int64_t kTermsForAThread = 32;
+  constexpr int64_t kTermsWorthCombining = 128;
 
   Summation job{Walk(kept), Walk(summed), input.data, input.dtype, output.data, output.dtype};
   if (summed.size() == 1) job.term_step = summed.front().to_step;
@@ -135,6 +138,11 @@ void sum(const std::vector<Loop>& kept, const std::vector<Loop>& summed, const H
   const int least_teams =
       job.team_is_adjacent ? 1 : std::min(kWarp, power_of_two_for(job.sums.count()));
   job.team = std::min(power_of_two_for(job.terms.count()), kBlockThreads / least_teams);
+  // With sums enough for every thread, a smaller team spends less of its time on combining.
+  while (job.team > kWarp && job.terms.count() / job.team < kTermsWorthCombining &&
+         job.sums.count() * job.team / 2 >= kBlocksToFillAGpu * kBlockThreads) {
+    job.team /= 2;
+  }
   const int blocks = blocks_for(job.sums.count(), kBlockThreads / job.team);
   const int64_t parts = std::max<int64_t>(
       1, std::min(kBlocksToFillAGpu / blocks, job.terms.count() / (job.team * kTermsForAThread)));
