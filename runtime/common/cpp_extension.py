@@ -124,7 +124,11 @@ def _attach_framework(extension: Extension, toolkit: Toolkit | None) -> Extensio
         *extension.runtime_library_dirs,
         *_run_paths(extension.name, toolkit),
     ]
-    extension.extra_link_args = [*link_flags, *(toolkit.link_flags() if toolkit else [])]
+    extension.extra_link_args = [
+        *link_flags,
+        *_target.LINK_FLAGS,
+        *(toolkit.link_flags() if toolkit else []),
+    ]
     _kernels.attach(extension, toolkit)
     return extension
 

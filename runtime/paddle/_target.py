@@ -10,6 +10,7 @@ from pathlib import Path
 from ._toolkit import Toolkit
 
 NAME_MACRO = "PADDLE_EXTENSION_NAME"
+LINK_FLAGS: list[str] = []
 
 
 def _locate() -> Path:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <new>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,7 +28,8 @@ class PythonCall {
     const Type& type = declared.kind == Type::kOptional ? declared.parts.front() : declared;
     if (type.kind == Type::kTensor) {
       const Tensor* tensor = tensor_for(object);
-      if (tensor != nullptr) value = *tensor;
+      // Assigning goes through a temporary, and stalls on reading it back.
+      if (tensor != nullptr) new (&value) AnyView(*tensor);
       return tensor != nullptr;
     }
     const std::optional<AnyView> other = read_other(object, type, convert);
@@ -109,7 +111,7 @@ class PythonCall {
     if (!device.is_cuda()) return import_by_protocol(array, {});
     // Asking CuPy to order its stream with itself would cost an event, and spoil a capture.
     if (&framework == caller_ && shares_stream()) return import_by_protocol(array, integer(-1));
-    const auto stream = reinterpret_cast<intptr_t>(call_.adopt_stream(device.index()));
+    const auto stream = reinterpret_cast<intptr_t>(call_.stream(device.index()));
     return import_by_protocol(array, integer(stream != 0 ? stream : 1));  // 1 means stream 0.
   }
 
@@ -117,7 +119,7 @@ class PythonCall {
     if (is_on_gpu_ || (caller_ != nullptr && !device.is_cuda())) return;
     take_as_caller(&framework);
     is_on_gpu_ = device.is_cuda();
-    if (is_on_gpu_) call_.adopt_stream(device.index());
+    if (is_on_gpu_) call_.stream(device.index());  // Now, while Python's lock is held.
   }
 
   void take_as_caller(const Framework* framework) {

@@ -81,7 +81,7 @@ OPFERRY_HIDDEN inline constexpr DtypeTable kDtypeTable;
 }
 
 /// By reference, which spares reading the fields only to pack them into a register.
-inline DataType from_dlpack(const DLDataType& type) {
+OPFERRY_ALWAYS_INLINE DataType from_dlpack(const DLDataType& type) {
   const DataType dtype = kDtypeTable[type];
   if (dtype == kUndefined) detail::refuse(type);
   return dtype;

@@ -48,7 +48,9 @@ class TensorObject : public tvm::ffi::TensorObj {
     from_dlpack(source.dtype);  // Throws for one that the runtime lacks.
     if (source.strides == nullptr && source.ndim > 0) return stand_for_contiguous(source);
     dtype = source.dtype;
-    device = to_dlpack(from_dlpack(source.device));
+    // Managed and pinned memory count as their device's own.
+    device = source.device.device_type == kDLCUDA ? source.device
+                                                  : to_dlpack(from_dlpack(source.device));
     set_rank(source.ndim);
     // In one pass, since this runs for every argument of every call.
     int64_t last_element = 0;
@@ -270,7 +272,7 @@ OPFERRY_COLD inline Storage span_as_storage(const Tensor& tensor) {
           elements * tensor.dtype().bits / 8, 0};
 }
 
-inline Storage storage(const Tensor& tensor) {
+OPFERRY_ALWAYS_INLINE Storage storage(const Tensor& tensor) {
   if (const detail::TensorObject* object = detail::own_object(tensor)) {
     const bare::Allocation& memory = *object->memory();
     return {static_cast<char*>(memory.address), static_cast<int64_t>(memory.bytes),
