@@ -49,7 +49,8 @@ def passes(step: Callable[[], int]) -> bool:
 
 def main() -> int:
     _, architecture = prepare(__doc__, stage)
-    failures = build_all([package.name for package in PACKAGES], architecture)
+    failures = build_all([each.name for each in PACKAGES if each.is_small], architecture)
+    failures += build_all([each.name for each in PACKAGES if not each.is_small], architecture)
     print(*failures, sep="\n", flush=True)
     steps = [
         checks("check_packages.py"),

@@ -58,13 +58,16 @@ def _build(project: str, side: str, nvcc: Path) -> None:
 
 
 def build_all(projects: Sequence[str], architecture: str) -> list[str]:
-    """Returns what went wrong. The originals, which take longest, all start at once."""
+    """Returns what went wrong. The originals, which take longest, all start at once.
+
+    The others take turns, so that on 16 cores no compiler waits for one and the times compare.
+    """
     nvcc = STAGE / "nvcc"
     nvcc.write_text(
         _NVCC.format(nvcc=shlex.quote(str(cuda_home() / "bin/nvcc")), number=architecture)
     )
     nvcc.chmod(0o755)
-    with ThreadPoolExecutor(len(projects)) as originals, ThreadPoolExecutor(2) as conversions:
+    with ThreadPoolExecutor(len(projects)) as originals, ThreadPoolExecutor(1) as conversions:
         jobs = [originals.submit(_build, name, "original", nvcc) for name in projects]
         jobs += [
             conversions.submit(_build, each, "converted", nvcc) for each in (*projects, SAMPLE)

@@ -31,6 +31,7 @@ class Package:
     errors: Callable[[], Iterator[Call]]
     timed: Callable[[bool], Iterator[Call]]  # Given True, calls that fill the GPU.
     python: str  # Uses the package's own Python on `x`, of shape (4, 16, 32), and sets `y`.
+    is_small: bool = True  # If not, its kernels take minutes to compile, on every core.
 
 
 def normal(*shape: int, dtype: torch.dtype = torch.float32, device: str = "cuda") -> torch.Tensor:
@@ -253,6 +254,7 @@ PACKAGES = [
         convolution_timed,
         "import causal_conv1d\n"
         "y = causal_conv1d.causal_conv1d_fn(x, x.detach()[0, :, :4], activation='silu')",
+        is_small=False,
     ),
     Package(
         "torch-discounted-cumsum",
