@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "opferry/bare/batches.cuh"
 #include "opferry/bare/walk.cuh"
 
 namespace opferry::bare {
@@ -38,9 +39,8 @@ TEST(Walk, FindsElementsOnBothSidesOf31Bits) {
 }
 
 template <int kSize>
-void expect_each_item_once(int64_t columns) {
+void expect_each_item_once(const std::vector<detail::Loop>& loops) {
   using Item = std::pair<int64_t, int64_t>;
-  const std::vector<detail::Loop> loops = {{columns, 2, 6}, {3, 1000, 0}, {2, 5000, 7}};
   const Walk walk(loops);
   std::vector<Item> expected;
   expected.reserve(walk.count());
@@ -58,14 +58,23 @@ void expect_each_item_once(int64_t columns) {
   };
   for (int64_t i = 0; i < batches.count(); ++i) batches.visit(i, read, write);
   std::sort(moved.begin(), moved.end());
-  EXPECT_EQ(moved, expected) << columns << " columns, " << kSize << " to a batch";
+  EXPECT_EQ(moved, expected) << kSize << " to a batch";
 }
 
 TEST(Batches, VisitEachItemOnce) {
-  for (const int64_t columns : {1, 3, 7, 8, 9, 17, 32, 137}) {
-    expect_each_item_once<1>(columns);
-    expect_each_item_once<4>(columns);
-    expect_each_item_once<8>(columns);
+  constexpr int64_t kRowStep = 5000;
+  for (const int64_t columns : {1, 3, 7, 8, 9, 17, 137, 1025}) {
+    for (const int64_t rows : {1, 3, 7, 8, 9, 17}) {
+      // The source repeats its row, has rows of its own, or is transposed.
+      for (const int64_t from_step : {int64_t{0}, 7 * kRowStep, int64_t{1}}) {
+        SCOPED_TRACE(opferry::str(rows, " rows of ", columns, ", step ", from_step));
+        const std::vector<detail::Loop> loops = {
+            {columns, 2, 20}, {rows, kRowStep, from_step}, {2, rows * kRowStep, 7}};
+        expect_each_item_once<1>(loops);
+        expect_each_item_once<4>(loops);
+        expect_each_item_once<8>(loops);
+      }
+    }
   }
 }
 

@@ -108,25 +108,27 @@ def test_casts_of_every_16_bit_number_and_of_those_between(ops, narrow):
         assert torch.equal(actual.view(torch.uint8), expected.view(torch.uint8))
 
 
-@pytest.mark.parametrize("length", [1, 2, 7, 8, 9, 137, 4093])
+@pytest.mark.parametrize(("rows", "length"), [*itertools.product([1, 5, 9, 1025], repeat=2)])
 @pytest.mark.parametrize("dtype", [torch.uint8, torch.float16, torch.float32, torch.float64])
-def test_the_end_of_a_row_is_written_and_no_more(ops, dtype, length):
-    x = values(dtype, (5, length))
+def test_every_element_is_written_once_and_no_other(ops, dtype, rows, length):
+    x = values(dtype, (rows, length))
     for ours, theirs in [
         (lambda to: ops.copy_(to, x), lambda to: to.copy_(x)),
+        (lambda to: ops.copy_(to, x.T.contiguous().T), lambda to: to.copy_(x)),
         (lambda to: ops.add_(to, x, 1), lambda to: to.add_(x)),
     ]:
-        actual, expected = (values(dtype, (5, length + 9), seed=1) for _ in range(2))
-        ours(actual[:, 1 : length + 1])
-        theirs(expected[:, 1 : length + 1])
+        actual, expected = (values(dtype, (rows + 2, length + 9), seed=1) for _ in range(2))
+        ours(actual[1:-1, 1 : length + 1])
+        theirs(expected[1:-1, 1 : length + 1])
         assert_same(actual, expected)
 
 
-def test_more_than_2_to_the_31_threads(ops):
-    x = torch.arange(251, dtype=torch.uint8, device="cuda").repeat(8_600_000).view(-1, 1)
+@pytest.mark.parametrize("dtype", [torch.uint8, torch.int8])
+def test_more_than_2_to_the_31_elements(ops, dtype):
+    x = torch.arange(127, dtype=dtype, device="cuda").repeat(8_600_000).view(-1, 1)
     to = torch.zeros(len(x), 3, dtype=torch.uint8, device="cuda")
     ops.copy_(to[:, :2], x)
-    assert all(torch.equal(to[:, column], x[:, 0]) for column in (0, 1))
+    assert all(torch.equal(to[:, column], x[:, 0].byte()) for column in (0, 1))
     assert not to[:, 2].any()
 
 

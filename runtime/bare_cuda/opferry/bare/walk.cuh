@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <vector>
 
 #include "opferry/cuda/kernel.h"
 #include "opferry/cuda/stream.h"
@@ -35,14 +34,14 @@ class Divisor {
 /// Nested loops over two arrays, innermost first, as a kernel's argument.
 class Walk {
  public:
-  /// In bytes.
   struct Offsets {
-    int64_t to;
+    int64_t to;  ///< In bytes, as is `from`.
     int64_t from;
-    int64_t column;  ///< Not in bytes: the index in the innermost loop.
+    int64_t index;  ///< In the watched loop.
   };
 
-  explicit Walk(ArrayRef<detail::Loop> loops) : depth_(static_cast<int>(loops.size())) {
+  explicit Walk(ArrayRef<detail::Loop> loops, size_t watched = 0)
+      : depth_(static_cast<int>(loops.size())), watched_(static_cast<int>(watched)) {
     OPFERRY_CHECK(loops.size() <= kMaxDepth, "On a GPU, a tensor may have at most ", kMaxDepth,
                   " dimensions that cannot be merged");
     std::copy(loops.begin(), loops.end(), loops_);
@@ -64,7 +63,7 @@ class Walk {
       if (d + 1 < depth_)
         outer = is_short() ? divisors_[d].divide(position) : position / loop.count;
       const auto index = static_cast<int64_t>(position - outer * loop.count);
-      if (d == 0) offsets.column = index;
+      if (d == watched_) offsets.index = index;
       offsets.to += index * loop.to_step;
       offsets.from += index * loop.from_step;
       position = outer;
@@ -78,63 +77,11 @@ class Walk {
   OPFERRY_HOST_DEVICE bool is_short() const { return count_ <= INT32_MAX; }
 
   int depth_;
+  int watched_;
   int64_t count_ = 1;
   detail::Loop loops_[kMaxDepth]{};
   Divisor divisors_[kMaxDepth];
 };
-
-/// The same loops, with up to kSize items of one row for each thread. Neighbouring threads take
-/// neighbouring items.
-///
-/// With one narrow item each, finding it would take longer than moving it, and too few loads would
-/// be under way to use the memory's bandwidth.
-template <int kSize>
-class Batches {
- public:
-  /// There is at least one loop, and one item.
-  explicit Batches(std::vector<detail::Loop> loops) {
-    const detail::Loop row = loops.front();
-    const int64_t in_a_row = (row.count + kSize - 1) / kSize;
-    loops.front().count = in_a_row;
-    firsts_ = Walk(loops);
-    largest_ = static_cast<int>((row.count + in_a_row - 1) / in_a_row);
-    largest_in_a_row_ = row.count - (largest_ - 1) * in_a_row;
-    to_gap_ = in_a_row * row.to_step;
-    from_gap_ = in_a_row * row.from_step;
-  }
-
-  OPFERRY_HOST_DEVICE int64_t count() const { return firsts_.count(); }
-
-  /// Calls `write(to, read(to, from))` with the offsets of each item, all the reads first.
-  template <typename Read, typename Write>
-  OPFERRY_HOST_DEVICE void visit(int64_t batch, const Read& read, const Write& write) const {
-    const Walk::Offsets first = firsts_[batch];
-    const int size = first.column < largest_in_a_row_ ? largest_ : largest_ - 1;
-    decltype(read(0, 0)) values[kSize];
-    for (int k = 0; k < kSize; ++k) {
-      // Past the end the first item is read again, since a branch would make the loads wait in
-      // turn.
-      const int item = k < size ? k : 0;
-      values[k] = read(first.to + item * to_gap_, first.from + item * from_gap_);
-    }
-    for (int k = 0; k < kSize; ++k) {
-      if (k < size) write(first.to + k * to_gap_, values[k]);
-    }
-  }
-
- private:
-  Walk firsts_{ArrayRef<detail::Loop>()};
-  int largest_;               ///< The size of the first batches of a row. The others have one less.
-  int64_t largest_in_a_row_;  ///< How many have that size.
-  int64_t to_gap_;            ///< Between the items of a batch.
-  int64_t from_gap_;
-};
-
-/// Enough of them to keep the memory busy.
-template <typename Item>
-using BatchesOf = Batches<sizeof(Item) < 4    ? 8
-                          : sizeof(Item) < 16 ? 4
-                                              : 1>;
 
 template <typename Wide>
 __device__ Wide load(const char* address, DataType dtype) {

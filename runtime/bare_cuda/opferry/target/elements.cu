@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "opferry/bare/batches.cuh"
 #include "opferry/bare/walk.cuh"
 #include "opferry/target/elements.h"
 

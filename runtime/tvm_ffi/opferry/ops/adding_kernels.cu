@@ -3,6 +3,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "opferry/bare/batches.cuh"
 #include "opferry/bare/walk.cuh"
 #include "opferry/empty.h"
 #include "opferry/ops/adding_kernels.h"
