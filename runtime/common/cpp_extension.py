@@ -187,15 +187,17 @@ class BuildExtension(build_ext):
     def get_source_files(self) -> list[str]:
         return [*super().get_source_files(), *packaging.source_files()]
 
+    def build_extensions(self) -> None:
+        """Compiles all the extensions at once, unless a subclass may prepare each in its turn."""
+        self.check_extensions_list(self.extensions)
+        if type(self).build_extension is BuildExtension.build_extension and not self.force:
+            required = [ext for ext in self.extensions if not ext.optional]
+            jobs = {job.output: job for ext in required for job in self._jobs_of(ext)}
+            _jobs.run_all([job for job in jobs.values() if not job.is_current()])
+        super().build_extensions()
+
     def build_extension(self, ext: Extension) -> None:
-        folder = Path(self.build_temp, ext.name)
-        commands = Commands(
-            self.compiler.compiler_so, self._preprocessor_flags(ext), ext.extra_compile_args
-        )
-        sources = sorted(os.fspath(source) for source in ext.sources)
-        # The runtime comes first, so that the linker keeps its optimised inline functions.
-        jobs = [self._job(commands.for_runtime(), path, folder) for path in runtime_sources(ext)]
-        jobs += [self._job(commands, source, folder) for source in sources]
+        folder, commands, jobs = self._folder_of(ext), self._commands_of(ext), self._jobs_of(ext)
         _jobs.run_all([job for job in jobs if self.force or not job.is_current()])
         kernels = [
             self._job(_kernels.commands_for(commands, path), path, folder)
@@ -208,6 +210,23 @@ class BuildExtension(build_ext):
             _jobs.run([*device_link, *objects, "-o", linked], f"the device code of {ext.name}")
             objects.append(linked)
         self._link(ext, objects)
+
+    def _folder_of(self, extension: Extension) -> Path:
+        return Path(self.build_temp, extension.name)
+
+    def _commands_of(self, extension: Extension) -> Commands:
+        flags = self._preprocessor_flags(extension)
+        return Commands(self.compiler.compiler_so, flags, extension.extra_compile_args)
+
+    def _jobs_of(self, extension: Extension) -> list[_jobs.Job]:
+        """The runtime's come first, so that the linker keeps its optimised inline functions."""
+        folder, commands = self._folder_of(extension), self._commands_of(extension)
+        runtime = runtime_sources(extension)
+        sources = sorted(os.fspath(source) for source in extension.sources)
+        return [
+            *(self._job(commands.for_runtime(), path, folder) for path in runtime),
+            *(self._job(commands, source, folder) for source in sources),
+        ]
 
     def _preprocessor_flags(self, extension: Extension) -> list[str]:
         macros = [

@@ -212,7 +212,15 @@ def test_a_compile_error_reaches_the_user_and_stops_the_build(make_project, tmp_
     assert list(project.rglob("*.o")) == []
 
 
-def test_sources_compile_side_by_side(make_project, tmp_path):
+@pytest.mark.parametrize(
+    "extensions",
+    [
+        "CppExtension('m', ['a.cpp', 'b.cpp'])",
+        "CppExtension('l', ['a.cpp']), CppExtension('m', ['b.cpp'])",
+    ],
+    ids=["of one extension", "of two"],
+)
+def test_sources_compile_side_by_side(make_project, tmp_path, extensions):
     # Each compile waits at a pipe until the other has arrived; one at a time would time out.
     os.mkfifo(tmp_path / "meeting")
     launcher = tmp_path / "launcher"
@@ -224,9 +232,32 @@ def test_sources_compile_side_by_side(make_project, tmp_path):
     )
     launcher.chmod(0o755)
     files = {"a.cpp": "", "b.cpp": ""}
-    project = make_project(setup_of("CppExtension('m', ['a.cpp', 'b.cpp'])"), files)
+    project = make_project(setup_of(extensions), files)
     run_setup(project, CXX=str(launcher), MAX_JOBS="2")
     assert (project / f"m{SUFFIX}").exists()
+
+
+def test_a_subclass_may_write_a_source_just_before_its_extension_is_built(make_project):
+    script = """
+class Build(BuildExtension):
+    def build_extension(self, extension):
+        with open('other.cpp', 'w') as file:
+            file.write('int other() { return 4; }')
+        super().build_extension(extension)
+"""
+    extension = (
+        "CppExtension('m', ['module.cpp', 'other.cpp'], define_macros=[('VALUE', 'other()')])"
+    )
+    project = make_project(script + setup_of(extension, build="Build"))
+    run_setup(project)
+    assert evaluate(project, "from m import value as result") == 4
+
+
+def test_an_optional_extension_may_fail_to_compile(make_project):
+    extensions = "CppExtension('l', ['a.cpp'], optional=True), CppExtension('m', ['b.cpp'])"
+    project = make_project(setup_of(extensions), {"a.cpp": "#error", "b.cpp": ""})
+    assert "a.cpp failed to compile" in run_setup(project)
+    assert [path.name for path in project.glob("*.so")] == [f"m{SUFFIX}"]
 
 
 def test_only_what_changed_is_compiled_again(make_project):
