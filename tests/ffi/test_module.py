@@ -140,6 +140,21 @@ def test_nothing_of_one_call_shows_in_the_next(sample):
             assert sample.ops.clone(array).tolist() == array.tolist()
 
 
+def test_assigning_to_a_parameter_changes_no_other_and_no_later_call(sample, original):
+    for arguments in [(X, X + 1, X + 2), (X, None, X), (X, X, X)] * 2:
+        expected, actual = original.reassign(*arguments), sample.reassign(*arguments)
+        assert repr(actual) == repr(expected)
+        assert actual[0] is arguments[0]
+        assert actual[3] is arguments[2]
+
+
+def test_a_parameter_that_was_assigned_to_keeps_nothing_alive(sample):
+    x, memory = watched_tensor()
+    sample.reassign(x, None, X)
+    del x
+    assert memory() is None
+
+
 def test_a_call_that_fails_lets_go_of_its_arguments(sample):
     x, memory = watched_tensor()
     raises(RuntimeError, "", sample.affine, x[0])

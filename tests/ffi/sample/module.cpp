@@ -66,6 +66,12 @@ void bind_values(py::module& m) {
 void bind_aliases(py::module& m) {
   m.def("same", [](Tensor x) { return x; });
   m.def("is_same", [](const Tensor& a, const Tensor& b) { return a.is_same(b); });
+  m.def("reassign", [](Tensor& x, std::optional<Tensor>& y, const Tensor& z) {
+    const Tensor given = x;
+    x = y.value_or(z).clone();
+    y = y ? std::nullopt : std::optional(given.flatten());
+    return std::make_tuple(given, x, y, z);
+  });
   m.def("rows", [](const Tensor& x) { return x.unbind(0); });
   m.def("reversed", [](std::vector<Tensor> all) { return std::vector(all.rbegin(), all.rend()); });
   m.def("remember", [](const std::optional<Tensor>& x) { remembered() = x.value_or(Tensor()); });

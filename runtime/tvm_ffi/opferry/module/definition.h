@@ -76,11 +76,18 @@ struct Parameter {
   bool converts = true;
 };
 
+struct Argument {
+  AnyView value;
+  /// If not null, the same tensor, for the function to use and to change as its parameter. That
+  /// spares counting a reference, which is an atomic operation.
+  std::optional<Tensor>* lent = nullptr;
+};
+
 struct Overload {
   static constexpr size_t kCalled = SIZE_MAX;
 
   /// Takes a value for each parameter. Returns kCalled, or the position of one that does not fit.
-  std::function<size_t(const AnyView* arguments, Any& result)> call;
+  std::function<size_t(const Argument* arguments, Any& result)> call;
   std::vector<Parameter> parameters;
   Type result;
   size_t positional = parameters.size();  ///< How many can be given by position.
@@ -92,7 +99,7 @@ struct Overload {
   void add(const arg& given);
   template <typename... Guards>
   void add(call_guard<Guards...>) {
-    call = [inner = std::move(call)](const AnyView* arguments, Any& returned) {
+    call = [inner = std::move(call)](const Argument* arguments, Any& returned) {
       [[maybe_unused]] const typename call_guard<Guards...>::Scope scope{};
       return inner(arguments, returned);
     };
@@ -136,6 +143,45 @@ struct Function {
   }
 };
 
+/// An argument as a T, for as long as the call lasts.
+template <typename T, bool = std::is_same_v<T, Tensor> || std::is_same_v<T, std::optional<Tensor>>>
+class Holder {
+ public:
+  explicit Holder(const Argument& argument) : read_(Value<T>::read(argument.value)) {}
+  bool fits() const { return read_.has_value(); }
+  Held<T>& get() { return *read_; }
+
+ private:
+  Read<T> read_;
+};
+
+template <typename T>
+class Holder<T, true> {
+ public:
+  explicit Holder(const Argument& argument)
+      : own_(argument.lent ? std::nullopt : Value<Tensor>::read(argument.value)),
+        held_(argument.lent ? *argument.lent : own_),
+        fits_(held_.has_value() || (kIsOptional && is_none(argument.value))) {}
+  OPFERRY_DISABLE_COPY_AND_ASSIGN(Holder);
+  ~Holder() = default;
+
+  bool fits() const { return fits_; }
+  T& get() {
+    if constexpr (kIsOptional) {
+      return held_;
+    } else {
+      return *held_;
+    }
+  }
+
+ private:
+  static constexpr bool kIsOptional = !std::is_same_v<T, Tensor>;
+
+  std::optional<Tensor> own_;
+  std::optional<Tensor>& held_;
+  bool fits_;
+};
+
 template <typename Arg, typename T>
 decltype(auto) pass(T& held) {
   return static_cast<std::conditional_t<std::is_lvalue_reference_v<Arg>, T&, T&&>>(held);
@@ -147,25 +193,25 @@ struct Typed;
 template <typename Result, typename... Args>
 struct Typed<std::function<Result(Args...)>> {
   template <typename Callable, size_t... kAt>
-  static size_t call(Callable& callable, [[maybe_unused]] const AnyView* arguments, Any& result,
+  static size_t call(Callable& callable, [[maybe_unused]] const Argument* arguments, Any& result,
                      std::index_sequence<kAt...>) {
-    return call_with(callable, result, Value<std::decay_t<Args>>::read(arguments[kAt])...);
+    return call_with(callable, result, Holder<std::decay_t<Args>>(arguments[kAt])...);
   }
 
   template <typename Callable>
-  static size_t call_with(Callable& callable, Any& result, Read<std::decay_t<Args>>&&... held) {
-    if (size_t fitting = 0; !((held && ++fitting > 0) && ...)) return fitting;
+  static size_t call_with(Callable& callable, Any& result, Holder<std::decay_t<Args>>&&... held) {
+    if (size_t fitting = 0; !((held.fits() && ++fitting > 0) && ...)) return fitting;
     if constexpr (std::is_void_v<Result>) {
-      callable(detail::pass<Args>(*held)...);
+      callable(detail::pass<Args>(held.get())...);
     } else {
-      result = detail::to_any(callable(detail::pass<Args>(*held)...));
+      result = detail::to_any(callable(detail::pass<Args>(held.get())...));
     }
     return Overload::kCalled;
   }
 
   template <typename Callable>
   static Overload overload(Callable callable) {
-    return {[callable = std::move(callable)](const AnyView* arguments, Any& result) mutable {
+    return {[callable = std::move(callable)](const Argument* arguments, Any& result) mutable {
               return call(callable, arguments, result, std::index_sequence_for<Args...>());
             },
             {Parameter{Value<std::decay_t<Args>>::type()}...},

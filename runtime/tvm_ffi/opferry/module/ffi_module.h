@@ -25,18 +25,19 @@ OPFERRY_COLD inline Any call_packed(const Function& function, const AnyView* giv
   for (const bool convert : {false, true}) {
     for (const Overload& overload : function.overloads) {
       const std::vector<Parameter>& parameters = overload.parameters;
-      std::vector<AnyView> arguments(given, given + count);
+      std::vector<Argument> arguments(count);
+      for (size_t i = 0; i < count; ++i) arguments[i].value = given[i];
       bool fits = count <= parameters.size();
       for (size_t i = 0; fits && i < parameters.size(); ++i) {
-        if (i >= count && parameters[i].fallback) arguments.push_back(*parameters[i].fallback);
+        if (i >= count && parameters[i].fallback) arguments.push_back({*parameters[i].fallback});
         fits = i >= count ? parameters[i].fallback.has_value()
-                          : convert || is_exactly(arguments[i], parameters[i].type);
+                          : convert || is_exactly(given[i], parameters[i].type);
       }
       if (!fits) continue;
       Any result;
       const size_t misfit = overload.call(arguments.data(), result);
       if (misfit == Overload::kCalled) return result;
-      reason = overload.name_of(misfit) + " cannot be this " + arguments[misfit].GetTypeKey();
+      reason = overload.name_of(misfit) + " cannot be this " + arguments[misfit].value.GetTypeKey();
     }
   }
   function.refuse(reason);

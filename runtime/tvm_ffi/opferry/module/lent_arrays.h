@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -23,19 +24,20 @@ class LentArrays {
   LentArrays() { slots_.swap(spare_slots()); }
   OPFERRY_DISABLE_COPY_AND_ASSIGN(LentArrays);
   ~LentArrays() {
-    for (Slot& slot : *this) slot.vacate();
+    for (size_t i = 0; i < count_; ++i) slots_[i]->vacate();
     slots_.swap(spare_slots());
   }
 
-  /// The reference lasts until the next array is added.
-  const Tensor& add(PyObject* array, const DLPackExchangeAPI& exchange) {
+  /// Returns a handle of the tensor that may be assigned to or moved from.
+  std::optional<Tensor>& add(PyObject* array, const DLPackExchangeAPI& exchange) {
     DLTensor source;
     if (exchange.dltensor_from_py_object_no_sync(array, &source) != 0) throw Raised();
     Slot& slot = next_slot();
     if (slot.object == nullptr) slot.make_tensor();
     slot.object->stand_for(source);
     slot.exchange = &exchange;
-    return occupy(slot, array);
+    occupy(slot, array);
+    return slot.handle;
   }
 
   /// For a tensor that owns the array already.
@@ -43,29 +45,31 @@ class LentArrays {
     own_object(owner)->is_argument = true;
     Slot& slot = next_slot();
     slot = {std::move(owner)};
-    return occupy(slot, array);
+    occupy(slot, array);
+    return slot.tensor;
   }
 
   /// Each is null if there is none.
-  const Tensor* tensor_for(const PyObject* array) {
-    for (const Slot& slot : *this) {
-      if (slot.array == array) return &slot.tensor;
+  const Tensor* tensor_for(const PyObject* array) const {
+    for (size_t i = 0; i < count_; ++i) {
+      if (slots_[i]->array == array) return &slots_[i]->tensor;
     }
     return nullptr;
   }
-  PyObject* array_for(const Tensor& tensor) {
-    for (const Slot& slot : *this) {
-      if (slot.tensor.same_as(tensor)) return slot.array;
+  PyObject* array_for(const Tensor& tensor) const {
+    for (size_t i = 0; i < count_; ++i) {
+      if (slots_[i]->tensor.same_as(tensor)) return slots_[i]->array;
     }
     return nullptr;
   }
-  PyObject* first_array() const { return count_ == 0 ? nullptr : slots_.front().array; }
+  PyObject* first_array() const { return count_ == 0 ? nullptr : slots_.front()->array; }
 
  private:
   struct Slot {
     Tensor tensor;
     PyObject* array = nullptr;
     // The rest is null for a tensor that owns its array.
+    std::optional<Tensor> handle = {};
     TensorObject* object = nullptr;
     const DLPackExchangeAPI* exchange = nullptr;
     DLManagedTensorVersioned** owner = nullptr;  ///< What the deleter of its memory will release.
@@ -76,19 +80,24 @@ class LentArrays {
         if (*managed != nullptr && (*managed)->deleter != nullptr) (*managed)->deleter(*managed);
       };
       tensor = byte_tensor(detail::borrow(nullptr, 0, release), 0, {kDLCPU, 0});
+      handle = tensor;
       object = own_object(tensor);
       object->is_argument = true;
       owner = managed.get();
     }
 
     void vacate() {
-      if (object == nullptr || has_escaped()) return give_up_tensor();
+      if (object == nullptr) return give_up_tensor();
+      if (!handle || !handle->same_as(tensor)) handle = tensor;
+      if (has_escaped()) return give_up_tensor();
       Py_DECREF(array);
     }
 
     bool has_escaped() const {
       const SharedMemory& memory = object->memory();
-      return !tensor.unique() || memory.use_count() != 1 || memory->was_handed_out;
+      constexpr int kOwnReferences = 2;
+      return tensor.use_count() != kOwnReferences || memory.use_count() != 1 ||
+             memory->was_handed_out;
     }
 
     OPFERRY_NOINLINE void give_up_tensor() {
@@ -101,24 +110,25 @@ class LentArrays {
     }
   };
 
-  static std::vector<Slot>& spare_slots() {
-    static auto& slots = *new std::vector<Slot>;
+  using Slots = std::vector<std::unique_ptr<Slot>>;
+
+  static Slots& spare_slots() {
+    static auto& slots = *new Slots;
     return slots;
   }
 
-  Slot* begin() { return slots_.data(); }
-  Slot* end() { return slots_.data() + count_; }
+  Slot& next_slot() {
+    if (count_ == slots_.size()) slots_.push_back(std::make_unique<Slot>());
+    return *slots_[count_];
+  }
 
-  Slot& next_slot() { return count_ < slots_.size() ? *end() : slots_.emplace_back(); }
-
-  const Tensor& occupy(Slot& slot, PyObject* array) {
+  void occupy(Slot& slot, PyObject* array) {
     Py_INCREF(array);
     slot.array = array;
     ++count_;
-    return slot.tensor;
   }
 
-  std::vector<Slot> slots_;
+  Slots slots_;
   size_t count_ = 0;
 };
 

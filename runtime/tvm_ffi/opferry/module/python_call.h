@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
+#include "opferry/module/definition.h"
 #include "opferry/module/frameworks.h"
 #include "opferry/module/lent_arrays.h"
-#include "opferry/module/values.h"
 #include "opferry/target/call.h"
 
 #pragma GCC visibility push(hidden)
@@ -21,19 +21,14 @@ namespace opferry::detail::python {
 /// The caller is the framework of the first array on a GPU, or else of the first array.
 class PythonCall {
  public:
-  /// Sets `value`, which is None so far, to what lasts as long as the call. False if `object` is
+  /// Sets `argument`, which is None so far, to what lasts as long as the call. False if `object` is
   /// not of that type. With `convert`, numbers may change their kind.
-  bool read(PyObject* object, const Type& declared, bool convert, AnyView& value) {
+  bool read(PyObject* object, const Type& declared, bool convert, Argument& argument) {
     if (declared.kind == Type::kOptional && object == Py_None) return true;
     const Type& type = declared.kind == Type::kOptional ? declared.parts.front() : declared;
-    if (type.kind == Type::kTensor) {
-      const Tensor* tensor = tensor_for(object);
-      // Assigning goes through a temporary, and stalls on reading it back.
-      if (tensor != nullptr) new (&value) AnyView(*tensor);
-      return tensor != nullptr;
-    }
+    if (type.kind == Type::kTensor) return read_tensor(object, argument);
     const std::optional<AnyView> other = read_other(object, type, convert);
-    if (other) value = *other;
+    if (other) argument.value = *other;
     return other.has_value();
   }
 
@@ -88,21 +83,27 @@ class PythonCall {
     }
   }
 
-  /// Null if it is no array.
-  const Tensor* tensor_for(PyObject* object) {
-    if (const Tensor* known = arrays_.tensor_for(object)) return known;
+  bool read_tensor(PyObject* object, Argument& argument) {
+    if (const Tensor* known = arrays_.tensor_for(object)) {
+      argument.value = *known;
+      return true;
+    }
     auto* type = reinterpret_cast<PyObject*>(Py_TYPE(object));
     const Framework& framework =
         caller_ != nullptr && caller_->type.get() == type ? *caller_ : framework_of(type);
-    if (framework.exchange == nullptr)
-      return framework.has_arrays ? add_slowly(framework, object) : nullptr;
-    const Tensor& tensor = arrays_.add(object, *framework.exchange);
-    if (!is_on_gpu_) note(framework, target::device(tensor));
-    return &tensor;
+    if (framework.exchange == nullptr) return read_tensor_slowly(framework, object, argument);
+    std::optional<Tensor>& lent = arrays_.add(object, *framework.exchange);
+    // Assigning goes through a temporary, and stalls on reading it back.
+    new (&argument) Argument{*lent, &lent};
+    if (!is_on_gpu_) note(framework, target::device(*lent));
+    return true;
   }
 
-  OPFERRY_COLD const Tensor* add_slowly(const Framework& framework, PyObject* array) {
-    return &arrays_.add(array, import_slowly(framework, Object::borrowed(array)));
+  OPFERRY_COLD bool read_tensor_slowly(const Framework& framework, PyObject* array,
+                                       Argument& argument) {
+    if (!framework.has_arrays) return false;
+    argument.value = arrays_.add(array, import_slowly(framework, Object::borrowed(array)));
+    return true;
   }
 
   OPFERRY_COLD Tensor import_slowly(const Framework& framework, const Object& array) {
@@ -194,10 +195,10 @@ class PythonCall {
     if (is_tuple && static_cast<size_t>(count) != type.parts.size()) return std::nullopt;
     Values values;
     for (Py_ssize_t i = 0; i < count; ++i) {
-      AnyView value;
+      Argument item;
       const Type& part = type.parts[is_tuple ? i : 0];
-      if (!read(PyTuple_GetItem(items.get(), i), part, convert, value)) return std::nullopt;
-      values.push_back(value);
+      if (!read(PyTuple_GetItem(items.get(), i), part, convert, item)) return std::nullopt;
+      values.push_back(item.value);
     }
     return keep(std::move(values));
   }

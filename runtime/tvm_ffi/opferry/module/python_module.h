@@ -69,14 +69,14 @@ inline Object try_overload(const Overload& overload, const Given given, bool con
   }
   const std::vector<Parameter>& parameters = overload.parameters;
   PythonCall call;
-  Scratch<AnyView> arguments;
+  Scratch<Argument> arguments;
   size_t misfit = 0;
   for (const Parameter& parameter : parameters) {
-    AnyView& value = arguments.emplace_back();
+    Argument& argument = arguments.emplace_back();
     if (PyObject* object = given.find(misfit, parameter)) {
-      if (!call.read(object, parameter.type, convert && parameter.converts, value)) break;
+      if (!call.read(object, parameter.type, convert && parameter.converts, argument)) break;
     } else if (parameter.fallback) {
-      value = *parameter.fallback;
+      argument.value = *parameter.fallback;
     } else {
       break;
     }
