@@ -112,7 +112,7 @@ class PythonCall {
     if (!device.is_cuda()) return import_by_protocol(array, {});
     // Asking CuPy to order its stream with itself would cost an event, and spoil a capture.
     if (&framework == caller_ && shares_stream()) return import_by_protocol(array, integer(-1));
-    const auto stream = reinterpret_cast<intptr_t>(call_.stream(device.index()));
+    const auto stream = reinterpret_cast<intptr_t>(call_.adopt_stream(device.index()));
     return import_by_protocol(array, integer(stream != 0 ? stream : 1));  // 1 means stream 0.
   }
 
@@ -120,7 +120,7 @@ class PythonCall {
     if (is_on_gpu_ || (caller_ != nullptr && !device.is_cuda())) return;
     take_as_caller(&framework);
     is_on_gpu_ = device.is_cuda();
-    if (is_on_gpu_) call_.stream(device.index());  // Now, while Python's lock is held.
+    if (is_on_gpu_) call_.adopt_stream(device.index());
   }
 
   void take_as_caller(const Framework* framework) {

@@ -13,12 +13,12 @@ namespace opferry::detail {
 /// caller's, for each device that it comes to use, and at its end puts back what was there.
 class Call {
  public:
-  Call() : innermost_(innermost()), outer_(std::exchange(innermost_, this)) {}
+  Call() : outer_(std::exchange(innermost(), this)) {}
   OPFERRY_DISABLE_COPY_AND_ASSIGN(Call);
   ~Call() {
     if (first_.device >= 0) end(first_);
     for (const Loan& loan : others_) end(loan);
-    innermost_ = outer_;
+    innermost() = outer_;
   }
 
   /// Null in a thread that the module's own code has started.
@@ -30,32 +30,25 @@ class Call {
     allocator_ = allocator;
   }
 
-  /// At first the caller's stream for the device. If it has no way to say, TVM FFI's stays.
-  void* stream(int device) { return loan_for(device).current; }
-  void set_stream(int device, void* stream) {
-    loan_for(device).current = stream;
-    TVMFFIEnvSetStream(kDLCUDA, device, stream, nullptr);
-  }
+  /// The caller's stream for the device. If it has no way to say, TVM FFI's stays.
+  void* adopt_stream(int device) { return first_.device == device ? first_.stream : take(device); }
 
   /// Null under a stream guard: the caller's allocator would not know of that stream.
   DLPackManagedTensorAllocator allocator_for(int device) {
-    const Loan& loan = loan_for(device);
-    return loan.current == loan.callers ? allocator_ : nullptr;
+    void* callers = adopt_stream(device);
+    return callers == TVMFFIEnvGetStream(kDLCUDA, device) ? allocator_ : nullptr;
   }
 
  private:
   struct Loan {
     int device = -1;
+    void* stream = nullptr;
     void* before = nullptr;
-    void* callers = nullptr;
-    void* current = nullptr;
   };
 
-  Loan& loan_for(int device) { return first_.device == device ? first_ : take(device); }
-
-  Loan& take(int device) {
-    for (Loan& loan : others_) {
-      if (loan.device == device) return loan;
+  void* take(int device) {
+    for (const Loan& loan : others_) {
+      if (loan.device == device) return loan.stream;
     }
     void* before = TVMFFIEnvGetStream(kDLCUDA, device);
     void* stream = before;
@@ -63,14 +56,13 @@ class Call {
       OPFERRY_CHECK(streams_(kDLCUDA, device, &stream) == 0,
                     "The caller's framework has no stream for cuda:", device);
     }
-    Loan& loan = first_.device < 0 ? first_ : others_.emplace_back();
-    loan = {device, before, stream, stream};
+    (first_.device < 0 ? first_ : others_.emplace_back()) = {device, stream, before};
     if (stream != before) TVMFFIEnvSetStream(kDLCUDA, device, stream, nullptr);
-    return loan;
+    return stream;
   }
 
   static void end(const Loan& loan) {
-    if (loan.current != loan.before) TVMFFIEnvSetStream(kDLCUDA, loan.device, loan.before, nullptr);
+    TVMFFIEnvSetStream(kDLCUDA, loan.device, loan.before, nullptr);
   }
 
   OPFERRY_HIDDEN static Call*& innermost() {
@@ -78,7 +70,6 @@ class Call {
     return call;
   }
 
-  Call*& innermost_;  // Finding a thread's variable takes a call in a shared library.
   Call* outer_;
   DLPackCurrentWorkStream streams_ = nullptr;
   DLPackManagedTensorAllocator allocator_ = nullptr;

@@ -70,15 +70,13 @@ using bare::set_device;
 using bare::why_no_device;
 
 inline CUstream_st* current_stream(int device) {
-  detail::Call* call = detail::Call::current();
-  return static_cast<CUstream_st*>(call ? call->stream(device)
-                                        : TVMFFIEnvGetStream(kDLCUDA, device));
+  if (detail::Call* call = detail::Call::current()) call->adopt_stream(device);
+  return static_cast<CUstream_st*>(TVMFFIEnvGetStream(kDLCUDA, device));
 }
 
 inline CUstream_st* default_stream(int) { return nullptr; }
 
 inline void restore_stream(int device, SavedStream stream) {
-  if (detail::Call* call = detail::Call::current()) return call->set_stream(device, stream);
   TVMFFIEnvSetStream(kDLCUDA, device, stream, nullptr);
 }
 
