@@ -63,8 +63,8 @@ struct Summation {
   int64_t term_step = 0;  ///< Between the terms, if `terms` is one loop.
   int64_t part_step = 0;  ///< Between the results of the grid's rows, which each take some terms.
   int team = 1;           ///< How many threads of a block share a sum: a power of 2.
-  bool team_is_adjacent =
-      false;  ///< Whether neighbouring threads take neighbouring terms, or sums.
+  /// Whether neighbouring threads take neighbouring terms, or sums.
+  bool team_is_adjacent = false;
 };
 
 /// The terms of one sum from `first` on, `stride` apart. Term is void for the rarer dtypes.
