@@ -63,14 +63,15 @@ inline kernels::IndexerLoss checked(SparseOperands& operands, const IndexerLoss&
   OPFERRY_CHECK_VALUE(queries.sequences() == keys.sequences(), kIndexerName, ": q has ",
                       queries.sequences(), " sequences, but k has ", keys.sequences());
   const DataType dtype = opferry::dtype(inputs.q);
+  constexpr int64_t kWidth = kernels::IndexerLoss::kWidth;  // nvcc garbles `{x.kWidth}`.
   kernels::IndexerLoss x;
   x.dtype = detail::kernel_dtype(dtype, kIndexerName);
   x.queries = queries.count();
   x.heads = opferry::size(inputs.q, -2);
   x.keys = keys.count();
   x.slots = opferry::dim(inputs.indices) > 0 ? opferry::size(inputs.indices, -1) : 0;
-  x.q = operands.take("q", inputs.q, dtype, queries.followed_by({x.heads, x.kWidth}));
-  x.k = operands.take_shared("k", inputs.k, dtype, keys.followed_by({x.kWidth}));
+  x.q = operands.take("q", inputs.q, dtype, queries.followed_by({x.heads, kWidth}));
+  x.k = operands.take_shared("k", inputs.k, dtype, keys.followed_by({kWidth}));
   x.w = operands.take<float>("w", inputs.w, kFloat, queries.followed_by({x.heads}));
   const Dims slots = queries.followed_by({x.slots});
   x.indices = operands.take_shared<int32_t>("the indices", inputs.indices, kInt, slots);

@@ -92,17 +92,24 @@ inline std::tuple<Tensor&, Tensor&> deliver_pair(const Tensor& first, const Tens
   }
 
 /// A braced list has no type to deduce, so as the second input it takes the default one.
-#define OPFERRY_DETAIL_OUT(name, demand)                                                    \
-  template <typename First>                                                                 \
-  Tensor& name##_out(const Tensor& out, const First& first) {                               \
-    return detail::deliver(out, detail::Out::demand, opferry::name(first),                  \
-                           detail::tensors_among(first));                                   \
-  }                                                                                         \
-  template <typename First, typename Second = IntArrayRef, typename... Rest>                \
-  Tensor& name##_out(const Tensor& out, const First& first, const Second& second,           \
-                     const Rest&... rest) {                                                 \
-    return detail::deliver(out, detail::Out::demand, opferry::name(first, second, rest...), \
-                           detail::tensors_among(first, second, rest...));                  \
+/// The operator is called with a pack: nvcc refuses a call with the wrong number of arguments even
+/// in a template that nothing instantiates, and most operators fit only one of these two.
+#define OPFERRY_DETAIL_OUT(name, demand)                                          \
+  namespace detail {                                                              \
+  template <typename... Args>                                                     \
+  Tensor& name##_into(const Tensor& out, const Args&... args) {                   \
+    return detail::deliver(out, detail::Out::demand, opferry::name(args...),      \
+                           detail::tensors_among(args...));                       \
+  }                                                                               \
+  }                                                                               \
+  template <typename First>                                                       \
+  Tensor& name##_out(const Tensor& out, const First& first) {                     \
+    return detail::name##_into(out, first);                                       \
+  }                                                                               \
+  template <typename First, typename Second = IntArrayRef, typename... Rest>      \
+  Tensor& name##_out(const Tensor& out, const First& first, const Second& second, \
+                     const Rest&... rest) {                                       \
+    return detail::name##_into(out, first, second, rest...);                      \
   }
 
 #define OPFERRY_DETAIL_FORMS(name, demand) \
