@@ -1,15 +1,16 @@
 """Converting each setup.py of a project with its requirements, and each CMake file."""
 
+import functools
 import posixpath
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
 
 from opferry import cmake_files, requirements
 from opferry.build_rules import PACKAGING_MODULE, RUNTIME
 from opferry.document import Document
-from opferry.findings import Finding, caveat, converted, unanalysed
+from opferry.findings import caveat, converted, unanalysed
 from opferry.project import Project
+from opferry.result import Result
 from opferry.runtime_modules import imported_by
 from opferry.script import Script, UnreadableScriptError
 from opferry.setup_script import Surroundings, convert_setup_script
@@ -36,106 +37,74 @@ _OTHER_BACKEND = caveat(
 )
 
 
-@dataclass
-class Result:
-    changed: dict[str, bytes] = field(default_factory=dict)
-    findings: list[Finding] = field(default_factory=list)
-    runtime: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    inline: dict[str, str] = field(default_factory=dict)  # C++ to be converted first.
-    suppressed: int = 0
-    provisional: bool = False  # An interpreter with PaConvert would convert more.
-
-    def add(self, document: Document) -> None:
-        self.findings += document.findings
-        if (content := document.content()) != document.original:
-            self.changed[document.path] = content
-
-
 def convert_build_files(project: Project, result: Result, *, converts_python: bool) -> None:
     """`result` holds what has become of the other Python files."""
+
+    def run(paths: Iterable[str], convert: Callable[[Project, str], Result]) -> None:
+        result.merge(project.for_each(paths, functools.partial(convert, project)).values())
+
     needs_runtime = any(any(imported_by(content)) for content in result.changed.values())
     others = Surroundings(are_converted=converts_python, now_need_runtime=needs_runtime)
-    for path in filter(cmake_files.is_cmake_file, project.files):
-        _convert_cmake(project, path, result)
+    run(filter(project.exists, filter(cmake_files.is_cmake_file, project.files)), _convert_cmake)
     if needs_runtime and "pyproject.toml" in project and not project.exists("setup.py"):
-        _add_setup_script(project, result)
+        run(["pyproject.toml"], _add_setup_script)
     scripts = [path for path in project.files if posixpath.basename(path) == "setup.py"]
-    for path in scripts:
-        _convert_script(project, path, others, result)
+    run(scripts, functools.partial(_convert_script, others=others))
     if converts_python:
-        _drop_requirements(project, sorted({"", *map(posixpath.dirname, scripts)}), result)
-    result.findings.sort()
+        run(_requirement_lists(project, {"", *map(posixpath.dirname, scripts)}), _drop_requirements)
 
 
-def _drop_requirements(project: Project, folders: list[str], result: Result) -> None:
+def _requirement_lists(project: Project, folders: set[str]) -> list[str]:
+    """The settings in `folders`, and the requirements files that those or setup.py name."""
     lists: set[str] = set()
     for folder in folders:
-        readers = [path for path in [posixpath.join(folder, "setup.py")] if path in project]
-        for name, convert in _SETTINGS.items():
-            if (settings := posixpath.join(folder, name)) in project:
-                document = Document(settings, project.read(settings))
-                convert(document)
-                result.add(document)
-                readers.append(settings)
-        lists.update(_requirement_files(project, folder, readers))
-    for path in sorted(lists):
-        document = Document(path, project.read(path))
-        requirements.convert_requirements_file(document)
-        result.add(document)
+        settings = [path for name in _SETTINGS if (path := posixpath.join(folder, name)) in project]
+        scripts = [path for path in [posixpath.join(folder, "setup.py")] if path in project]
+        lists.update(settings, _requirement_files(project, folder, [*scripts, *settings]))
+    return sorted(lists)
 
 
-def _convert_cmake(project: Project, path: str, result: Result) -> None:
-    if project.exists(path):
-        document = Document(path, project.read(path))
-        cmake_files.convert_cmake_file(document)
-        result.add(document)
-        result.runtime += cmake_files.RUNTIME_FILES if cmake_files.needs_runtime(document) else []
+def _drop_requirements(project: Project, path: str) -> Result:
+    document = Document(path, project.read(path))
+    _SETTINGS.get(posixpath.basename(path), requirements.convert_requirements_file)(document)
+    return Result.of(document)
 
 
-def _add_setup_script(project: Project, result: Result) -> None:
+def _convert_cmake(project: Project, path: str) -> Result:
+    document = Document(path, project.read(path))
+    cmake_files.convert_cmake_file(document)
+    needs_runtime = cmake_files.needs_runtime(document)
+    return Result.of(document, cmake_files.RUNTIME_FILES if needs_runtime else [])
+
+
+def _add_setup_script(project: Project, path: str) -> Result:
     """For a package that only pyproject.toml describes."""
-    document = Document("pyproject.toml", project.read("pyproject.toml"))
+    document = Document(path, project.read(path))
     if not re.search(r"^\[(project|build-system)\]", document.text, re.MULTILINE):
-        return
+        return Result()
     backend = re.search(r"^build-backend\s*=.*", document.text, re.MULTILINE)
     if backend and "setuptools" not in backend[0]:
         document.report(backend.start(), "build-backend", _OTHER_BACKEND)
-    else:
-        document.report(0, "setup.py", converted(f"a new setup.py installs {RUNTIME}"))
-        result.changed["setup.py"] = _NEW_SCRIPT.encode()
-        result.runtime += ["packaging.py"]
-    result.add(document)
+        return Result.of(document)
+    document.report(0, "setup.py", converted(f"a new setup.py installs {RUNTIME}"))
+    return Result({"setup.py": _NEW_SCRIPT.encode()}, document.findings, ["packaging.py"])
 
 
-def note_unconverted_modules(project: Project, result: Result) -> None:
-    """For a target that has no rules about Python."""
-    others = [path for path in project.modules() if posixpath.basename(path) != "setup.py"]
-    result.runtime += [f"{name}.py" for path in others for name in imported_by(project.read(path))]
-    if count := sum(map(project.imports_torch, others)):
-        result.notes.append(
-            "1 Python file still imports torch: only setup.py is converted."
-            if count == 1
-            else f"{count} Python files still import torch: only setup.py is converted."
-        )
-
-
-def _convert_script(project: Project, path: str, others: Surroundings, result: Result) -> None:
+def _convert_script(project: Project, path: str, others: Surroundings) -> Result:
     content = project.read(path)
     try:
         script = Script(path, content)
     except UnreadableScriptError as error:
+        document = Document(path, content)
         if b"torch" in content:  # Others, such as a vendored library's, need no converting.
             outcome = unanalysed(
                 f"the script is copied unchanged: {error}", "correct it and convert again"
             )
-            document = Document(path, content)
             document.report(document.offset(error.line), "setup.py", outcome)
-            result.add(document)
-        return
+        return Result.of(document)
     convert_setup_script(script, project, others)
-    result.add(script.document)
-    result.runtime += [f"{name}.py" for name in imported_by(script.document.content())]
+    imported = imported_by(script.document.content())
+    return Result.of(script.document, [f"{name}.py" for name in imported])
 
 
 def _requirement_files(project: Project, folder: str, readers: list[str]) -> Iterator[str]:

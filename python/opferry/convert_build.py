@@ -1,9 +1,9 @@
 """`python -m opferry.convert_build REQUEST.json RESPONSE.json`, as the opferry program runs it.
 
 The request has the `target`, the project's `root` and its `files`, the path of the Python `rules`,
-whether to `delegate` to PaConvert, and the number of `jobs`. The response has the changed `files`,
-the `findings`, the `runtime` files that the result names, `notes` for the summary, how many uses
-were `suppressed`, and whether it is `provisional`.
+whether to `delegate` to PaConvert, the number of `jobs`, and the `seconds` of processor time for one
+file. The response has the changed `files`, the `findings`, the `runtime` files that the result names,
+`notes` for the summary, how many uses were `suppressed`, and whether it is `provisional`.
 
 A response that has `inline` files has nothing else. The program converts those, and asks again with
 their `files` and `findings` under `inline`.
@@ -17,17 +17,18 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from opferry.build_files import Result, convert_build_files, note_unconverted_modules
+from opferry.build_files import convert_build_files
 from opferry.inline_sources import InlineSources
 from opferry.project import Project
-from opferry.python_files import convert_python_files
+from opferry.python_files import convert_python_files, survey_python_files
 from opferry.python_module import Delegation
 from opferry.python_rules import RuleTable
+from opferry.result import Result
 
 
 def convert(request: dict[str, Any]) -> Result:
-    project = Project(Path(request["root"]), request["files"])
-    result = Result()
+    seconds, jobs = request.get("seconds", 0), request.get("jobs", 0)
+    project = Project(Path(request["root"]), request["files"], seconds, jobs)
     converts_python = request["target"] == "paddle"
     inline = InlineSources(project) if converts_python else None
     if inline and inline.files and "inline" not in request:
@@ -38,13 +39,16 @@ def convert(request: dict[str, Any]) -> Result:
     if rules := RuleTable(row for row in rows if row["name"].partition(".")[0] not in own):
         mode: Delegation = "now" if request["delegate"] else "later"
         mode = mode if converts_python else "never"
-        convert_python_files(project, rules, mode, request["jobs"], result)
+        result = convert_python_files(project, rules, mode)
     else:
-        note_unconverted_modules(project, result)
+        result = survey_python_files(project)
     convert_build_files(project, result, converts_python=converts_python)
     if inline:
         answer = request.get("inline", {"files": {}, "findings": []})
         inline.write_back(answer["files"], answer["findings"], result)
+    for path, failure in project.given_up.items():
+        result.give_up(path, failure)
+    result.findings.sort()
     return result
 
 

@@ -24,6 +24,7 @@ class Document:
         self.path = path
         self.original = content
         self.findings: list[Finding] = []
+        self.suppressed = 0  # How many findings its comments turn off.
         self._bom = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
         self._encoding = encoding
         self._edits: list[tuple[Span, str]] = []

@@ -5,7 +5,15 @@ from typing import Literal
 
 Status = Literal["converted", "caveat", "unsupported", "unanalysed"]
 Code = Literal[
-    "converted", "caveat", "delegated", "no-rule", "unsupported-api", "build-script", "parse-error"
+    "converted",
+    "caveat",
+    "delegated",
+    "no-rule",
+    "unsupported-api",
+    "build-script",
+    "parse-error",
+    "timeout",
+    "crash",
 ]
 
 

@@ -13,10 +13,10 @@ from typing import Any
 import libcst as cst
 from libcst.helpers import get_full_name_for_node
 
-from opferry.build_files import Result
 from opferry.document import Document
 from opferry.findings import Outcome, unanalysed
 from opferry.project import Project
+from opferry.result import Result
 from opferry.script import Script, UnreadableScriptError
 from opferry.torch_uses import find_bindings, find_uses
 
@@ -53,17 +53,43 @@ _PARAMETERS = [
 
 class InlineSources:
     def __init__(self, project: Project) -> None:
+        self._project = project
+        paths = [path for path in project.modules() if b"load_inline" in project.read(path)]
+        self._stems = {path: f"inline{index}" for index, path in enumerate(paths)}
+        self._by_path = project.for_each(paths, self._files_of)
         self.files: dict[str, str] = {}
-        self._scripts: list[Script] = []
-        self._origins: dict[str, tuple[Script, cst.CSTNode]] = {}
-        self._parts: dict[cst.CSTNode, str] = {}
-        for path in project.modules():
-            if b"load_inline" in (content := project.read(path)):
-                with contextlib.suppress(UnreadableScriptError):  # Reported with the file.
-                    self._add_script(Script(path, content))
+        for files in self._by_path.values():
+            self.files |= files or {}
 
-    def _add_script(self, script: Script) -> None:
-        self._scripts.append(script)
+    def write_back(
+        self, converted: Mapping[str, str], findings: Sequence[Mapping[str, Any]], result: Result
+    ) -> None:
+        """Edits what `result` has made of each file, and reports where the text was."""
+
+        def write(path: str) -> Result:
+            return self._read(path).write_back(converted, findings, result.changed.get(path))
+
+        readable = [path for path, files in self._by_path.items() if files is not None]
+        result.merge(self._project.for_each(readable, write).values())
+
+    def _files_of(self, path: str) -> dict[str, str] | None:
+        with contextlib.suppress(UnreadableScriptError):  # Reported with the file.
+            return self._read(path).files
+        return None
+
+    def _read(self, path: str) -> "_ScriptSources":
+        return _ScriptSources(Script(path, self._project.read(path)), self._stems[path])
+
+
+class _ScriptSources:
+    """The sources in one script, as files whose names start with `stem`."""
+
+    def __init__(self, script: Script, stem: str) -> None:
+        self.files: dict[str, str] = {}
+        self._script = script
+        self._stem = stem
+        self._origins: dict[str, cst.CSTNode] = {}
+        self._parts: dict[cst.CSTNode, str] = {}
         for use in find_uses(script, find_bindings(script)):
             call = script.parent(use.chain[-1])
             if use.meanings[-1] != _API:
@@ -73,55 +99,53 @@ class InlineSources:
                 continue
             for parameter in _PARAMETERS:
                 if (value := _argument(call, parameter)) is not None:
-                    self._add_source(script, value, parameter, _macros(script, call, parameter))
+                    self._add_source(value, parameter, _macros(script, call, parameter))
 
-    def _add_source(
-        self, script: Script, value: cst.CSTNode, parameter: _Parameter, macros: str
-    ) -> None:
+    def _add_source(self, value: cst.CSTNode, parameter: _Parameter, macros: str) -> None:
         includes = [f"#include <{header}>\n" for header in parameter.headers]
-        for part in _parts_of(script, value, frozenset()):
+        for part in _parts_of(self._script, value, frozenset()):
             if (text := _text_of(part)) is None:
-                script.report(part, "inline source", _NOT_LITERAL)
+                self._script.report(part, "inline source", _NOT_LITERAL)
                 continue
             if part not in self._parts:
-                self._parts[part] = self._add_file(script, part, parameter.suffixes[1], text)
+                self._parts[part] = self._add_file(part, parameter.suffixes[1], text)
             includes.append(f'#include "{self._parts[part]}"\n')
         if len(includes) > len(parameter.headers):
-            self._add_file(script, value, parameter.suffixes[0], macros + "".join(includes))
+            self._add_file(value, parameter.suffixes[0], macros + "".join(includes))
 
-    def _add_file(self, script: Script, origin: cst.CSTNode, suffix: str, text: str) -> str:
-        name = f"inline{len(self.files)}{suffix}"
-        self.files[name], self._origins[name] = text, (script, origin)
+    def _add_file(self, origin: cst.CSTNode, suffix: str, text: str) -> str:
+        name = f"{self._stem}_{len(self.files)}{suffix}"
+        self.files[name], self._origins[name] = text, origin
         return name
 
     def write_back(
-        self, converted: Mapping[str, str], findings: Sequence[Mapping[str, Any]], result: Result
-    ) -> None:
-        """Edits what `result` has made of each file, and reports where the text was."""
+        self,
+        converted: Mapping[str, str],
+        findings: Sequence[Mapping[str, Any]],
+        edited: bytes | None,
+    ) -> Result:
         for finding in findings:
-            self._report(finding)
-        for script in self._scripts:
-            result.findings += script.document.findings
-            texts = {
-                self.files[name]: _without_implied(self.files[name], converted[name])
-                for name in self._parts.values()
-                if name in converted and self._origins[name][0] is script
-            }
-            path = script.document.path
-            current = Script(path, result.changed.get(path, script.document.original))
-            literals: list[_Literal] = [
-                *current.find(cst.ConcatenatedString),
-                *current.find(cst.SimpleString),
-            ]
-            for literal in literals:
-                if (text := texts.get(_text_of(literal) or "")) is not None:
-                    spelling = _spell(literal, text, current.document)
-                    current.document.replace(current.span(literal), spelling)
-            result.add(current.document)
-        result.findings.sort()
+            if finding["file"] in self.files:
+                self._report(finding)
+        texts = {
+            self.files[name]: _without_implied(self.files[name], converted[name])
+            for name in self._parts.values()
+            if name in converted
+        }
+        document = self._script.document
+        current = Script(document.path, edited or document.original)
+        literals: list[_Literal] = [
+            *current.find(cst.ConcatenatedString),
+            *current.find(cst.SimpleString),
+        ]
+        for literal in literals:
+            if (text := texts.get(_text_of(literal) or "")) is not None:
+                spelling = _spell(literal, text, current.document)
+                current.document.replace(current.span(literal), spelling)
+        return Result(Result.of(current.document).changed, document.findings)
 
     def _report(self, finding: Mapping[str, Any]) -> None:
-        script, origin = self._origins[finding["file"]]
+        script, origin = self._script, self._origins[finding["file"]]
         is_part = finding["file"] in self._parts.values()
         if not is_part and finding["status"] != "unanalysed":
             return  # The includes that load_inline adds are no use of the project's.

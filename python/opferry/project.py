@@ -2,19 +2,28 @@
 
 import ast
 import contextlib
+import os
 import posixpath
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 from opferry.build_rules import RUNTIME, is_within
+from opferry.isolation import Failure, run_isolated
+
+_T = TypeVar("_T")
+_BYTES_FOR_A_PROCESS = 100_000  # About a second's work for the Python converter.
 
 
 class Project:
     """Paths are relative to the root. A file that the request does not list is never read."""
 
-    def __init__(self, root: Path, files: Iterable[str]) -> None:
+    def __init__(self, root: Path, files: Iterable[str], seconds: float, jobs: int) -> None:
         self._root = root
+        self._seconds = seconds
+        self._jobs = jobs or len(os.sched_getaffinity(0))
+        self.given_up: dict[str, Failure] = {}
         self.files = sorted(path for path in files if RUNTIME not in path.split("/"))
         self._listed = set(self.files)
 
@@ -27,6 +36,19 @@ class Project:
 
     def read(self, path: str) -> bytes:
         return (self._root / path).read_bytes()
+
+    def for_each(self, paths: Iterable[str], work: Callable[[str], _T]) -> dict[str, _T]:
+        """`work(path)` under the time limit. A file that fails is left out from then on."""
+        wanted = [path for path in paths if path not in self.given_up]
+        size = sum((self._root / path).stat().st_size for path in wanted if self.exists(path))
+        processes = max(1, min(self._jobs, size // _BYTES_FOR_A_PROCESS))
+        results: dict[str, _T] = {}
+        for path, result in run_isolated(work, wanted, self._seconds, processes).items():
+            if isinstance(result, Failure):
+                self.given_up[path] = result
+            else:
+                results[path] = result
+        return results
 
     def modules(self) -> Iterator[str]:
         """The Python files, each under one name, however many links lead to it."""
@@ -84,5 +106,6 @@ class Project:
         """A file that cannot be read or parsed cannot import anything either."""
         unreadable = (OSError, SyntaxError, ValueError, RecursionError, MemoryError)
         with contextlib.suppress(*unreadable), warnings.catch_warnings(action="ignore"):
-            return ast.parse(self.read(path))
+            if path not in self.given_up:
+                return ast.parse(self.read(path))
         return ast.Module([], [])

@@ -1,58 +1,66 @@
 """Converting the Python files of a project, all but its build scripts."""
 
-import concurrent.futures
-import functools
-import multiprocessing
-import os
 import posixpath
-from collections.abc import Iterable
 
 from opferry import delegation
-from opferry.build_files import Result
 from opferry.build_rules import RUNTIME
 from opferry.project import Project
 from opferry.python_module import ConvertedModule, Delegation, convert_module, needs_reading
 from opferry.python_rules import RuleTable
+from opferry.result import Result
 from opferry.runtime_modules import imported_by
 
-_BYTES_FOR_A_PROCESS = 100_000  # About a second's work.
 
+def convert_python_files(project: Project, rules: RuleTable, mode: Delegation) -> Result:
+    def convert(path: str) -> Result:
+        content = project.read(path)
+        module = ConvertedModule(content)
+        if needs_reading(content, rules):
+            module = convert_module(path, content, rules, mode)
+        imported = set(imported_by(module.content))
+        changed = {path: module.content} if module.content != content else {}
+        for name in imported & module.helpers.keys():
+            changed[f"{RUNTIME}/{name}.py"] = module.helpers[name].encode()
+        return Result(
+            changed,
+            module.findings,
+            [f"{name}.py" for name in imported],
+            module.notes,
+            suppressed=module.suppressed,
+            provisional=module.lacks_delegate,
+        )
 
-def convert_python_files(
-    project: Project, rules: RuleTable, mode: Delegation, jobs: int, result: Result
-) -> None:
-    paths = [path for path in project.modules() if posixpath.basename(path) != "setup.py"]
-    contents = {path: project.read(path) for path in paths}
-    pending = {path: text for path, text in contents.items() if needs_reading(text, rules)}
-    helpers: dict[str, str] = {}
-    for path, module in zip(pending, _convert_all(pending, rules, mode, jobs), strict=True):
-        if module.content != contents[path]:
-            result.changed[path] = contents[path] = module.content
-        helpers |= module.helpers
-        result.findings += module.findings
-        result.notes += module.notes
-        result.suppressed += module.suppressed
-        result.provisional |= module.lacks_delegate
-    imported = {name for content in contents.values() for name in imported_by(content)}
-    for name in imported & helpers.keys():
-        result.changed[f"{RUNTIME}/{name}.py"] = helpers[name].encode()
-    result.runtime = sorted({*result.runtime, *(f"{name}.py" for name in imported)})
+    paths = _library_and_scripts(project)
+    if paths and mode == "now":
+        delegation.is_installed()  # Loads it once, and not in the time of some file.
+    result = Result()
+    result.merge(project.for_each(paths, convert).values())
     if result.provisional:
         result.notes.append(
             f"PaConvert {delegation.VERSION} is not installed, so tensor methods that no rule names"
             " were not looked at."
         )
-    result.findings.sort()
+    return result
 
 
-def _convert_all(
-    files: dict[str, bytes], rules: RuleTable, mode: Delegation, jobs: int
-) -> Iterable[ConvertedModule]:
-    convert = functools.partial(convert_module, rules=rules, mode=mode)
-    worthwhile = sum(map(len, files.values())) // _BYTES_FOR_A_PROCESS
-    workers = min(jobs or len(os.sched_getaffinity(0)), worthwhile, len(files))
-    if workers < 2:
-        return map(convert, files, files.values())
-    context = multiprocessing.get_context("fork")
-    with concurrent.futures.ProcessPoolExecutor(workers, context) as pool:
-        return list(pool.map(convert, files, files.values()))
+def survey_python_files(project: Project) -> Result:
+    """For a target that has no rules about Python."""
+
+    def survey(path: str) -> tuple[Result, bool]:
+        runtime = [f"{name}.py" for name in imported_by(project.read(path))]
+        return Result(runtime=runtime), project.imports_torch(path)
+
+    surveys = project.for_each(_library_and_scripts(project), survey).values()
+    result = Result()
+    result.merge(part for part, _ in surveys)
+    if count := sum(imports_torch for _, imports_torch in surveys):
+        result.notes.append(
+            "1 Python file still imports torch: only setup.py is converted."
+            if count == 1
+            else f"{count} Python files still import torch: only setup.py is converted."
+        )
+    return result
+
+
+def _library_and_scripts(project: Project) -> list[str]:
+    return [path for path in project.modules() if posixpath.basename(path) != "setup.py"]
