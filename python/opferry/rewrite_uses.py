@@ -72,7 +72,8 @@ def _answer_hasattr(script: Script, use: Use) -> bool:
     match call:
         case cst.Call(func=cst.Name(value="hasattr"), args=[first, name]) if first is argument:
             api = f"{use.meanings[-1]}.{string_value(name.value)}"
-            if (api in RULES or leads_to_rules(api)) and not use.is_ambiguous:
+            is_converted = api in RULES and RULES[api].replacement is not None
+            if (is_converted or leads_to_rules(api)) and not use.is_ambiguous:
                 answer = str(api not in ADD_ONS)
                 script.document.replace(script.span(call), answer)
                 script.report(call, api, converted(f"converted to {answer}"))

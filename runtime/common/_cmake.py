@@ -23,7 +23,7 @@ def settings(with_cuda: bool) -> dict[str, Iterable[object]]:
     return {
         "VERSION": [framework.PYTORCH_VERSION],
         "PREFIX": [_target.ROOT],
-        "FRAMEWORK_CUDA": [framework.CUDA_VERSION or ""],
+        "FRAMEWORK_CUDA": [_target.CUDA_VERSION or ""],
         "DEFINITIONS": [*macros, f"{_target.NAME_MACRO}=TORCH_EXTENSION_NAME"],
         "INCLUDE_DIRS": [*extension.include_dirs, sysconfig.get_path("include")],
         "LIBRARY_DIRS": extension.library_dirs,

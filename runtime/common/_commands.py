@@ -31,7 +31,7 @@ def _with_cxx17(flags: Sequence[str]) -> list[str]:
     return raised if any(map(_STANDARD_OPTION.match, flags)) else [*raised, "-std=c++17"]
 
 
-def _architecture_flags(flags: Sequence[str]) -> list[str]:
+def architecture_flags(flags: Sequence[str]) -> list[str]:
     if _toolkit.names_architecture(flags):
         return []
     wanted = os.environ.get("TORCH_CUDA_ARCH_LIST") or "native"
@@ -88,4 +88,4 @@ def _nvcc(toolkit: _toolkit.Toolkit, flags: Sequence[str]) -> list[str]:
     if host and not any(flag.startswith(("-ccbin", "--compiler-bindir")) for flag in flags):
         # nvcc takes one program: gcc out of "ccache gcc -pthread".
         command += ["-ccbin", [word for word in host if word[0] != "-"][-1]]
-    return [*command, "-Xcompiler=-fPIC", *flags, *_architecture_flags(flags)]
+    return [*command, "-Xcompiler=-fPIC", *flags, *architecture_flags(flags)]

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 import shutil
-from collections.abc import Iterable
+import subprocess
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,6 +44,20 @@ class Toolkit:
     def library_dirs(self) -> list[Path]:
         return self._existing("lib64", "lib")[:1]
 
+    def version(self) -> str | None:
+        """Such as "13.0"."""
+        number = macro_value("CUDART_VERSION", "cuda_runtime_api.h", self.include_dirs())
+        return f"{number // 1000}.{number % 1000 // 10}" if number else None
+
+    def default_capability(self) -> tuple[int, int]:
+        """What nvcc compiles for when no flag names an architecture."""
+        command = [str(self.nvcc), "--dryrun", "-x", "cu", "-c", os.devnull]
+        steps = subprocess.run(command, capture_output=True, text=True, check=False).stderr
+        found = re.search(r"__CUDA_ARCH__=(\d+)(\d)0", steps)
+        if found is None:
+            raise RuntimeError(f"nvcc names no architecture; set TORCH_CUDA_ARCH_LIST\n{steps}")
+        return int(found[1]), int(found[2])
+
     def link_flags(self) -> list[str]:
         """Links the CUDA runtime, and those of the other libraries that the module calls."""
         implied = [flag for flag in map(self._link_flag, _IMPLIED_LIBRARIES) if flag]
@@ -68,6 +83,15 @@ def find_toolkit() -> Toolkit | None:
     return Toolkit(usual) if usual.is_dir() else None
 
 
+def macro_value(macro: str, header: str, folders: Iterable[Path]) -> int | None:
+    """The number that the first `header` in these folders defines `macro` as."""
+    for path in (folder / header for folder in folders):
+        text = path.read_text(errors="replace") if path.is_file() else ""
+        if found := re.search(rf"#define\s+{macro}\s+(\d+)", text):
+            return int(found[1])
+    return None
+
+
 def names_architecture(flags: Iterable[str]) -> bool:
     return any(_ARCHITECTURE_OPTION.match(flag) for flag in flags)
 
@@ -78,9 +102,7 @@ def architectures_of(capabilities: Iterable[tuple[int, int]]) -> str:
     return " ".join(names) + "+PTX" if names else ""
 
 
-def architecture_flags(architectures: str) -> list[str]:
-    """nvcc's flags for a list in the form of TORCH_CUDA_ARCH_LIST, such as "8.0;9.0a+PTX"."""
-    flags = set()
+def _parse(architectures: str) -> Iterator[re.Match[str]]:
     for entry in architectures.replace(";", " ").split():
         for name in _NAMED_ARCHITECTURES.get(entry, entry).split():
             match = _ARCHITECTURE.fullmatch(name)
@@ -88,8 +110,21 @@ def architecture_flags(architectures: str) -> list[str]:
                 raise ValueError(
                     f"unknown CUDA architecture {name!r}; write it as 8.0, 9.0a, 8.6+PTX or Hopper"
                 )
-            number = match["major"] + match["minor"]
-            flags.add(f"-gencode=arch=compute_{number},code=sm_{number}")
-            if match["ptx"]:
-                flags.add(f"-gencode=arch=compute_{number},code=compute_{number}")
+            yield match
+
+
+def capabilities_of(architectures: str) -> list[tuple[int, int]]:
+    """Those of a list in the form of TORCH_CUDA_ARCH_LIST, each once and in its order."""
+    found = [(int(match["major"]), int(match["minor"][0])) for match in _parse(architectures)]
+    return list(dict.fromkeys(found))
+
+
+def architecture_flags(architectures: str) -> list[str]:
+    """nvcc's flags for a list in the form of TORCH_CUDA_ARCH_LIST, such as "8.0;9.0a+PTX"."""
+    flags = set()
+    for match in _parse(architectures):
+        number = match["major"] + match["minor"]
+        flags.add(f"-gencode=arch=compute_{number},code=sm_{number}")
+        if match["ptx"]:
+            flags.add(f"-gencode=arch=compute_{number},code=compute_{number}")
     return sorted(flags)

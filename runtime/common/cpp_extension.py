@@ -15,7 +15,7 @@ from setuptools import Extension
 from setuptools.command.build_ext import build_ext
 
 from . import _jit, _jobs, _kernels, _target, packaging
-from ._commands import Commands
+from ._commands import NVCC_DEFAULTS, Commands, architecture_flags
 from ._toolkit import Toolkit, find_toolkit
 
 # As in PyTorch, `import *` brings no constant that could overwrite one of the script's.
@@ -52,6 +52,7 @@ CUDNN_HOME = os.environ.get("CUDNN_HOME") or os.environ.get("CUDNN_PATH")
 ROCM_HOME = HIP_HOME = None
 IS_HIP_EXTENSION = IS_WINDOWS = IS_MACOS = False
 IS_LINUX = True
+COMMON_NVCC_FLAGS = NVCC_DEFAULTS  # The same list, since scripts remove flags from it.
 
 
 def _require_toolkit() -> Toolkit:
@@ -98,6 +99,18 @@ def get_cxx_compiler() -> str:
 
 def is_ninja_available() -> bool:
     return shutil.which("ninja") is not None
+
+
+def _find_cuda_home() -> str | None:
+    return CUDA_HOME
+
+
+def _join_cuda_home(*paths: str) -> str:
+    return os.path.join(_require_toolkit().home, *paths)
+
+
+def _get_cuda_arch_flags(cflags: Sequence[str] | None = None) -> list[str]:
+    return architecture_flags(cflags or [])
 
 
 def _run_paths(name: str, toolkit: Toolkit | None) -> list[str]:

@@ -76,3 +76,7 @@ def gpu_capabilities() -> list[tuple[int, int]]:
         return []
     cuda = importlib.import_module("paddle").device.cuda
     return [cuda.get_device_capability(index) for index in range(cuda.device_count())]
+
+
+def gpu_name(index: int) -> str:
+    return str(importlib.import_module("paddle").device.cuda.get_device_name(index))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 import importlib.util
-import re
 from pathlib import Path
 
 from ._toolkit import Toolkit, find_toolkit
@@ -35,12 +34,7 @@ ROOT = _locate()
 def _cuda_version() -> str | None:
     """TVM FFI is built for no CUDA in particular, so this is the toolkit's."""
     toolkit = find_toolkit()
-    for folder in toolkit.include_dirs() if toolkit else []:
-        header = folder / "cuda_runtime_api.h"
-        text = header.read_text(errors="replace") if header.is_file() else ""
-        if found := re.search(r"#define\s+CUDART_VERSION\s+(\d+)", text):
-            return f"{int(found[1]) // 1000}.{int(found[1]) % 1000 // 10}"
-    return None
+    return toolkit.version() if toolkit else None
 
 
 CUDA_VERSION = _cuda_version()
@@ -92,3 +86,10 @@ def gpu_capabilities() -> list[tuple[int, int]]:
 
     major, minor = _COMPUTE_CAPABILITY
     return [(attribute(major, gpu), attribute(minor, gpu)) for gpu in range(count.value)]
+
+
+def gpu_name(index: int) -> str:
+    name = ctypes.create_string_buffer(256)
+    if ctypes.CDLL("libcuda.so.1").cuDeviceGetName(name, len(name), index) != 0:
+        raise RuntimeError(f"the CUDA driver does not give the name of GPU {index}")
+    return name.value.decode()

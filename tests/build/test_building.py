@@ -306,6 +306,30 @@ print(CUDA_HOME, [path for path in include_paths("cuda") if path not in include_
     assert f"{cuda_home()} {cuda_home() / 'include'}" in run_setup(make_project(script))
 
 
+def test_force_cuda_answers_as_a_machine_with_a_gpu(make_project):
+    script = """
+first = torch.cuda.get_device_properties(torch.cuda.current_device())
+print(torch.has_cuda, torch.version.cuda, torch.cuda.device_count(), first.major, first.minor)
+print(torch.cuda.get_arch_list(), torch._C._parallel_info())
+"""
+    project = make_project(script)
+    nvcc = cuda_home() / "bin" / "nvcc"
+    release = run([nvcc, "--version"]).stdout.partition("release ")[2].partition(",")[0]
+    output = run_setup(project, FORCE_CUDA="1", TORCH_CUDA_ARCH_LIST="9.0a;8.6+PTX;9.0")
+    assert f"True {release} 2 9 0\n['sm_86', 'sm_90'] ATen parallel backend: OpenMP" in output
+    assert f"True {release} 1 7 5\n" in run_setup(project, FORCE_CUDA="1", TORCH_CUDA_ARCH_LIST="")
+    assert "set FORCE_CUDA=1" in run_setup(project, status=1, FORCE_CUDA="0")
+
+
+def test_a_script_may_remove_one_of_nvccs_default_flags(make_project):
+    script = "from torch.utils import cpp_extension\n"
+    script += "cpp_extension.COMMON_NVCC_FLAGS.remove('-D__CUDA_NO_HALF_OPERATORS__')\n"
+    project = make_project(script + setup_of("CUDAExtension('m', ['k.cu'])"), {"k.cu": ""})
+    output = run_setup(project)
+    assert "__CUDA_NO_HALF2_OPERATORS__" in output
+    assert "__CUDA_NO_HALF_OPERATORS__" not in output
+
+
 def test_a_star_import_overwrites_none_of_the_scripts_names(make_project):
     script = (
         "copy = CUDA_HOME = 'mine'\nfrom torch.utils.cpp_extension import *\nprint(copy, CUDA_HOME)"

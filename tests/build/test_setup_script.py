@@ -126,8 +126,8 @@ def test_a_script_without_pytorch_is_left_alone(convert_script):
             ["torch.utils.cpp_extension.SyclExtension"],
         ),
         (
-            "from torch.utils import cpp_extension as c\nc.CppExtension\nc.COMMON_NVCC_FLAGS\n",
-            ["torch.utils.cpp_extension", "torch.utils.cpp_extension.COMMON_NVCC_FLAGS"],
+            "from torch.utils import cpp_extension as c\nc.CppExtension\nc.JIT_EXTENSION_VERSIONER\n",
+            ["torch.utils.cpp_extension", "torch.utils.cpp_extension.JIT_EXTENSION_VERSIONER"],
         ),
         (
             "if x:\n import torch\nelse:\n import other as torch\ntorch.version.cuda\n",
