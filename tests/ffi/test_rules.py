@@ -1,9 +1,5 @@
-"""The rules of --target tvm-ffi, proved by their examples as Paddle's are.
+"""The rules of --target tvm-ffi, its own and the shared, proved by their examples."""
 
-The target's own tables are tried by default. OPFERRY_TEST_SHARED_RULES=1 adds the shared ones.
-"""
-
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,11 +15,8 @@ from support import convert, package_root
 TARGET = "tvm-ffi"
 ALL = load_rules(TARGET)
 OWN = [rule for rule in ALL if not rule.table.startswith("common/")]
-# The shared rows that are served by this target's own code, and not by the common runtime.
-SERVED = [rule for rule in ALL if rule.table == "common/operators"]
-CHOSEN = ALL if os.environ.get("OPFERRY_TEST_SHARED_RULES") else OWN + SERVED
-CONVERTING = [rule for rule in CHOSEN if rule.converts and examples_without_cuda(rule)]
-UNSUPPORTED = [rule for rule in CHOSEN if not rule.converts and examples_without_cuda(rule)]
+CONVERTING = [rule for rule in ALL if rule.converts and examples_without_cuda(rule)]
+UNSUPPORTED = [rule for rule in ALL if not rule.converts and examples_without_cuda(rule)]
 
 _KINDS = ("function", "method", "operator", "constructor", "conversion", "type", "constant", "api")
 
@@ -43,7 +36,7 @@ def tried_first(rule: Rule) -> list[str]:
 
 @pytest.fixture(scope="module")
 def proof() -> Iterator[Proof]:
-    with locked(WORK / f"{TARGET}-{digest(sorted({rule.table for rule in CHOSEN}))}") as folder:
+    with locked(WORK / f"{TARGET}-{digest(sorted({rule.table for rule in ALL}))}") as folder:
         yield Proof(folder, CONVERTING, target=TARGET)
 
 
