@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 from measuring import Cost, measure, median, opferry, print_heading, print_row
-from scoreboard.compiler import NVCC_DEFAULTS
 from scoreboard.packages import load_packages
 from support import cuda_home, torch_framework
 from support.corpus import project_source
@@ -22,6 +21,10 @@ from support.corpus import project_source
 ROUNDS = 9
 FILES = ("torchsort/isotonic_cpu.cpp", "torchsort/isotonic_cuda.cu")
 MAX_WARM_MEGABYTES = 500
+NVCC_SWITCHES = ("HALF_OPERATORS", "HALF_CONVERSIONS", "BFLOAT16_CONVERSIONS", "HALF2_OPERATORS")
+# What mmcv's build compiles, under its mmcv/ops/csrc.
+MMCV_SOURCES = ("pytorch/*.cpp", "pytorch/cpu/*.cpp", "pytorch/cuda/*.cpp", "pytorch/cuda/*.cu")
+MMCV_INCLUDES = ("pytorch", "common", "common/cuda")
 
 
 def plain_parse(source: Path, flags: Sequence[str] = ()) -> Cost:
@@ -32,7 +35,7 @@ def plain_parse(source: Path, flags: Sequence[str] = ()) -> Cost:
         command += ["--cuda-host-only", "-nocudalib", f"--cuda-path={cuda_home()}"]
         command += [
             f"-isystem{cuda_home()}/include/cccl",
-            *(f for f in NVCC_DEFAULTS if f.startswith("-D")),
+            *(f"-D__CUDA_NO_{name}__" for name in NVCC_SWITCHES),
         ]
     return measure([*command, source], worst_status=1 if flags else 0)
 
@@ -107,15 +110,15 @@ def one_file(source: Path, cache: Path) -> bool:
 def whole_package(scratch: Path, sample: int) -> bool:
     package, cores = load_packages()["mmcv"], len(os.sched_getaffinity(0))
     root = package.unpack(scratch)
-    flags = [*package.include_flags(root), *package.define_flags()]
-    sources = package.source_files(root)
+    native = root / "mmcv/ops/csrc"
+    flags = ["-DMMCV_WITH_CUDA", *(f"-I{native / folder}" for folder in MMCV_INCLUDES)]
+    sources = [path for pattern in MMCV_SOURCES for path in sorted(native.glob(pattern))]
     with ThreadPoolExecutor(cores) as pool:
-        costs = list(pool.map(lambda name: plain_parse(root / name, flags), sources[::sample]))
+        costs = list(pool.map(lambda path: plain_parse(path, flags), sources[::sample]))
     plain = statistics.mean(cost.seconds for cost in costs) * len(sources) / cores
 
-    excludes = [f"--exclude={glob}" for glob in package.exclude]
     cache = scratch / "mmcv-cache"
-    command = opferry(cache, "convert", root, "-o", scratch / "out", *excludes, "--", *flags)
+    command = opferry(cache, "convert", root, "-o", scratch / "out", *package.options(), *flags)
     cold = measure(command, worst_status=1)
     met = row(
         f"mmcv, empty cache, {len(costs)} of {len(sources)} parsed plainly",

@@ -1,37 +1,27 @@
-"""`scripts/scoreboard [PACKAGE...]`: converts, compiles and compares, then prints the table."""
+"""`scripts/scoreboard [PACKAGE...]`: converts, builds and compares, then prints the tables."""
 
 import argparse
 import os
 import sys
-from concurrent.futures import ThreadPoolExecutor
+import traceback
+from pathlib import Path
 
-from corpus.public.usages import USAGES
-from scoreboard.calls import CPU_CODE
-from scoreboard.compiler import Compiler
-from scoreboard.conversion import convert_package
-from scoreboard.counting import count_uses
-from scoreboard.files import SourceFile, check_file
-from scoreboard.packages import Package, load_packages
-from scoreboard.results import Results, compare
-from scoreboard.table import Score, render
-from scoreboard.whole import try_whole
-from support import BUILD, paddle_framework, torch_framework
-
-WORK = BUILD.resolve() / "scoreboard"
-_PADDLE_HEADERS = ["paddle/phi/api/include/api.h", "paddle/phi/core/dense_tensor.h"]
+from scoreboard.packages import WORK, Package, load_packages
+from scoreboard.port import make_port
+from scoreboard.scoring import Score, score_of
+from scoreboard.table import render
 
 
 def parse_options(packages: dict[str, Package]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/scoreboard")
     parser.add_argument("names", nargs="*", metavar="PACKAGE", help="all of them by default")
     parser.add_argument("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument(
-        "--objects",
-        action="store_true",
-        help="compile each file to an object, with no precompiled header; several times slower",
-    )
+    parser.add_argument("--objects", action="store_true", help="no effect: objects are always made")
     parser.add_argument(
         "--slow-tests", action="store_true", help="also run the own tests that take minutes"
+    )
+    parser.add_argument(
+        "--stored", action="store_true", help="run nothing, and print each package's last result"
     )
     options = parser.parse_args()
     if options.jobs < 1:
@@ -41,40 +31,31 @@ def parse_options(packages: dict[str, Package]) -> argparse.Namespace:
     return options
 
 
-def score(
-    package: Package, torch: Compiler, paddle: Compiler, options: argparse.Namespace
-) -> Score:
-    print(f"{package.name}: converting", file=sys.stderr)
-    converted = convert_package(package, WORK / package.name, options.jobs)
+def stored_at(package: Package) -> Path:
+    return WORK / package.name / "score.json"
 
-    def check(path: str) -> SourceFile:
-        file = check_file(converted, path, paddle, options.objects)
-        print(f"{package.name}: {path} {file.error or 'compiles'}", file=sys.stderr)
-        return file
 
-    with ThreadPoolExecutor(options.jobs) as pool:
-        code = CPU_CODE.get(package.name)
-        comparing = code and pool.submit(compare, converted, code, torch, paddle)
-        files = list(pool.map(check, package.source_files(converted.original)))
-    results = comparing.result() if comparing else Results()
-    usage = USAGES.get(package.name)
-    whole = usage and try_whole(converted, usage, torch, options.slow_tests)
-    return Score(package, count_uses(converted, files), files, results, whole)
+def measure(package: Package, options: argparse.Namespace) -> None:
+    print(f"{package.name}: converting and building in {WORK / package.name}", file=sys.stderr)
+    try:
+        score = score_of(make_port(package, options.jobs), options.slow_tests)
+    except Exception:  # One package must not cost the others their results.
+        traceback.print_exc()
+    else:
+        score.save(stored_at(package))
+        print(f"{package.name}: {len(score.faults)} faults", file=sys.stderr)
 
 
 def main() -> int:
     packages = load_packages()
     options = parse_options(packages)
-    torch = Compiler(torch_framework(), ["torch/extension.h"], WORK / "cache")
-    paddle = Compiler(paddle_framework(), _PADDLE_HEADERS, WORK / "cache")
-    scores = [
-        score(packages[name], torch, paddle, options)
-        for name in dict.fromkeys(options.names or packages)
-    ]
-    print(render(scores))
-    fails = any(not file.compiles for each in scores for file in each.files)
-    is_unsound = any(each.whole and not each.whole.is_sound for each in scores)
-    return int(fails or is_unsound or any(each.results.differing for each in scores))
+    chosen = [packages[name] for name in dict.fromkeys(options.names or packages)]
+    for package in () if options.stored else chosen:
+        measure(package, options)
+    scored = [(each, Score.read(stored_at(each))) for each in chosen if stored_at(each).exists()]
+    missing = [each.name for each in chosen if not stored_at(each).exists()]
+    print(render(scored), *(f"- {name}: FAILED: not measured" for name in missing), sep="\n")
+    return int(bool(missing) or any(score.faults for _, score in scored))
 
 
 if __name__ == "__main__":

@@ -1,35 +1,36 @@
-"""Running g++ and nvcc, and remembering each verdict for as long as its inputs stay the same."""
+"""Builds that go through launcher.py, and what it recorded of them."""
 
-import functools
-import hashlib
 import json
 import re
-import threading
+import shlex
+import shutil
+import sys
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from support import Framework, cuda_home, run
-from support.process import Argument
+from scoreboard.packages import WORK
+from support import Framework, cuda_home, link_module, run
 
-# What the build of a converted project passes, as PyTorch's does.
-NVCC_DEFAULTS = (
-    "-D__CUDA_NO_HALF_OPERATORS__",
-    "-D__CUDA_NO_HALF_CONVERSIONS__",
-    "-D__CUDA_NO_BFLOAT16_CONVERSIONS__",
-    "-D__CUDA_NO_HALF2_OPERATORS__",
-    "--expt-relaxed-constexpr",
-)
-_DISTRIBUTIONS = {"paddle": "paddlepaddle", "torch": "torch"}
+_LAUNCHER = [sys.executable, "-IS", str(Path(__file__).with_name("launcher.py"))]
+# By framework: its distribution, and the headers of its own that take most of a small file's time.
+_PRECOMPILED = {
+    "paddle": ("paddlepaddle", ["paddle/phi/api/include/api.h", "paddle/phi/core/dense_tensor.h"]),
+    "torch": ("torch", ["torch/extension.h"]),
+}
+
+
+class BuildError(Exception):
+    """A module did not build, or its process died."""
 
 
 @dataclass(frozen=True)
-class Verdict:
-    ok: bool
+class Compilation:
+    source: str
+    compiles: bool
     messages: str
-    inputs: dict[str, str]  # The digest of each file read, except system headers.
-    output: str
+    reads: Sequence[str]  # The source and its headers.
 
     @property
     def first_error(self) -> str:
@@ -37,80 +38,54 @@ class Verdict:
         return next((line for line in lines if re.search(r"\berror\b", line)), self.messages)
 
 
-def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else ""
+class Recorder:
+    """Collects in `folder` the compilations of one build against one framework."""
+
+    def __init__(self, framework: str, folder: Path) -> None:
+        self._framework, self._folder = framework, folder
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+
+    def environment(self) -> dict[str, str]:
+        distribution, names = _PRECOMPILED[self._framework]
+        compiler = run(["g++", "-dumpfullversion"]).stdout.strip()
+        header = WORK / "headers" / f"{distribution}-{version(distribution)}-gcc-{compiler}.h"
+        if not header.exists():
+            header.parent.mkdir(parents=True, exist_ok=True)
+            header.write_text("".join(f"#include <{name}>\n" for name in names))
+        return {
+            "CXX": shlex.join([*_LAUNCHER, "g++"]),
+            "PYTORCH_NVCC": shlex.join([*_LAUNCHER, str(cuda_home() / "bin/nvcc")]),
+            "SCOREBOARD_HEADER": str(header),
+            "SCOREBOARD_RECORDS": str(self._folder),
+        }
+
+    def compilations(self) -> list[Compilation]:
+        found = (Compilation(**json.loads(path.read_text())) for path in self._folder.iterdir())
+        return sorted(found, key=lambda each: each.source)
 
 
-def _prerequisites(rule: Path) -> list[Path]:
-    """The files that a Makefile rule of the compiler names."""
-    words = re.findall(r"(?:\\ |[^\s\\])+", rule.read_text().partition(":")[2])
-    return [Path(word.replace("\\ ", " ")).resolve() for word in words]
+def build_units(
+    framework: Framework, root: Path, units: Sequence[str], flags: Sequence[str], library: Path
+) -> Path:
+    """Makes a module of C++ texts, each a translation unit that may include files under `root`."""
+    name = library.name.partition(".")[0]
+    folder = library.with_name(f"{name}-build")
+    recorder = Recorder(framework.package, folder / "records")
+    options = ["-std=c++17", "-w", "-fPIC", "-fvisibility=hidden", "-fopenmp", "-I.", *flags]
+    options += [*framework.compile_flags, f"-D{framework.name_macro}={name}"]
+    objects = [folder / f"unit{index}.o" for index in range(len(units))]
+    for text, output in zip(units, objects, strict=True):
+        source = output.with_suffix(".cpp")
+        source.write_text(text)
+        files = ["-c", source, "-MD", "-MF", output.with_suffix(".d"), "-o", output]
+        run([*_LAUNCHER, "g++", *options, *files], cwd=root, env=recorder.environment())
+    for each in recorder.compilations():
+        if not each.compiles:
+            raise BuildError(f"does not build on {framework.package}: {each.first_error}")
+    return link_module(framework, objects, library, ["-fopenmp"])
 
 
-@functools.cache
-def _version(program: str) -> str:
-    return run([program, "--version"]).stdout
-
-
-class Compiler:
-    """Compiles against one framework. Threads may share it."""
-
-    def __init__(self, framework: Framework, common_headers: Sequence[str], cache: Path) -> None:
-        self.framework = framework
-        self._common_headers = common_headers
-        self._cache = cache / framework.package
-        self._cache.mkdir(parents=True, exist_ok=True)
-        self._version = version(_DISTRIBUTIONS[framework.package])
-        self._precompiling = threading.Lock()
-
-    def cxx(self, source: Path, flags: Sequence[str], *, syntax_only: bool = False) -> Verdict:
-        command = [*self._cxx(), *flags, "-include", self._precompiled(), source]
-        return self._run([*command, "-fsyntax-only" if syntax_only else "-c"])
-
-    def plain_cxx(self, source: Path, flags: Sequence[str]) -> Verdict:
-        """With no precompiled header."""
-        return self._run([*self._cxx(), *flags, "-c", source])
-
-    def cuda(self, source: Path, flags: Sequence[str], *, syntax_only: bool = False) -> Verdict:
-        """With `syntax_only`, one pass of nvcc's front end checks both host and device code."""
-        framework = [re.sub("^-isystem", "-isystem=", f) for f in self.framework.compile_flags]
-        command = [cuda_home() / "bin/nvcc", "-std=c++17", "-w", "-arch=sm_80", *NVCC_DEFAULTS]
-        stages = ["-ptx", "-fdevice-syntax-only"] if syntax_only else ["-c"]
-        return self._run([*command, *framework, *flags, *stages, source])
-
-    def _cxx(self) -> list[str]:
-        options = ["-std=c++17", "-O0", "-w", "-fPIC", "-fvisibility=hidden", "-fopenmp"]
-        return ["g++", *options, *self.framework.compile_flags, f"-isystem{cuda_home()}/include"]
-
-    def _precompiled(self) -> Path:
-        """A header of the framework's own headers, which take most of a small file's time."""
-        text = "".join(f"#include <{name}>\n" for name in self._common_headers)
-        header = self._cache / f"{self._key([*self._cxx(), text])}.h"
-        with self._precompiling:
-            if not Path(f"{header}.gch").exists():
-                header.write_text(text)
-                run([*self._cxx(), "-xc++-header", header, "-o", f"{header}.new"])
-                Path(f"{header}.new").rename(f"{header}.gch")
-        return header
-
-    def _key(self, command: Sequence[Argument]) -> str:
-        words = [self._version, _version(str(command[0])), *map(str, command)]
-        return hashlib.sha256(json.dumps(words).encode()).hexdigest()[:32]
-
-    def _run(self, command: Sequence[Argument]) -> Verdict:
-        """Failures are not remembered: a missing header leaves no list of inputs."""
-        record = self._cache / f"{self._key(command)}.json"
-        if record.exists():
-            verdict = Verdict(**json.loads(record.read_text()))
-            if all(_digest(Path(path)) == digest for path, digest in verdict.inputs.items()):
-                return verdict
-            record.unlink()
-        output, rule = record.with_suffix(".o"), record.with_suffix(".d")
-        result = run([*command, "-MMD", "-MF", rule, "-o", output], status=None)
-        if result.returncode != 0:
-            return Verdict(False, result.stderr + result.stdout, {}, "")
-        inputs = {str(path): _digest(path) for path in _prerequisites(rule)}
-        verdict = Verdict(True, "", inputs, str(output))
-        record.with_suffix(".new").write_text(json.dumps(asdict(verdict)))
-        record.with_suffix(".new").rename(record)
-        return verdict
+def including(paths: Sequence[str]) -> str:
+    """One unit for several sources, which saves reading the framework again."""
+    return "".join(f'#include "{path}"\n' for path in paths)

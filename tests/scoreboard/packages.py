@@ -3,12 +3,16 @@
 import shutil
 import tarfile
 import tomllib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from support import BUILD
 from support.corpus import CORPUS, verified_archive
+
+WORK = (BUILD / "scoreboard").resolve()
+# Where scripts/scoreboard installs what the packages need, apart from the tests' environment.
+DEPENDENCIES = WORK / "dependencies"
 
 
 @dataclass(frozen=True)
@@ -16,13 +20,11 @@ class Package:
     name: str
     archive: str
     sha256: str
-    sources: Sequence[str]
-    include: Sequence[str] = ()
-    define: Sequence[str] = ()
-    undefine: Sequence[str] = ()
-    nvcc: Sequence[str] = ()
+    python: str
     exclude: Sequence[str] = ()
-    replaces: str | None = None
+    undefine: Sequence[str] = ()
+    environment: Mapping[str, str] = field(default_factory=dict)
+    load: Sequence[str] = ()
 
     def unpack(self, folder: Path) -> Path:
         """Leaves the package's files, and nothing else, in FOLDER/original."""
@@ -34,20 +36,23 @@ class Package:
             tar.extractall(folder)
         return (folder / self.archive.removesuffix(".tar.gz")).rename(folder / "original")
 
-    def source_files(self, root: Path) -> list[str]:
-        paths = (path for pattern in self.sources for path in sorted(root.glob(pattern)))
-        return [str(path.relative_to(root)) for path in paths]
+    def options(self) -> list[str]:
+        """What follows `opferry convert PACKAGE -o OUT`."""
+        flags = [f"-U{name}" for name in self.undefine]
+        return [*(f"--exclude={glob}" for glob in self.exclude), *(["--", *flags] if flags else [])]
 
-    def include_flags(self, root: Path) -> list[str]:
-        return [f"-I{root / folder}" for folder in self.include]
-
-    def define_flags(self) -> list[str]:
-        return [*(f"-D{macro}" for macro in self.define), *(f"-U{name}" for name in self.undefine)]
+    def choices(self) -> Iterator[str]:
+        """What its user has to say, in short."""
+        if self.options():
+            yield f"{len(self.exclude)} `--exclude`, {len(self.undefine)} `-U`"
+        yield from (f"`{name}={value}`" for name, value in self.environment.items())
+        if self.load:
+            yield "a call of `load`"
 
 
 def load_packages() -> dict[str, Package]:
-    pins, builds = (
+    pins, scored = (
         tomllib.loads((CORPUS / name).read_text(encoding="utf-8"))
         for name in ("packages.toml", "scoreboard.toml")
     )
-    return {name: Package(name, **pins.get(name, {}), **facts) for name, facts in builds.items()}
+    return {name: Package(name, **pins.get(name, {}), **facts) for name, facts in scored.items()}

@@ -1,103 +1,63 @@
-"""The scoreboard as Markdown."""
+"""The scoreboard as Markdown: a table of the builds, one of the comparisons, and the notes."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
 
-from scoreboard.counting import Uses
-from scoreboard.files import SourceFile
 from scoreboard.packages import Package
-from scoreboard.results import Results
-from scoreboard.whole import Whole
+from scoreboard.scoring import Score
 
-_COLUMNS = (
-    "Package",
-    "C++ uses",
-    "Converted and compiled",
-    "Unanalysed",
-    "Files that compile",
-    "CPU functions that match",
-    "Python uses converted",
-    "Installs",
-    "Calls that match, with gradients",
-    "Own tests that pass",
-)
+_BUILDS = {
+    "cxx uses": "C++ uses",
+    "other uses": "Other uses",
+    "cxx files": "C++ files",
+    "cuda files": "CUDA files",
+    "modules": "Modules",
+    "builds": "Builds",
+    "imports": "Imports",
+}
+_COMPARISONS = {"functions": "C++ functions", "calls": "Python calls", "tests": "Own tests"}
 
-
-@dataclass(frozen=True)
-class Score:
-    package: Package
-    uses: Uses
-    files: Sequence[SourceFile]
-    results: Results
-    whole: Whole | None
+Scored = Sequence[tuple[Package, Score]]
 
 
-def _share(part: int, whole: int) -> str:
-    """Rounded down, so that 100.0% means all."""
-    return f"{part} ({part * 1000 // whole / 10}%)" if whole else "-"
+def _cells(columns: Mapping[str, str], scores: Sequence[Score]) -> Iterator[str]:
+    for column in columns:
+        shares = [score.shares.get(column, (0, 0)) for score in scores]
+        part, whole = sum(share[0] for share in shares), sum(share[1] for share in shares)
+        if column in ("builds", "imports") and whole == 1:
+            yield "yes" if part else "no"
+        else:
+            yield f"{part} of {whole}" if whole else "-"
 
 
-def _out_of(part: int, whole: int, otherwise: str = "-") -> str:
-    return f"{part} of {whole}" if whole else otherwise
+def _table(titles: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    lines = [titles, ["---"] * len(titles), *rows]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
 
-def _row(label: str, scores: Sequence[Score]) -> Sequence[object]:
-    def uses(name: str) -> int:
-        return sum(getattr(score.uses, name) for score in scores)
-
-    def functions(*names: str) -> int:
-        return sum(len(getattr(score.results, name)) for score in scores for name in names)
-
-    files = [file for score in scores for file in score.files]
-    wholes = [score.whole for score in scores if score.whole]
-    calls = sum(whole.calls for whole in wholes)
-    tests = sum((whole.tests for whole in wholes), Counter())
-    return (
-        label,
-        uses("total"),
-        _share(uses("compiled"), uses("total")),
-        uses("unanalysed"),
-        _out_of(sum(file.compiles for file in files), len(files), "no sources"),
-        _out_of(functions("matching"), functions("matching", "differing", "not_compared")),
-        _out_of(uses("python_converted"), uses("python_total")),
-        _out_of(sum(whole.installs for whole in wholes), len(wholes)),
-        _out_of(calls - sum(len(whole.differences) for whole in wholes), calls),
-        _out_of(tests["passed"], tests.total()),
-    )
+def _label(package: Package) -> str:
+    return package.archive.removesuffix(".tar.gz")
 
 
-def _notes(score: Score) -> Iterator[str]:
-    if score.package.replaces:
-        yield f"stands in for {score.package.replaces}"
-    for file in score.files:
-        if not file.compiles:
-            yield f"{file.path} fails: {file.error}"
-    for reason, count in score.uses.lost.items():
-        yield f"{count} lost: {reason}"
-    functions = defaultdict(list)
-    for function, reason in (score.results.differing | score.results.not_compared).items():
-        functions[reason].append(function)
-    for reason, names in functions.items():
-        yield f"{', '.join(names)}: {reason}"
-    if score.whole:
-        yield from [*score.whole.notes, *score.whole.differences]
+def _builds(scored: Scored) -> str:
+    rows = [
+        [_label(p), ", ".join(p.choices()) or "-", score.status, *_cells(_BUILDS, [score])]
+        for p, score in scored
+    ]
+    rows.append(["All", "", "", *_cells(_BUILDS, [score for _, score in scored])])
+    return _table(["Package", "Choices", "Status", *_BUILDS.values()], rows)
 
 
-def render(scores: Sequence[Score]) -> str:
-    rows = [_COLUMNS, ["---", *["--:"] * (len(_COLUMNS) - 1)]]
-    rows += [_row(score.package.archive.removesuffix(".tar.gz"), [score]) for score in scores]
-    rows.append(_row("All", scores))
-    replaced = {score.package.replaces for score in scores}
-    counted = [score for score in scores if score.package.name not in replaced]
-    whole = sum(bool(s.files) and all(file.compiles for file in s.files) for s in counted)
-    return "\n".join(
-        [
-            *(f"| {' | '.join(map(str, row))} |" for row in rows),
-            "",
-            f"{whole} of {len(counted)} packages compile whole. "
-            f"{sum(s.results.calls for s in scores)} calls were made of their CPU functions.",
-            "",
-            *(f"- {score.package.name}: {note}" for score in scores for note in _notes(score)),
-        ]
-    )
+def _comparisons(scored: Scored) -> str:
+    rows = [
+        [_label(package), *_cells(_COMPARISONS, [score])]
+        for package, score in scored
+        if score.shares.keys() & _COMPARISONS.keys()
+    ]
+    rows.append(["All", *_cells(_COMPARISONS, [score for _, score in scored])])
+    return _table(["Package", *_COMPARISONS.values()], rows)
+
+
+def render(scored: Scored) -> str:
+    notes = [f"- {p.name}: FAILED: {fault}" for p, score in scored for fault in score.faults]
+    notes += [f"- {p.name}: {note}" for p, score in scored for note in score.notes]
+    return "\n\n".join([_builds(scored), _comparisons(scored), "\n".join(notes)])

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from support.modules import compiler
 from support.paths import cuda_home
-from support.process import run
+from support.process import TIMEOUT_SECONDS, run
 
 _HIDING = Path(__file__).with_name("without_torch")
 
@@ -37,7 +37,12 @@ def build_environment(project: Path) -> dict[str, str]:
 
 
 def pip_install(
-    project: Path, target: Path, *more: str, env: Mapping[str, str] | None = None, status: int = 0
+    project: Path,
+    target: Path,
+    *more: str,
+    env: Mapping[str, str] | None = None,
+    status: int | None = 0,
+    timeout: float = TIMEOUT_SECONDS,
 ) -> subprocess.CompletedProcess[str]:
     """Runs `pip install --no-build-isolation PROJECT` into `target`. It builds inside PROJECT."""
     options = ["--no-build-isolation", "--no-deps", "--no-index", "--no-cache-dir", "--verbose"]
@@ -56,4 +61,5 @@ def pip_install(
         ],
         env={**build_environment(project), **(env or {})},
         status=status,
+        timeout=timeout,
     )

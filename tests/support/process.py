@@ -8,7 +8,7 @@ from pathlib import Path
 
 Argument = str | Path
 
-_TIMEOUT_SECONDS = 1800
+TIMEOUT_SECONDS = 1800
 _SHOWN_CHARACTERS = 12_000
 
 
@@ -19,6 +19,7 @@ def run(
     env: Mapping[str, str] | None = None,
     status: int | None = 0,
     stdin: str = "",
+    timeout: float = TIMEOUT_SECONDS,
 ) -> subprocess.CompletedProcess[str]:
     """Runs `command` with `env` added, and fails unless it ends with `status` (None: any)."""
     words = [str(word) for word in command]
@@ -30,7 +31,7 @@ def run(
         capture_output=True,
         encoding="utf-8",
         errors="replace",
-        timeout=_TIMEOUT_SECONDS,
+        timeout=timeout,
         check=False,
     )
     if status is not None and result.returncode != status:

@@ -8,6 +8,7 @@ import numpy as np
 
 # Relative to the largest value. The Python around a kernel may add in another order.
 _TOLERANCES = {"float64": 1e-12, "float32": 2e-6, "float16": 2e-3, "bfloat16": 2e-2}
+_TOLERANCES |= {"complex128": _TOLERANCES["float64"], "complex64": _TOLERANCES["float32"]}
 
 
 @dataclass(frozen=True)
@@ -16,11 +17,12 @@ class Input:
     dtype: str
     grad: bool = False
     transposed: bool = False  # The same values, with the strides of the first two axes swapped.
+    computed: bool = False  # A copy of the leaf, which a function may write to.
 
 
 @dataclass(frozen=True)
 class Case:
-    function: str  # "Class()" calls an instance, to which `keywords` then go.
+    function: str  # "Class()" calls a layer, which is made with `keywords`.
     arguments: Sequence[Any]
     keywords: Mapping[str, Any] = field(default_factory=dict)
     raises: bool = False
@@ -51,9 +53,11 @@ class Usage:
 
     package: str
     folder: str  # That holds the package, in the archive.
-    libraries: Mapping[str, Sequence[str]]  # The sources of each, by its path without the suffix.
+    # The sources of each translation unit of each, by its path without the suffix.
+    libraries: Mapping[str, Sequence[Sequence[str]]]
     cases: Callable[[], Iterator[Case]]
-    tests: Sequence[str] = ()  # Arguments for pytest.
+    flags: Sequence[str] = ()
+    tests: Sequence[str] = ()  # Files for pytest.
     tests_are_slow: bool = False  # Then only the scoreboard runs them, when asked.
     tests_not_run: Mapping[str, str] = field(default_factory=dict)  # The reason, by name.
     absent_modules: Mapping[str, str] = field(default_factory=dict)  # What only those tests need.

@@ -1,6 +1,7 @@
 """`python -m corpus.public.runner FRAMEWORK PACKAGE CASES OUTCOMES`: runs the pickled cases."""
 
 import importlib
+import operator
 import pickle
 import sys
 from pathlib import Path
@@ -22,27 +23,33 @@ def run_case(framework: ModuleType, package: ModuleType, case: Case) -> dict[str
         tensor = framework.tensor(values.copy()).to(getattr(framework, value.dtype))
         if value.grad:
             leaves[name] = tensor.requires_grad_()
+        tensor = tensor.clone() if value.computed else tensor
         given[name] = tensor.transpose(0, 1) if value.transposed else tensor
         return given[name]
 
     def seen(tensor: Any, needs_gradient: bool = False) -> Seen:
-        values = np.array(tensor.detach().clone().to(framework.float64).numpy())
+        widest = framework.complex128 if tensor.is_complex() else framework.float64
+        values = np.array(tensor.detach().clone().to(widest).numpy())
         return Seen(str(tensor.dtype).partition(".")[2], values, needs_gradient)
 
     arguments = [argument(index, value) for index, value in enumerate(case.arguments)]
     keywords = {name: argument(name, value) for name, value in case.keywords.items()}
-    function = getattr(package, case.function.removesuffix("()"))
+    function = operator.attrgetter(case.function.removesuffix("()"))(package)
     if case.function.endswith("()"):
         function, keywords = function(**keywords), {}
+        leaves |= dict(function.named_parameters())
     result = function(*arguments, **keywords)
     results = result if isinstance(result, tuple) else (result,)
 
     outcome = {f"result {i}": seen(each, each.requires_grad) for i, each in enumerate(results)}
     outcome |= {f"argument {name}": seen(tensor) for name, tensor in given.items()}
+    if case.function.endswith("()"):
+        outcome |= {f"state {name}": seen(each) for name, each in function.state_dict().items()}
     losses = []
     for each in (each for each in results if each.requires_grad):
         weights = np.random.default_rng(1).uniform(0.5, 2, tuple(each.shape))
-        losses.append((each * framework.tensor(weights).to(each.dtype)).sum())
+        real = framework.real(each) + 2 * framework.imag(each) if each.is_complex() else each
+        losses.append((real * framework.tensor(weights).to(real.dtype)).sum())
     if losses:
         sum(losses[1:], losses[0]).backward()
     gradients = {name: leaf.grad for name, leaf in leaves.items()}

@@ -26,13 +26,15 @@ def lay_out_original(usage: Usage, source: Path, libraries: Mapping[str, Path], 
     return site
 
 
-def compare(usage: Usage, original: Path, converted: Path, scratch: Path) -> list[tuple[Case, str]]:
+def compare(
+    usage: Usage, original: Path, converted: Path, scratch: Path, *dependencies: Path
+) -> list[tuple[Case, str]]:
     """Each case with its first difference, or with "", given the folders of two installations."""
     cases = list(usage.cases())
     (scratch / "cases").write_bytes(pickle.dumps(cases))
     sides = {
-        "torch": {"PYTHONPATH": f"{_TESTS}:{original}"},
-        "paddle": without_torch(_TESTS, converted),
+        "torch": {"PYTHONPATH": ":".join(map(str, [_TESTS, original, *dependencies]))},
+        "paddle": without_torch(_TESTS, converted, *dependencies),
     }
     outcomes = []
     for framework, environment in sides.items():
@@ -46,23 +48,25 @@ def compare(usage: Usage, original: Path, converted: Path, scratch: Path) -> lis
 
 
 def run_own_tests(
-    usage: Usage, output: Path, site: Path, scratch: Path
+    usage: Usage, output: Path, site: Path, scratch: Path, *dependencies: Path
 ) -> tuple[Counter[str], str]:
     """How many of the converted tests passed, failed or were skipped, and what pytest said."""
     for path in usage.tests:
-        shutil.copy(output / path, scratch)
+        (scratch / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(output / path, scratch / path)
     for path, text in usage.absent_modules.items():
         (scratch / path).parent.mkdir(exist_ok=True)
         (scratch / path).write_text(text)
     (scratch / "pytest.ini").touch()
     wanted = " and ".join(f"not {name}" for name in usage.tests_not_run)
-    names = [Path(path).name for path in usage.tests]
-    command = [sys.executable, "-m", "pytest", "-q", "--junitxml=tests.xml", "-k", wanted, *names]
+    command = [sys.executable, "-m", "pytest", "-q", "--junitxml=tests.xml", "-k", wanted]
+    command += usage.tests
     # Paddle frees a graph by recursion, and a test's reference may take 65,536 steps.
     _, most = resource.getrlimit(resource.RLIMIT_STACK)
     stack = "unlimited" if most == resource.RLIM_INFINITY else most
     command = ["prlimit", f"--stack={stack}", *command]
-    result = run(command, cwd=scratch, env={**without_torch(site), **_ONE_THREAD}, status=None)
+    environment = {**without_torch(site, *dependencies), **_ONE_THREAD}
+    result = run(command, cwd=scratch, env=environment, status=None)
     if not (scratch / "tests.xml").exists():
         return Counter(crashed=1), result.stdout + result.stderr
     tests = ElementTree.parse(scratch / "tests.xml").iter("testcase")

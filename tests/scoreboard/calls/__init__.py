@@ -6,7 +6,9 @@ from scoreboard.results import CpuCode
 
 CPU_CODE = {
     **{
-        name: CpuCode([project.cpu_sources], project.calls, flags=project.flags)
+        name: CpuCode(
+            [project.cpu_sources], project.calls, project.module.split(".")[-1], flags=project.flags
+        )
         for name, project in PROJECTS.items()
     },
     "mmcv": mmcv.CODE,

@@ -181,7 +181,8 @@ _UNITS = [
 CODE = CpuCode(
     [[f"mmcv/ops/csrc/pytorch/{name}.cpp" for name in unit.split()] for unit in _UNITS],
     calls,
+    module="_ext",
     bind=True,
-    # As setuptools passes it. One assertion of pixel_group fails on any image.
-    flags=["-DNDEBUG"],
+    # NDEBUG is as setuptools passes it. One assertion of pixel_group fails on any image.
+    flags=["-DNDEBUG", "-Immcv/ops/csrc/common"],
 )

@@ -31,5 +31,6 @@ _STOCHASTIC = [
 CODE = CpuCode(
     [[f"{_FOLDER}/{name}.cpp"] for name in ("quant_cpu", "bit_helper", "sim_helper")],
     calls,
+    module="quant_cpu",
     not_compared=dict.fromkeys(_STOCHASTIC, "not compared, since the result is random"),
 )
