@@ -1,0 +1,1 @@
+"""Reading CMake files, with an interpreter that can do nothing but read the project."""

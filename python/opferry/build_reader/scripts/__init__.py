@@ -1,0 +1,1 @@
+"""Reading Python build scripts, with an interpreter that can do nothing but read the project."""
