@@ -6,6 +6,7 @@
 #include "lib/analysis/survey.h"
 #include "lib/project/discovery.h"
 #include "lib/python_files.h"
+#include "lib/python_imports.h"
 #include "lib/rewrite/file_conversion.h"
 #include "lib/rewrite/includes.h"
 #include "lib/source/suppressions.h"
@@ -70,6 +71,7 @@ void Analysis::State::carry_out(const Cache& cache) {
                      plan_includes(project(), file.id, survey->decisions, runtime),
                      survey->problems[file.id], options.report_implicit);
     needed.merge(runtime.needed_by_source(converted.text));
+    llvm::append_range(converted.findings, find_python_imports(file, *rules));
     add_findings(file, std::move(converted.findings), suppressions[file.id]);
     if (converted.text != file.text.bytes()) {
       changes.push_back({file.path, file.text.bytes(), std::move(converted.text)});

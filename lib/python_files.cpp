@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 
 #include "lib/inline_sources.h"
 #include "lib/project/discovery.h"
@@ -28,6 +29,9 @@ sys.path.insert(0, sys.argv.pop(1))
 runpy.run_module("opferry.convert_build", run_name="__main__")
 )";
 
+constexpr std::uintmax_t kLargestQuotedFile = 16 << 20;
+constexpr std::size_t kLongestExcerpt = 1000;
+
 std::string text_of(const json::Value& object, llvm::StringRef key) {
   return object.getAsObject()->getString(key).value_or("").str();
 }
@@ -47,9 +51,16 @@ Finding read_finding(const json::Value& entry, const SourceText& text) {
     if (to_string(status) == text_of(entry, "status")) finding.status = status;
   }
   const Span line = text.numbered_line(finding.line);
-  finding.excerpt = text[line];
+  // Not a notebook that is all on one line, nor UTF-16.
+  if (line.size() <= kLongestExcerpt && text[line].find('\0') == std::string_view::npos)
+    finding.excerpt = text[line];
   finding.offset = line.begin + finding.column - 1;
   return finding;
+}
+
+/// Empty for a linked folder, and for a file that is too large to read for an excerpt.
+std::string bytes_to_quote(const fs::path& file) {
+  return is_file(file) && fs::file_size(file) <= kLargestQuotedFile ? read_file(file) : "";
 }
 
 json::Object parse_response(const fs::path& file) {
@@ -74,7 +85,7 @@ PythonConversion read_response(const json::Object& response, const fs::path& roo
   std::map<std::string, SourceText> texts;
   for (const json::Value& finding : list("findings")) {
     const std::string file = text_of(finding, "file");
-    if (!texts.contains(file)) texts.try_emplace(file, read_file(root / file));
+    if (!texts.contains(file)) texts.try_emplace(file, bytes_to_quote(root / file));
     result.findings.push_back(read_finding(finding, texts.at(file)));
   }
   for (const json::Value& file : list("runtime"))
@@ -114,6 +125,7 @@ bool needs_converter(const fs::path& root, const fs::path& file, bool has_rules)
 PythonConversion unconverted(const Project& project, const std::vector<fs::path>& files,
                              const std::string& failure) {
   PythonConversion result;
+  if (files.empty()) result.notes.push_back("only C++ was searched for PyTorch: " + failure);
   for (const fs::path& file : files) {
     const fs::path location = project.root() / file;
     const bool is_setup = file.filename() == "setup.py";
@@ -140,19 +152,25 @@ PythonConversion convert_python_files(const Project& project, const Options& opt
   json::Array files;
   Stamps read;
   std::vector<fs::path> scripts;
+  std::set<fs::path> sources;
+  for (const SourceFile& source : project.sources()) sources.insert(source.path);
+  std::vector<std::string> others;  // Than C++. The last pass looks at those not converted.
+  std::vector<std::string> vendored;
   for (const fs::path& file : project.files()) {
     if (project.is_excluded(file) || !json::isUTF8(file.native())) continue;
     files.emplace_back(file.string());
-    if (!is_source_name(file)) read.add(project.root() / file);
+    if (is_source_name(file) || sources.contains(file)) continue;
+    read.add(project.root() / file);
+    (is_vendored(project.root(), file) ? vendored : others).push_back(file);
     if (needs_converter(project.root(), file, has_rules)) scripts.push_back(file);
   }
-  if (scripts.empty()) return {};
+  if (scripts.empty() && others.empty()) return {};
 
   FileMap inputs = bundled_files(options.rules.data_dir, "python");
   std::erase_if(inputs, [](const auto& file) { return !file.first.ends_with(".py"); });
   inputs.emplace("rules.json", rules_as_json(rules));
-  const std::string name =
-      Cache::name("scripts", target.name, options.delegate_python, inputs, project.files(), read);
+  const std::string name = Cache::name("scripts", target.name, options.delegate_python, inputs,
+                                       project.files(), vendored, read);
   if (auto known = cache.find<PythonConversion>(name)) return std::move(*known);
 
   const TemporaryFolder folder;
@@ -165,6 +183,9 @@ PythonConversion convert_python_files(const Project& project, const Options& opt
   json::Object question = json::Object{{"target", target.name},
                                        {"root", root.string()},
                                        {"files", std::move(files)},
+                                       {"others", others},
+                                       {"vendored", vendored},
+                                       {"seconds", options.time_limit.count()},
                                        {"rules", (folder.path() / "rules.json").string()},
                                        {"delegate", options.delegate_python},
                                        {"jobs", options.jobs}};
@@ -197,7 +218,7 @@ PythonConversion convert_python_files(const Project& project, const Options& opt
     if (inlined) llvm::append_range(conversion.runtime_files, inlined->runtime_files);
     if (!conversion.is_provisional) {
       // What becomes of C++ depends on more than the name covers.
-      if (!inlined) cache.store(name, conversion, read);
+      if (!inlined && answer.get("transient") == nullptr) cache.store(name, conversion, read);
       return conversion;
     }
     if (!provisional) provisional = std::move(conversion);

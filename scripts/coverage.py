@@ -9,7 +9,7 @@ import yaml
 RULES = Path(__file__).resolve().parents[1] / "rules"
 KINDS = (
     "function method operator field constructor conversion type constant macro header launch api"
-    " python python_method python_attribute python_del"
+    " python python_method python_attribute python_del python_import python_requirement"
 )
 PROOFS = {"cpu": "runs on the CPU", "gpu": "runs on a GPU", "compile": "compiles"}
 INTRODUCTION = """# API coverage

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <iostream>
 #include <map>
 #include <sstream>
@@ -14,6 +15,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Whether this only points at something that opferry does not convert, such as a notebook. The
+/// port builds and imports all the same, and no --fix would make the finding go away.
+bool is_reminder(const Finding& finding) {
+  constexpr std::array<std::string_view, 4> kCodes = {"leftover", "linked-folder", "name-in-string",
+                                                      "dependency"};
+  return finding.status == Status::kCaveat && std::ranges::count(kCodes, finding.code) > 0;
+}
+
 /// One project's share of the inputs. A repository may hold several, each with its own settings.
 struct Part {
   Conversion conversion;
@@ -21,8 +30,13 @@ struct Part {
   bool is_to_fix = false;
 
   bool fails() const {
-    const Summary summary = summarize(conversion.findings);
-    return !summary.complete() || (fail_on == FailOn::kAny && summary.uses() > 0);
+    return !summarize(conversion.findings).complete() || (fail_on == FailOn::kAny && has_uses());
+  }
+
+  bool has_uses() const {
+    return std::ranges::any_of(conversion.findings, [](const Finding& finding) {
+      return finding.status != Status::kUnanalysed && !is_reminder(finding);
+    });
   }
 };
 
@@ -42,8 +56,12 @@ std::vector<Part> analyse(const CheckCommand& command, const Options& common) {
     Part& part = parts.emplace_back(Part{convert_with_progress(options), fail_on});
     // A project that only wants to stay portable must not be ported by its hook.
     part.is_to_fix = command.fix && (!command.is_hook || fail_on == FailOn::kAny);
-    if (summarize(part.conversion.findings).uses() == 0) {
-      part.conversion.changes.clear();  // With no use to fix, the runtime is left as it is too.
+    if (!part.has_uses()) {  // With no use to fix, only requirements are dropped.
+      std::erase_if(part.conversion.changes, [&](const FileChange& change) {
+        return std::ranges::none_of(part.conversion.findings, [&](const Finding& finding) {
+          return finding.file == change.path && finding.api == "torch requirement";
+        });
+      });
     }
   }
   return parts;

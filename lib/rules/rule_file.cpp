@@ -32,8 +32,14 @@ constexpr std::array<std::pair<std::string_view, std::optional<UseKind>>, 12> kS
     {"api", std::nullopt},
 }};
 
+/// Those that name a package which needs PyTorch.
+bool is_package_key(std::string_view key) {
+  return key == "python_import" || key == "python_requirement";
+}
+
 bool is_python_key(std::string_view key) {
-  return llvm::is_contained({"python", "python_method", "python_attribute", "python_del"}, key);
+  return is_package_key(key) ||
+         llvm::is_contained({"python", "python_method", "python_attribute", "python_del"}, key);
 }
 
 bool is_name(llvm::StringRef text) {
@@ -46,6 +52,12 @@ bool is_dotted_name(llvm::StringRef text, llvm::StringRef wildcard) {
   const auto [start, last] = text.rsplit('.');
   return llvm::all_of(llvm::split(start, '.'), is_name) &&
          (is_name(last) || (!last.empty() && last == wildcard));
+}
+
+bool is_distribution_name(llvm::StringRef text) {
+  return !text.empty() && llvm::all_of(text, [](char c) {
+    return llvm::isAlnum(c) || llvm::is_contained({'-', '_', '.'}, c);
+  });
 }
 
 class RuleReader {
@@ -127,16 +139,12 @@ class RuleReader {
     const std::string& key = entry.key;
     if (is_python_key(key)) {
       for (std::string& name : entry.names()) {
-        if (key == "python") {  // Of any package.
-          if (!is_name(name) && !is_dotted_name(name, "*")) {
-            entry.fail(fmt::format("'{}' is not a dotted name", name));
-          }
-        } else if (!name.starts_with("torch.") || !is_dotted_name(name, "")) {
-          entry.fail(fmt::format("'{}' is not a dotted name that starts with 'torch.'", name));
-        }
+        check_python_name(entry, name);
         rule_.python.subjects.emplace_back(key, std::move(name));
       }
     } else if (key == "to") {
+      if (llvm::any_of(entries_, [](const Entry& other) { return is_package_key(other.key); }))
+        entry.fail("a rule about a package has 'unsupported' or 'keep'");
       rule_.python.to = entry.text();
       if (!is_dotted_name(rule_.python.to, "$name")) {
         entry.fail("expected a module and a name in it, which may be $name");
@@ -146,6 +154,18 @@ class RuleReader {
       read_entry(entry);
     } else {
       entry.fail("is not a key of a rule about Python");
+    }
+  }
+
+  static void check_python_name(const Entry& entry, const std::string& name) {
+    if (entry.key == "python_requirement") {
+      if (!is_distribution_name(name))
+        entry.fail(fmt::format("'{}' is not the name of a distribution", name));
+    } else if (entry.key == "python" || entry.key == "python_import") {  // Of any package.
+      if (!is_name(name) && !is_dotted_name(name, entry.key == "python" ? "*" : ""))
+        entry.fail(fmt::format("'{}' is not a dotted name", name));
+    } else if (!name.starts_with("torch.") || !is_dotted_name(name, "")) {
+      entry.fail(fmt::format("'{}' is not a dotted name that starts with 'torch.'", name));
     }
   }
 

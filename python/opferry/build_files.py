@@ -4,16 +4,21 @@ import functools
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 from opferry import cmake_files, requirements
 from opferry.build_rules import PACKAGING_MODULE, RUNTIME
+from opferry.dependents import Dependents
 from opferry.document import Document
 from opferry.findings import caveat, converted, unanalysed
 from opferry.project import Project
+from opferry.python_leftovers import PythonLeftovers
 from opferry.result import Result
 from opferry.runtime_modules import imported_by
 from opferry.script import Script, UnreadableScriptError
 from opferry.setup_script import Surroundings, convert_setup_script
+from opferry.suppressions import Suppressions
+from opferry.torch_uses import find_bindings
 
 _REQUIREMENTS_FILE = re.compile(r"requirements[^/]*(/.*)?\.(txt|in)$", re.IGNORECASE)
 _SETTINGS = {
@@ -37,7 +42,9 @@ _OTHER_BACKEND = caveat(
 )
 
 
-def convert_build_files(project: Project, result: Result, *, converts_python: bool) -> None:
+def convert_build_files(
+    project: Project, dependents: Dependents, result: Result, *, converts_python: bool
+) -> None:
     """`result` holds what has become of the other Python files."""
 
     def run(paths: Iterable[str], convert: Callable[[Project, str], Result]) -> None:
@@ -45,11 +52,12 @@ def convert_build_files(project: Project, result: Result, *, converts_python: bo
 
     needs_runtime = any(any(imported_by(content)) for content in result.changed.values())
     others = Surroundings(are_converted=converts_python, now_need_runtime=needs_runtime)
-    run(filter(project.exists, filter(cmake_files.is_cmake_file, project.files)), _convert_cmake)
+    cmake = filter(project.exists, filter(cmake_files.is_cmake_file, project.files))
+    run(cmake, functools.partial(_convert_cmake, dependents=dependents))
     if needs_runtime and "pyproject.toml" in project and not project.exists("setup.py"):
         run(["pyproject.toml"], _add_setup_script)
     scripts = [path for path in project.files if posixpath.basename(path) == "setup.py"]
-    run(scripts, functools.partial(_convert_script, others=others))
+    run(scripts, functools.partial(_convert_script, others=others, dependents=dependents))
     if converts_python:
         run(_requirement_lists(project, {"", *map(posixpath.dirname, scripts)}), _drop_requirements)
 
@@ -67,12 +75,12 @@ def _requirement_lists(project: Project, folders: set[str]) -> list[str]:
 def _drop_requirements(project: Project, path: str) -> Result:
     document = Document(path, project.read(path))
     _SETTINGS.get(posixpath.basename(path), requirements.convert_requirements_file)(document)
-    return Result.of(document)
+    return replace(Result.of(document), suppressed=0)  # The last pass meets those, and counts them.
 
 
-def _convert_cmake(project: Project, path: str) -> Result:
+def _convert_cmake(project: Project, path: str, dependents: Dependents) -> Result:
     document = Document(path, project.read(path))
-    cmake_files.convert_cmake_file(document)
+    cmake_files.convert_cmake_file(document, dependents)
     needs_runtime = cmake_files.needs_runtime(document)
     return Result.of(document, cmake_files.RUNTIME_FILES if needs_runtime else [])
 
@@ -90,7 +98,9 @@ def _add_setup_script(project: Project, path: str) -> Result:
     return Result({"setup.py": _NEW_SCRIPT.encode()}, document.findings, ["packaging.py"])
 
 
-def _convert_script(project: Project, path: str, others: Surroundings) -> Result:
+def _convert_script(
+    project: Project, path: str, others: Surroundings, dependents: Dependents
+) -> Result:
     content = project.read(path)
     try:
         script = Script(path, content)
@@ -102,6 +112,12 @@ def _convert_script(project: Project, path: str, others: Surroundings) -> Result
             )
             document.report(document.offset(error.line), "setup.py", outcome)
         return Result.of(document)
+    if path not in project.vendored:
+        leftovers = PythonLeftovers(script, Suppressions(script), dependents)
+        if others.are_converted:
+            leftovers.report(find_bindings(script))
+        else:
+            leftovers.report_cpp()
     convert_setup_script(script, project, others)
     imported = imported_by(script.document.content())
     return Result.of(script.document, [f"{name}.py" for name in imported])
@@ -117,7 +133,8 @@ def _requirement_files(project: Project, folder: str, readers: list[str]) -> Ite
     ]
     pending = list(readers)
     while pending:
-        text = project.read(pending.pop()).decode(errors="replace")
+        reader = pending.pop()
+        text = Document(reader, project.read(reader)).text
         for path in [path for path in unread if _is_named(path.removeprefix(prefix), text)]:
             unread.remove(path)
             pending.append(path)

@@ -2,12 +2,15 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from opferry.build_rules import RUNTIME
+from opferry.dependents import Dependents
 from opferry.document import Document, Span
 from opferry.findings import Outcome, caveat, converted, unanalysed, unsupported
+from opferry.suppressions import TextSuppressions
 
 RUNTIME_FILES = ["OpferryConfig.cmake", "_cmake.py"]
 
@@ -26,6 +29,10 @@ _SEARCH_PATH_QUERY = re.compile(
     r"import torch(\.utils)?\s*[;\n]\s*print\(torch\.utils\.cmake_prefix_path(, *end=['\\\"]+)?\)"
 )
 _BY_PATH = re.compile(r"\blib(torch|c10)\w*\.(so|a)\b|\bTorch(Config\.cmake|_DIR\})")
+_PARTS_OF_PYTORCH = {"aten", "c10", "caffe2", "libtorch", "pytorch", "torch"}
+_LINKED = re.compile(r"(?<![\w-])-l(torch|c10)")
+_LOCATION = re.compile(r"(\b|-D)(Torch|Caffe2)_(DIR|ROOT)\b|\blibtorch\b")
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 _TEMPLATE = caveat(
     "a project that uses this installed file has to find the runtime by itself",
@@ -42,6 +49,14 @@ _RUNS_TORCH = unsupported(
 )
 _NAMES_FILE = unsupported(
     "this names one of PyTorch's own files", "link Opferry::runtime instead", "build-script"
+)
+_OTHER_SEARCH = unsupported(
+    "this may look for PyTorch, in a way that is not converted",
+    "write find_package(Torch), which is",
+    "leftover",
+)
+_LOCATES = Outcome(
+    "caveat", "leftover", "this says where PyTorch is, which the port does not need", "remove it"
 )
 
 
@@ -65,8 +80,8 @@ def needs_runtime(document: Document) -> bool:
     return re.search(r"\(\s*Opferry\b", document.edited_text()) is not None
 
 
-def convert_cmake_file(document: Document) -> None:
-    if "torch" not in document.text.lower():
+def convert_cmake_file(document: Document, dependents: Dependents) -> None:
+    if not re.search(r"torch|\b(?:aten|c10|caffe2)\b", document.text, re.IGNORECASE):
         return
     try:
         commands = list(_commands(document.text))
@@ -74,19 +89,93 @@ def convert_cmake_file(document: Document) -> None:
         outcome = unanalysed(
             "the file is copied unchanged: it is not valid CMake", "correct it and convert again"
         )
-        document.report(error.offset, "CMake", outcome)
+        if "torch" in document.text.lower():
+            document.report(error.offset, "CMake", outcome)
         return
-    finds_torch = any(_package_of(document, command) == "Torch" for command in commands)
+    searches = _Searches(document, commands, dependents)
+    finds_torch = any(map(searches.is_for_torch, commands))
+    suppressions = TextSuppressions(document)
     for command in commands:
-        package = _package_of(document, command)
-        if package == "Torch":
+        before = document.checkpoint()
+        if searches.is_for_torch(command):
             _convert_search(document, command)
-        elif package == "pybind11" and finds_torch:
+        elif _package_of(document, command) == "pybind11" and finds_torch:
             document.report(command.span.start, "pybind11", _OTHER_PYBIND)
         elif command.name == "find_library":
             _convert_library(document, command)
         else:
             _convert_arguments(document, command)
+        if document.checkpoint() == before and document.path not in dependents.project.vendored:
+            _report_leftover(document, command, searches)
+        if document.checkpoint() != before and suppressions.take_at(command.span.start):
+            document.go_back_to(before)
+
+
+class _Searches:
+    """What the calls of find_package in a file look for."""
+
+    def __init__(
+        self, document: Document, commands: list[_Command], dependents: Dependents
+    ) -> None:
+        self._document = document
+        self._dependents = dependents
+        self._values: defaultdict[str, list[str]] = defaultdict(list)
+        self._is_plain: dict[str, bool] = {}
+        for command in commands:
+            words = _words(document, command)[command.name == "list" :]
+            if words and command.name in ("set", "list", "foreach"):
+                is_first = words[0] not in self._values
+                self._is_plain[words[0]] = is_first and command.name == "set" and len(words) == 2
+                self._values[words[0]] += ";".join(words[1:]).split(";")
+
+    def is_for_torch(self, command: _Command) -> bool:
+        """Whether it surely is, and nothing else in the file depends on how it is spelled."""
+        package = _package_of(self._document, command) or ""
+        if variable := _VARIABLE.fullmatch(package):
+            is_plain = self._is_plain.get(variable[1]) and self._values[variable[1]] == ["Torch"]
+            return bool(is_plain) and self._document.text.count(package) == 1
+        if package != "torch":
+            return package == "Torch"
+        files = self._dependents.project.files
+        has_own_module = any(path.endswith("Findtorch.cmake") for path in files)
+        return not has_own_module and not re.search(r"\btorch(_[A-Z]|::)", self._document.text)
+
+    def other_need(self, command: _Command) -> tuple[str, Outcome] | None:
+        """For a search that is not converted, and may bring PyTorch."""
+        for name in self._expanded(_package_of(self._document, command) or ""):
+            if name.lower() in _PARTS_OF_PYTORCH:
+                return f"find_package({name})", _OTHER_SEARCH
+            if entry := self._dependents.for_module(name.lower(), self._document.path):
+                is_needed = "REQUIRED" in _words(self._document, command)
+                return entry.name, entry.outcome(is_needed=is_needed)
+        return None
+
+    def _expanded(self, word: str) -> list[str]:
+        """Through the variables that this file sets."""
+        words = [word]
+        for each in words:
+            if variable := _VARIABLE.fullmatch(each):
+                words += [
+                    value for value in self._values.get(variable[1], []) if value not in words
+                ]
+        return words
+
+
+def _report_leftover(document: Document, command: _Command, searches: _Searches) -> None:
+    if need := searches.other_need(command):
+        api, outcome = need
+        if outcome.status == "unsupported":
+            _refuse(document, command, command.span, outcome, api)
+        else:
+            document.report(command.span.start, api, outcome)
+    elif command.name not in ("message", "if", "elseif", "option"):
+        for argument in command.arguments:
+            if _LINKED.search(document[argument]):
+                _refuse(document, command, argument, replace(_NAMES_FILE, code="leftover"))
+                return
+            if _LOCATION.search(document[argument]):
+                document.report(argument.start, "torch", _LOCATES)
+                return
 
 
 def _commands(text: str) -> Iterator[_Command]:
@@ -165,9 +254,11 @@ def _convert_arguments(document: Document, command: _Command) -> None:
             _refuse(document, command, argument, _NAMES_FILE)
 
 
-def _refuse(document: Document, command: _Command, argument: Span, outcome: Outcome) -> None:
-    document.report(argument.start, "torch", outcome)
+def _refuse(
+    document: Document, command: _Command, argument: Span, outcome: Outcome, api: str = "torch"
+) -> None:
+    document.report(argument.start, api, outcome)
     start = document.line_at(command.span.start).start
-    marker = f"# opferry: unsupported torch; {outcome.hint}"
+    marker = f"# opferry: unsupported {api}; {outcome.hint}"
     if not document.text[:start].rstrip().endswith(marker):
         document.insert(start, f"{document.indentation(start)}{marker}\n")

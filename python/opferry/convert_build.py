@@ -1,9 +1,12 @@
 """`python -m opferry.convert_build REQUEST.json RESPONSE.json`, as the opferry program runs it.
 
-The request has the `target`, the project's `root` and its `files`, the path of the Python `rules`,
-whether to `delegate` to PaConvert, the number of `jobs`, and the `seconds` of processor time for one
-file. The response has the changed `files`, the `findings`, the `runtime` files that the result names,
-`notes` for the summary, how many uses were `suppressed`, and whether it is `provisional`.
+The request has the `target`, the project's `root` and its `files`, which of those are `vendored`,
+the `others` that the program does not read as C++, the path of the Python `rules`, whether to
+`delegate` to PaConvert, the number of `jobs`, and the `seconds` of processor time for one file.
+
+The response has the changed `files`, the `findings`, the `runtime` files that the result names,
+`notes` for the summary, how many uses were `suppressed`, and whether it is `provisional`. One that
+must not be cached has the key `transient`.
 
 A response that has `inline` files has nothing else. The program converts those, and asks again with
 their `files` and `findings` under `inline`.
@@ -18,7 +21,10 @@ from pathlib import Path
 from typing import Any
 
 from opferry.build_files import convert_build_files
+from opferry.cmake_files import is_cmake_file
+from opferry.dependents import Dependents
 from opferry.inline_sources import InlineSources
+from opferry.other_files import report_other_files
 from opferry.project import Project
 from opferry.python_files import convert_python_files, survey_python_files
 from opferry.python_module import Delegation
@@ -28,24 +34,32 @@ from opferry.result import Result
 
 def convert(request: dict[str, Any]) -> Result:
     seconds, jobs = request.get("seconds", 0), request.get("jobs", 0)
-    project = Project(Path(request["root"]), request["files"], seconds, jobs)
+    project = Project(
+        Path(request["root"]), request["files"], seconds, jobs, request.get("vendored", [])
+    )
     converts_python = request["target"] == "paddle"
     inline = InlineSources(project) if converts_python else None
     if inline and inline.files and "inline" not in request:
         return Result(inline=inline.files)
     rows = json.loads(Path(request["rules"]).read_bytes()) if "rules" in request else []
+    dependents = Dependents(project, rows)
     # A vendor's own package keeps its operators.
     own = set(filter(project.has_package, RuleTable(rows).vendors()))
     if rules := RuleTable(row for row in rows if row["name"].partition(".")[0] not in own):
         mode: Delegation = "now" if request["delegate"] else "later"
         mode = mode if converts_python else "never"
-        result = convert_python_files(project, rules, mode)
+        result = convert_python_files(project, rules, mode, dependents)
     else:
-        result = survey_python_files(project)
-    convert_build_files(project, result, converts_python=converts_python)
+        result = survey_python_files(project, dependents)
+    # Requirements that no Python or build goes with are only reported.
+    if any(path.endswith(".py") or is_cmake_file(path) for path in project.files):
+        convert_build_files(project, dependents, result, converts_python=converts_python)
     if inline:
         answer = request.get("inline", {"files": {}, "findings": []})
         inline.write_back(answer["files"], answer["findings"], result)
+    others = request.get("others", [])
+    report_other_files(dependents, others, result, only_build=not converts_python)
+    result.is_transient |= project.has_found_unlisted
     for path, failure in project.given_up.items():
         result.give_up(path, failure)
     result.findings.sort()
@@ -74,6 +88,8 @@ def main(argv: list[str] | None = None) -> None:
         "suppressed": result.suppressed,
         "provisional": result.provisional,
     }
+    if result.is_transient:
+        response["transient"] = True
     arguments.response.write_text(json.dumps(response), "ascii")
 
 

@@ -9,6 +9,13 @@ from dataclasses import dataclass
 from opferry.findings import Finding, Outcome
 
 _NEWLINE = re.compile(r"\r\n?|\n")
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",  # Ahead of UTF-16's, which it starts with.
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF8: "utf-8",
+}
 
 
 @dataclass(frozen=True)
@@ -25,10 +32,12 @@ class Document:
         self.original = content
         self.findings: list[Finding] = []
         self.suppressed = 0  # How many findings its comments turn off.
-        self._bom = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
-        self._encoding = encoding
+        self._bom = next(filter(content.startswith, _BYTE_ORDER_MARKS), b"")
+        self.is_wide = self._bom not in (b"", codecs.BOM_UTF8)
+        self._encoding = _BYTE_ORDER_MARKS[self._bom] if self.is_wide else encoding
+        self._errors = "replace" if self.is_wide else "surrogateescape"
         self._edits: list[tuple[Span, str]] = []
-        self.text = content[len(self._bom) :].decode(encoding, "surrogateescape")
+        self.text = content[len(self._bom) :].decode(self._encoding, self._errors)
         self._line_starts = [0, *(match.end() for match in _NEWLINE.finditer(self.text))]
         first_newline = _NEWLINE.search(self.text)
         self.newline = first_newline[0] if first_newline else "\n"
@@ -95,6 +104,13 @@ class Document:
             )
         )
 
+    def checkpoint(self) -> tuple[int, int]:
+        return len(self._edits), len(self.findings)
+
+    def go_back_to(self, checkpoint: tuple[int, int]) -> None:
+        """Takes back the edits and findings since then. None may have been put `first`."""
+        del self._edits[checkpoint[0] :], self.findings[checkpoint[1] :]
+
     def edited_text(self) -> str:
         pieces, copied = [], 0
         for span, text in sorted(self._edits, key=_outermost_first):
@@ -107,7 +123,7 @@ class Document:
         return self._bom + self._encode(self.edited_text()) if self._edits else self.original
 
     def _encode(self, text: str) -> bytes:
-        return text.encode(self._encoding, "surrogateescape")
+        return text.encode(self._encoding, self._errors)
 
 
 def _outermost_first(edit: tuple[Span, str]) -> tuple[int, bool, int]:

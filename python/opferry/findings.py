@@ -14,6 +14,10 @@ Code = Literal[
     "parse-error",
     "timeout",
     "crash",
+    "leftover",
+    "linked-folder",
+    "name-in-string",
+    "dependency",
 ]
 
 

@@ -33,6 +33,9 @@ class ImportPlan:
     def keep(self, binding: Binding) -> None:
         self.replace(binding, as_written(binding))
 
+    def keeps(self, binding: Binding) -> bool:
+        return not binding.is_ruled or as_written(binding) in self._replacements[binding]
+
     def spell(self, target: str, use: cst.CSTNode, bindings: list[Binding]) -> str:
         """How to write a dotted name at `use`, which `bindings` served before."""
         needed, text = self._import_for(target)

@@ -17,13 +17,23 @@ _BYTES_FOR_A_PROCESS = 100_000  # About a second's work for the Python converter
 
 
 class Project:
-    """Paths are relative to the root. A file that the request does not list is never read."""
+    """Paths are relative to the root. Only a file that the request lists is converted."""
 
-    def __init__(self, root: Path, files: Iterable[str], seconds: float, jobs: int) -> None:
+    def __init__(
+        self,
+        root: Path,
+        files: Iterable[str],
+        seconds: float,
+        jobs: int,
+        vendored: Iterable[str] = (),
+    ) -> None:
         self._root = root
         self._seconds = seconds
         self._jobs = jobs or len(os.sched_getaffinity(0))
         self.given_up: dict[str, Failure] = {}
+        self.vendored = frozenset(vendored)
+        self.has_found_unlisted = False
+        self._always_run: dict[str, set[str]] = {}
         self.files = sorted(path for path in files if RUNTIME not in path.split("/"))
         self._listed = set(self.files)
 
@@ -34,6 +44,39 @@ class Project:
         """Whether the project has this file, be it listed or not."""
         return (self._root / path).is_file()
 
+    def finds(self, path: str) -> bool:
+        """Like `exists`, for a file that a result will depend on."""
+        is_unlisted = path not in self and self.exists(path)
+        self.has_found_unlisted |= is_unlisted
+        return is_unlisted or path in self
+
+    def location(self, path: str) -> Path:
+        return self._root / path
+
+    def is_own_name(self, path: str) -> bool:
+        """Whether this is a file, and no mere link to another that is listed."""
+        location = self.location(path)
+        return self.exists(path) and not (location.is_symlink() and self._target(path) in self)
+
+    def is_link_to_other_folder(self, path: str) -> bool:
+        """One that is not part of the project, and does not hold it either."""
+        if not self.location(path).is_dir():
+            return False
+        return not self._target(path) and not self._root.resolve().is_relative_to(
+            self.location(path).resolve()
+        )
+
+    def _target(self, link: str) -> str:
+        """Empty if it lies outside the project."""
+        root, real = self._root.resolve(), self.location(link).resolve()
+        return real.relative_to(root).as_posix() if real.is_relative_to(root) else ""
+
+    @staticmethod
+    def folders_above(path: str) -> Iterator[str]:
+        """From the nearest to the root, which is empty."""
+        while path:
+            yield (path := posixpath.dirname(path))
+
     def read(self, path: str) -> bytes:
         return (self._root / path).read_bytes()
 
@@ -42,12 +85,16 @@ class Project:
         wanted = [path for path in paths if path not in self.given_up]
         size = sum((self._root / path).stat().st_size for path in wanted if self.exists(path))
         processes = max(1, min(self._jobs, size // _BYTES_FOR_A_PROCESS))
+        answers = run_isolated(
+            lambda path: (work(path), self.has_found_unlisted), wanted, self._seconds, processes
+        )
         results: dict[str, _T] = {}
-        for path, result in run_isolated(work, wanted, self._seconds, processes).items():
-            if isinstance(result, Failure):
-                self.given_up[path] = result
+        for path, answer in answers.items():
+            if isinstance(answer, Failure):
+                self.given_up[path] = answer
             else:
-                results[path] = result
+                results[path], has_found_unlisted = answer
+                self.has_found_unlisted |= has_found_unlisted
         return results
 
     def modules(self) -> Iterator[str]:
@@ -69,6 +116,32 @@ class Project:
             if f"/{path}".endswith(ending)
         )
 
+    def owns(self, name: str, importer: str) -> bool:
+        """Whether the top-level module that `importer` knows by this name is the project's."""
+        return any(
+            self.finds(posixpath.join(folder, sources, file))
+            for folder in self.folders_above(importer)
+            if not (folder and self.finds(f"{folder}/__init__.py"))
+            for sources in ("", "src", "python")
+            for file in (f"{name}/__init__.py", f"{name}.py")
+        )
+
+    def files_always_run_by(self, init: str) -> set[str]:
+        """The files of a package that importing it runs, through imports under no condition."""
+        if init not in self._always_run:
+            top = posixpath.dirname(posixpath.dirname(init))
+            run = self._always_run[init] = {init}
+            pending = [init]
+            while pending:
+                path = pending.pop()
+                for name in _imported_by(self._parse(path).body):
+                    dots = len(name) - len(name.lstrip("."))
+                    base = "/".join(path.split("/")[:-dots]) if dots else top
+                    found = set(filter(self.finds, _files_of(name[dots:], base))) - run
+                    run |= found
+                    pending += found
+        return self._always_run[init]
+
     def imports_torch(self, path: str) -> bool:
         return any(is_within(module, "torch") for module in self._imports(path))
 
@@ -89,18 +162,11 @@ class Project:
         return None
 
     def _files_run_by(self, module: str, folder: str) -> Iterator[str]:
-        for part in module.split("."):
-            folder = posixpath.join(folder, part)
-            yield from (path for path in (f"{folder}/__init__.py", f"{folder}.py") if path in self)
+        return (path for path in _files_of(module, folder) if path in self)
 
     def _imports(self, path: str) -> Iterator[str]:
-        """Every name that a file imports anywhere; relative ones start with their dots."""
-        for node in ast.walk(self._parse(path)):
-            if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                prefix = "." * node.level + (f"{node.module}." if node.module else "")
-                yield from (prefix + alias.name for alias in node.names)
+        """Every name that a file imports anywhere."""
+        return _imported_by(ast.walk(self._parse(path)))
 
     def _parse(self, path: str) -> ast.Module:
         """A file that cannot be read or parsed cannot import anything either."""
@@ -109,3 +175,20 @@ class Project:
             if path not in self.given_up:
                 return ast.parse(self.read(path))
         return ast.Module([], [])
+
+
+def _files_of(module: str, folder: str) -> Iterator[str]:
+    """Those that importing `module` from `folder` would run, if they exist."""
+    for part in module.split("."):
+        folder = posixpath.join(folder, part)
+        yield from (f"{folder}/__init__.py", f"{folder}.py")
+
+
+def _imported_by(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    """Relative names start with their dots."""
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            prefix = "." * node.level + (f"{node.module}." if node.module else "")
+            yield from (prefix + alias.name for alias in node.names)

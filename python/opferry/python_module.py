@@ -12,11 +12,13 @@ import libcst as cst
 from opferry import delegation
 from opferry.build_rules import RUNTIME
 from opferry.delegated_uses import Delegate
+from opferry.dependents import Dependents
 from opferry.document import Document
 from opferry.findings import Finding, Outcome, unsupported
 from opferry.import_plan import ImportPlan
 from opferry.member_uses import MemberUses
 from opferry.named_uses import NO_RULE, NamedUses
+from opferry.python_leftovers import PythonLeftovers
 from opferry.python_rules import RuleTable
 from opferry.receivers import Receivers
 from opferry.script import Script, UnreadableScriptError
@@ -78,10 +80,15 @@ def needs_reading(content: bytes, rules: RuleTable) -> bool:
 
 
 def convert_module(
-    path: str, content: bytes, rules: RuleTable, mode: Delegation
+    path: str,
+    content: bytes,
+    rules: RuleTable,
+    mode: Delegation,
+    dependents: Dependents | None = None,
 ) -> ConvertedModule:
+    """With `dependents`, what the file goes on needing of PyTorch is reported too."""
     try:
-        result = _convert(Script(path, content), rules, mode)
+        result = _convert(Script(path, content), rules, mode, dependents)
         if result.content != content and not _is_as_valid(result.content, content):
             raise UnreadableScriptError("the edits would not leave it valid Python")
         return result
@@ -99,7 +106,9 @@ def convert_module(
     return ConvertedModule(content, document.findings, lacks_delegate=is_lacking)
 
 
-def _convert(script: Script, rules: RuleTable, mode: Delegation) -> ConvertedModule:
+def _convert(
+    script: Script, rules: RuleTable, mode: Delegation, dependents: Dependents | None
+) -> ConvertedModule:
     bindings = [
         replace(binding, is_vendors=rules.leads_to_vendors_rule(binding.imported))
         for binding in find_bindings(script)
@@ -133,7 +142,10 @@ def _convert(script: Script, rules: RuleTable, mode: Delegation) -> ConvertedMod
         is_wanted,
     )
     # All markers are placed first, since an edit may start at the very beginning of a line.
-    for edit in [*members.plan(), *names.plan(uses)]:
+    edits = [*members.plan(), *names.plan(uses)]
+    if dependents:
+        PythonLeftovers(script, suppressions, dependents).report(filter(imports.keeps, bindings))
+    for edit in edits:
         edit()
     imports.apply()
     return ConvertedModule(
@@ -141,7 +153,7 @@ def _convert(script: Script, rules: RuleTable, mode: Delegation) -> ConvertedMod
         script.document.findings,
         delegate.helpers if delegate else {},
         suppressions.notes(),
-        suppressions.count,
+        script.document.suppressed,
         lacks_delegate=mode == "now" and not delegate and (imports_torch or bool(unbound)),
     )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from opferry.findings import Outcome
 
@@ -28,6 +28,8 @@ class RuleTable:
         self._names: dict[str, Rule] = {}
         self._members: dict[tuple[str, str], Rule] = {}
         for row in rows:
+            if row["kind"] not in get_args(Kind):
+                continue
             rule = _read(row)
             is_operator = rule.api.endswith("__")
             if row["kind"] == "python" or (row["kind"] == "python_method" and not is_operator):

@@ -6,16 +6,21 @@ install over each other, so asking for either could break a working installation
 
 import re
 import tomllib
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from opferry.document import Document, Span
 from opferry.findings import caveat, unanalysed, unsupported
+from opferry.suppressions import TextSuppressions
 
 API = "torch requirement"
 DROPPED = caveat(
     "PyTorch is no longer required, and the target is not listed in its place",
     "install the target's CPU or GPU build first, then use `pip install --no-build-isolation`",
 )
+# Where `check` does not insist on it: in a tool's own table, or a file in UTF-16.
+_DROPPED_TOO = replace(DROPPED, code="dependency")
 LEFT = unsupported(
     "this requirement would install PyTorch, and cannot be dropped safely",
     "remove it by hand",
@@ -24,8 +29,31 @@ LEFT = unsupported(
 
 _TORCH = re.compile(r"\s*torch\s*($|[\[(<>=!~;@#\\{%]|--)", re.IGNORECASE)
 _TOML_STRING = re.compile(r"""\"(?:[^"\\\r\n]|\\.)*\"|'[^'\r\n]*'""")
+_TOML_ENTRY = re.compile(
+    r"""^[ \t]*["']?torch["']?[ \t]*=[ \t]*(?:\[[^\]]*(?:\](?=[^\n]*\})[^\]]*)*\])?.*\n?"""
+    r"|^\[.*\.torch\].*(?:\n(?![\[\r\n]).*)*\n?",
+    re.IGNORECASE | re.MULTILINE,
+)
 _CFG_SECTION = re.compile(r"\[(.*)\]")
 _CFG_KEY = re.compile(r"([^\s=:#;][^=:]*?)\s*[=:][ \t]*")
+
+_STANDARD_LISTS = [
+    "build-system.requires",
+    "project.dependencies",
+    "project.optional-dependencies.*",
+]
+_LISTS_OF_TOOLS = [
+    "dependency-groups.*",
+    "tool.hatch.envs.*.dependencies",
+    "tool.pdm.dev-dependencies.*",
+    "tool.poetry.dependencies",
+    "tool.poetry.dev-dependencies",
+    "tool.poetry.extras.*",
+    "tool.poetry.group.*.dependencies",
+    "tool.uv.dev-dependencies",
+    "tool.uv.extra-build-dependencies.*",
+    "tool.uv.sources",
+]
 
 KEYWORDS = {"install_requires", "setup_requires", "tests_require", "extras_require"}
 
@@ -35,17 +63,21 @@ def names_torch(requirement: str) -> bool:
 
 
 def convert_requirements_file(document: Document) -> None:
+    suppressions = TextSuppressions(document)
     is_continued = is_dropped = False
     for line in document.lines():
         text = document[line]
-        if not is_continued and (is_dropped := names_torch(text)):
-            document.report(line.start, API, DROPPED)
+        if not is_continued:
+            is_dropped = names_torch(text) and not suppressions.take_at(line.start)
+            if is_dropped:
+                document.report(line.start, API, _DROPPED_TOO if document.is_wide else DROPPED)
         if is_dropped:
             document.replace(line, "")
         is_continued = text.rstrip("\r\n").endswith("\\")
 
 
 def convert_setup_cfg(document: Document) -> None:
+    suppressions = TextSuppressions(document)
     section = key = ""
     for line in document.lines():
         text = document[line]
@@ -55,7 +87,8 @@ def convert_setup_cfg(document: Document) -> None:
         elif assignment := _CFG_KEY.match(text):
             key = assignment[1].replace("-", "_")
             value = Span(line.start + assignment.end(), line.start + len(text.rstrip("\r\n")))
-        if section == "options.extras_require" or (section == "options" and key in KEYWORDS):
+        is_list = section == "options.extras_require" or (section == "options" and key in KEYWORDS)
+        if is_list and not suppressions.take_at(line.start):
             _convert_cfg_value(document, value, shares_line=value != line)
 
 
@@ -73,50 +106,62 @@ def _convert_cfg_value(document: Document, value: Span, shares_line: bool) -> No
 
 def convert_pyproject(document: Document) -> None:
     try:
-        wanted, count = _without_torch(document.text)
+        wanted, left, in_tools = _without_torch(document.text)
     except tomllib.TOMLDecodeError as error:
         outcome = unanalysed(f"this is not valid TOML: {error}", "correct it and convert again")
         document.report(0, "pyproject.toml", outcome)
         return
-    # tomllib gives no positions. So try each likely string, and let the parser say if it was one.
-    left = count
-    for item in _strings_naming_torch(document):
-        span = document.list_item(item)
+    # tomllib gives no positions. So try each likely place, and let the parser say if it was one.
+    outcomes = {(left - 1, in_tools): DROPPED, (left, in_tools - 1): _DROPPED_TOO}
+    suppressions = TextSuppressions(document)
+    for start, span in _places_naming_torch(document):
         try:
             trial = _without_torch(document.text[: span.start] + document.text[span.end :])
         except tomllib.TOMLDecodeError:
             continue
-        if trial == (wanted, count - 1):
-            document.replace(span, "")
-            document.report(item.start, API, DROPPED)
-            left -= 1
+        if trial[0] == wanted and (found := outcomes.get(trial[1:])):
+            left -= found is DROPPED
+            if not suppressions.take_at(start):
+                document.replace(span, "")
+                document.report(start, API, found)
     if left:
         document.report(max(document.text.lower().find("torch"), 0), API, LEFT)
 
 
-def _strings_naming_torch(document: Document) -> list[Span]:
-    strings = _TOML_STRING.finditer(document.text)
-    return [Span(*string.span()) for string in strings if names_torch(string[0][1:-1])]
+def _places_naming_torch(document: Document) -> Iterator[tuple[int, Span]]:
+    """Where each starts, and what would have to go."""
+    for string in _TOML_STRING.finditer(document.text):
+        if names_torch(string[0][1:-1]):
+            yield string.start(), document.list_item(Span(*string.span()))
+    yield from ((each.start(), Span(*each.span())) for each in _TOML_ENTRY.finditer(document.text))
 
 
-def _without_torch(text: str) -> tuple[dict[str, Any], int]:
-    """The settings less their requirements of PyTorch, and how many of those there were."""
+def _without_torch(text: str) -> tuple[dict[str, Any], int, int]:
+    """The settings less their requirements of PyTorch, and how many of those there were.
+
+    The first count is of those that pip reads, and the second of those in the tables of tools.
+    """
     settings = tomllib.loads(text)
-    project = _table(settings, "project")
-    lists = [
-        _table(settings, "build-system").get("requires"),
-        project.get("dependencies"),
-        *_table(project, "optional-dependencies").values(),
+    counts = [
+        sum(_remove_torch(each) for path in paths for each in _values_at(settings, path.split(".")))
+        for paths in (_STANDARD_LISTS, _LISTS_OF_TOOLS)
     ]
-    count = 0
-    for requirements in lists:
-        if isinstance(requirements, list):
-            kept = [each for each in requirements if not names_torch(str(each))]
-            count += len(requirements) - len(kept)
-            requirements[:] = kept
-    return settings, count
+    return settings, counts[0], counts[1]
 
 
-def _table(settings: dict[str, Any], name: str) -> dict[str, Any]:
-    table = settings.get(name)
-    return table if isinstance(table, dict) else {}
+def _values_at(table: object, keys: list[str]) -> Iterator[object]:
+    if not keys:
+        yield table
+    elif isinstance(table, dict):
+        for value in table.values() if keys[0] == "*" else [table.get(keys[0])]:
+            yield from _values_at(value, keys[1:])
+
+
+def _remove_torch(requirements: object) -> int:
+    """From a list, or from a table by name. Returns how many there were."""
+    if not isinstance(requirements, list | dict):
+        return 0
+    found = [each for each in requirements if names_torch(str(each))]
+    for each in found:
+        requirements.pop(each if isinstance(requirements, dict) else requirements.index(each))
+    return len(found)

@@ -19,6 +19,7 @@ class Result:
     inline: dict[str, str] = field(default_factory=dict)  # C++ to be converted first.
     suppressed: int = 0
     provisional: bool = False  # An interpreter with PaConvert would convert more.
+    is_transient: bool = False  # It depends on more than the listed files, so it is not cached.
 
     @classmethod
     def of(cls, document: Document, runtime: Iterable[str] = ()) -> "Result":
@@ -34,11 +35,13 @@ class Result:
             self.notes += part.notes
             self.suppressed += part.suppressed
             self.provisional |= part.provisional
+            self.is_transient |= part.is_transient
 
     def give_up(self, path: str, failure: Failure) -> None:
         """Takes back what earlier stages made of the file."""
         message = f"the file is copied unchanged: {failure.reason}"
         document = Document(path, b"")
         document.report(0, "", Outcome("unanalysed", failure.code, message, _HINTS[failure.code]))
+        self.is_transient = True
         self.changed.pop(path, None)
         self.findings = [each for each in self.findings if each.file != path] + document.findings

@@ -12,6 +12,12 @@ _COPYING_FUNCTIONS = {"dict", "list", "set", "sorted", "tuple"}
 
 
 def drop_torch_requirements(script: Script) -> None:
+    for string in requirement_strings(script):
+        if any(map(requirements.names_torch, requirement_lines(string))):
+            _drop(script, string, string_value(string) or "")
+
+
+def requirement_strings(script: Script) -> Iterator[cst.CSTNode]:
     pending = list(_requirement_lists(script))
     seen: set[cst.CSTNode] = set()
     while pending:
@@ -19,11 +25,14 @@ def drop_torch_requirements(script: Script) -> None:
         if node in seen:
             continue
         seen.add(node)
-        text = string_value(node)
-        if text is None:
+        if string_value(node) is None:
             pending += _sources(script, node)
-        elif any(map(requirements.names_torch, text.replace("\\n", "\n").splitlines())):
-            _drop(script, node, text)
+        else:
+            yield node
+
+
+def requirement_lines(string: cst.CSTNode) -> list[str]:
+    return (string_value(string) or "").replace("\\n", "\n").splitlines()
 
 
 def _requirement_lists(script: Script) -> Iterator[cst.CSTNode]:

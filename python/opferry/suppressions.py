@@ -2,13 +2,15 @@
 
 import re
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import libcst as cst
 
+from opferry.document import Document
 from opferry.script import Script
 
-_COMMAND = re.compile(r"#\s*opferry:\s*([A-Za-z-]+)")
+_COMMAND = re.compile(r"(?:#|//|/\*)[ \t]*opferry:[ \t]*([A-Za-z-]+)")
 
 
 @dataclass
@@ -19,18 +21,23 @@ class _Range:
     was_used: bool = False
 
 
-class Suppressions:
-    def __init__(self, script: Script) -> None:
-        self.count = 0
-        self._script = script
+class TextSuppressions:
+    """Without `comments`, as offsets and texts, whatever looks like a comment is taken for one."""
+
+    def __init__(
+        self, document: Document, comments: Iterable[tuple[int, str]] | None = None
+    ) -> None:
+        self._document = document
         self._ranges: list[_Range] = []
         self._mistakes: list[tuple[int, str]] = []
+        if comments is None:
+            comments = ((found.start(), found[0]) for found in _COMMAND.finditer(document.text))
         opened = None
-        for comment in script.find(cst.Comment):
-            found = _COMMAND.search(comment.value)
+        for offset, comment in comments:
+            found = _COMMAND.search(comment)
             if not found or found[1] == "unsupported":  # The latter is our own marker.
                 continue
-            command, line = found[1], self._line(comment)
+            command, line = found[1], document.line_number(offset)
             if command == "ignore":
                 self._ranges.append(_Range(line, line, line))
             elif command == "ignore-next-line":
@@ -44,19 +51,28 @@ class Suppressions:
             else:
                 self._mistakes.append((line, f"'opferry: {command}' means nothing here"))
 
-    def take(self, node: cst.CSTNode) -> bool:
+    def take_at(self, offset: int) -> bool:
         """Whether a use is turned off. If so, it is counted."""
-        line = self._line(node)
+        line = self._document.line_number(offset)
         covering = [each for each in self._ranges if each.first <= line <= each.last]
         for each in covering:
             each.was_used = True
-        self.count += bool(covering)
+        self._document.suppressed += bool(covering)
         return bool(covering)
 
     def notes(self) -> list[str]:
         unused = [each.comment_line for each in self._ranges if not each.was_used]
         remarks = self._mistakes + [(line, "this comment suppresses nothing") for line in unused]
-        return [f"{self._script.document.path}:{line}: {text}" for line, text in remarks]
+        return [f"{self._document.path}:{line}: {text}" for line, text in remarks]
 
-    def _line(self, node: cst.CSTNode) -> int:
-        return self._script.document.line_number(self._script.span(node).start)
+
+class Suppressions(TextSuppressions):
+    """Those of a Python file."""
+
+    def __init__(self, script: Script) -> None:
+        comments = [(script.span(each).start, each.value) for each in script.find(cst.Comment)]
+        super().__init__(script.document, comments)
+        self._script = script
+
+    def take(self, node: cst.CSTNode) -> bool:
+        return self.take_at(self._script.span(node).start)

@@ -10,17 +10,22 @@ from rules.harness.tables import load_rules
 
 
 @pytest.fixture(scope="session")
-def rule_table():
+def rule_rows():
     """The rows, as the program hands them over."""
     texts = ("to", "unsupported", "caveat", "hint")
-    return RuleTable(
+    return [
         {"id": rule.id, "kind": kind, "name": name}
         | {key: rule.fields.get(key, "") for key in texts}
         for rule in load_rules(python=True)
         for kind, names in rule.fields.items()
         if kind.startswith("python")
         for name in ([names] if isinstance(names, str) else names)
-    )
+    ]
+
+
+@pytest.fixture(scope="session")
+def rule_table(rule_rows):
+    return RuleTable(rule_rows)
 
 
 @dataclass
