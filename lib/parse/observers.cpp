@@ -154,8 +154,9 @@ void ProblemCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   } else if (is_error) {
     unplaced_ = describe(diagnostic);
     names_clash_ |= llvm::is_contained<unsigned>(
-        {clang::diag::err_ambiguous_reference, clang::diag::err_redefinition,
-         clang::diag::err_redefinition_different_kind, clang::diag::err_using_decl_conflict_reverse,
+        {clang::diag::err_ambiguous_reference, clang::diag::err_ovl_ambiguous_call,
+         clang::diag::err_redefinition, clang::diag::err_redefinition_different_kind,
+         clang::diag::err_using_decl_conflict_reverse,
          clang::diag::err_redefinition_different_namespace_alias,
          clang::diag::err_tag_definition_of_typedef,
          clang::diag::err_redefinition_different_typedef},

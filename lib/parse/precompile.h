@@ -16,6 +16,8 @@ inline constexpr std::string_view kSharedHeader = R"(
 #include <ATen/cuda/CUDAContext.h>
 #include <c10/cuda/CUDAGuard.h>
 #endif
+// In a file that does not include <torch/cuda.h>, torch::cuda is at::cuda.
+namespace torch::cuda { using namespace at::cuda; }
 )";
 
 /// Precompiles the shared header into `output`, which appears whole or not at all. Returns the

@@ -120,6 +120,13 @@ def test_names_that_only_the_shared_header_declares_do_not_clash(converted):
     assert (result.output / "a.cpp").read_text().startswith(CONVERTED)
 
 
+def test_torch_cuda_leads_to_the_names_of_at_cuda(converted):
+    source = "#include <c10/cuda/CUDAStream.h>\n#include <torch/types.h>\n"
+    source += "torch::cuda::CUDAStream now() { return torch::cuda::getCurrentCUDAStream(); }\n"
+    text = (converted({"a.cpp": source}).output / "a.cpp").read_text()
+    assert "opferry::Stream now() { return opferry::current_stream(); }" in text
+
+
 def test_flags_come_from_a_database_or_the_command_line(project, tmp_path):
     outside = project({"settings.h": "#define AXIS (FIRST + 1)\n", "torchy.h": INCLUDE}, "out side")
     source = project({"a.cpp": '#include "settings.h"\n' + SOURCE.replace("(0)", "(AXIS)")})
