@@ -206,11 +206,56 @@ rules:
       - gpu: "{ at::cuda::CUDAEvent event(cudaEventExternal); event.record(); event.synchronize(); return event.query(); }"
 
   - id: cuda.event.generic
-    api: [at::Event, at::Event::*]
-    unsupported: Only CUDA events are converted.
-    hint: Use at::cuda::CUDAEvent.
+    type: at::Event
+    to: opferry::DeviceEvent
+    include: opferry/cuda/device_event.h
     examples:
-      - compile: "{ const c10::Event event(at::kCUDA); return 1; }"
+      - gpu: "{ const torch::Event event(torch::kCUDA); event.synchronize(); return std::tuple(event.query(), event.device(), event.eventId() == nullptr); }"
+
+  - id: cuda.event.generic.members
+    constructor: at::Event
+    method:
+      - at::Event::block
+      - at::Event::device
+      - at::Event::device_index
+      - at::Event::device_type
+      - at::Event::elapsedTime
+      - at::Event::eventId
+      - at::Event::flag
+      - at::Event::query
+      - at::Event::record
+      - at::Event::recordOnce
+      - at::Event::synchronize
+      - at::Event::was_marked_for_recording
+    keep: true
+    examples:
+      - gpu: "{ c10::Event event(at::kCUDA); event.record(at::cuda::getCurrentCUDAStream()); return std::tuple(event.device(), event.device_index(), event.device_type(), event.was_marked_for_recording(), event.eventId() != nullptr); }"
+      - gpu: "{ auto side = at::cuda::getStreamFromPool(); c10::Event event(at::kCUDA); event.recordOnce(side); event.synchronize(); keep_busy(side); event.recordOnce(side); const bool once = event.query(); event.record(side); const bool again = event.query(); event.synchronize(); return std::tuple(once, again, side.query()); }"
+      - gpu: "{ auto side = at::cuda::getStreamFromPool(); c10::Event start(at::kCUDA), end(at::kCUDA); start.record(side); end.record(side); end.synchronize(); return start.elapsedTime(end); }"
+      - gpu: "{ const c10::Event start(at::kCUDA), end(at::kCPU); return start.elapsedTime(end); }"
+      - gpu: "{ c10::Event event(at::kCPU); event.record(at::cuda::getCurrentCUDAStream()); return 1; }"
+      - gpu: "{ c10::Event event(at::kCPU); event.record(c10::Stream(c10::Stream::DEFAULT, at::kCPU)); return 1; }"
+      - gpu: "{ c10::Event event(at::kCUDA); event.record(at::cuda::getCurrentCUDAStream()); event.block(c10::Stream(c10::Stream::DEFAULT, at::kCPU)); return 1; }"
+
+  - id: cuda.event.generic.flag_type
+    type: at::EventFlag
+    to: opferry::EventFlag
+    include: opferry/cuda/device_event.h
+    examples:
+      - gpu: "{ const c10::EventFlag flag = c10::Event(at::kCUDA).flag(); return flag == c10::EventFlag::PYTORCH_DEFAULT; }"
+
+  - id: cuda.event.generic.flags
+    constant: [at::EventFlag::PYTORCH_DEFAULT, at::EventFlag::BACKEND_DEFAULT]
+    to: opferry::EventFlag::$name
+    include: opferry/cuda/device_event.h
+    examples:
+      - gpu: "{ auto side = at::cuda::getStreamFromPool(); const auto timed = c10::EventFlag::BACKEND_DEFAULT; c10::Event start(at::kCUDA, timed), end(at::kCUDA, timed); start.record(side); keep_busy(side); end.record(side); end.synchronize(); return start.elapsedTime(end) > 10; }"
+
+  - id: cuda.stream.wait
+    method: at::Stream::wait
+    keep: true
+    examples:
+      - gpu: "{ auto busy = at::cuda::getStreamFromPool(), waiting = at::cuda::getStreamFromPool(); torch::Event event(torch::kCUDA); keep_busy(busy); event.record(busy); waiting.unwrap().wait(event); const bool before = waiting.query(); waiting.synchronize(); return std::pair(before, event.query()); }"
 
   - id: cuda.stream.guard.new
     constructor:
