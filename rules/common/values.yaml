@@ -293,6 +293,62 @@ rules:
     examples:
       - at::get_num_threads() >= 1
 
+  - id: parallel.backend.openmp
+    macro: AT_PARALLEL_OPENMP
+    to: OPFERRY_PARALLEL_OPENMP
+    include: opferry/tensor.h
+    examples:
+      - AT_PARALLEL_OPENMP
+      - |
+        {
+        #ifdef AT_PARALLEL_OPENMP
+          return 1;
+        #else
+          return 0;
+        #endif
+        }
+
+  - id: parallel.backend.native
+    macro: AT_PARALLEL_NATIVE
+    to: OPFERRY_PARALLEL_NATIVE
+    include: opferry/tensor.h
+    examples:
+      - |
+        {
+        #if defined(AT_PARALLEL_NATIVE) && !AT_PARALLEL_NATIVE
+          return 1;
+        #else
+          return 0;
+        #endif
+        }
+
+  - id: parallel.backend.tbb
+    macro: AT_PARALLEL_NATIVE_TBB
+    to: OPFERRY_PARALLEL_NATIVE_TBB # Like PyTorch's, it is not defined.
+    examples:
+      - |
+        {
+        #ifdef AT_PARALLEL_NATIVE_TBB
+          return 1;
+        #else
+          return 0;
+        #endif
+        }
+
+  - id: parallel.backend.threaded
+    macro: INTRA_OP_PARALLEL
+    to: OPFERRY_INTRA_OP_PARALLEL
+    include: opferry/tensor.h
+    examples:
+      - |
+        {
+        #ifdef INTRA_OP_PARALLEL
+          return 1;
+        #else
+          return 0;
+        #endif
+        }
+
   - id: parallel.grain_size
     constant: at::internal::GRAIN_SIZE
     to: opferry::GRAIN_SIZE

@@ -8,7 +8,13 @@
 
 #ifdef _OPENMP
 #include <omp.h>
+
+#define OPFERRY_INTRA_OP_PARALLEL
 #endif
+
+// Which back end the loops have. As in PyTorch's wheels, the answer does not depend on -fopenmp.
+#define OPFERRY_PARALLEL_OPENMP 1
+#define OPFERRY_PARALLEL_NATIVE 0
 
 namespace opferry {
 
