@@ -65,7 +65,7 @@ rules:
     unsupported: converted C++ cannot reach into the graph of gradients
     hint: Export forward and backward as plain functions, and join them in Python.
     examples:
-      - x.requires_grad_()
+      - x.is_leaf()
 
   - id: unsupported.grad_mode
     api:

@@ -11,6 +11,31 @@ rules:
     examples:
       - std::make_tuple(x.requires_grad(), undefined.requires_grad())
 
+  - id: tensor.set_requires_grad
+    method: [at::Tensor::set_requires_grad, at::Tensor::requires_grad_]
+    to: opferry::$name($self, $args)
+    caveat: >-
+      This sets Paddle's stop_gradient. Maths in C++ on the tensor still records no gradient. If the
+      tensor was made in C++, earlier copies of the variable do not see the change.
+    include: opferry/autograd/leaf.h
+    examples:
+      - torch::zeros_like(x).set_requires_grad(true).requires_grad()
+      - "{ x.requires_grad_(); const bool on = x.requires_grad(); x.requires_grad_(false); return std::pair(on, x.requires_grad()); }"
+      - "{ x.set_requires_grad(true); const auto copy = x; copy.set_requires_grad(false); return x.requires_grad(); }"
+      - "{ x.view(-1).requires_grad_(); return x.requires_grad(); }"
+      - xl.requires_grad_(false)
+      - xl.requires_grad_()
+      - xl.set_requires_grad(true)
+      - undefined.requires_grad_()
+
+  - id: tensor.increment_version
+    function: [torch::autograd::increment_version, torch::autograd::impl::bump_version]
+    to: opferry::increment_version($args)
+    include: opferry/gradient.h
+    examples:
+      - "#include <torch/csrc/autograd/VariableTypeUtils.h> { torch::autograd::increment_version(x); return x; }"
+      - "{ torch::autograd::impl::bump_version(undefined); return 1; }"
+
   - id: tensor.is_sparse_csr
     method: at::Tensor::is_sparse_csr
     to: $self.is_sparse_csr_tensor()

@@ -124,6 +124,28 @@ def test_a_saved_tensor_that_changes_is_noticed(original, converted):
             y.sum().backward()
 
 
+def test_a_write_that_cpp_announces_is_noticed(original, converted):
+    for side in (original, converted):
+        y = side.ops.layered.exp(side.tensor(3, grad=True))
+        side.module.touch(y)
+        with pytest.raises(BACKWARD_ERRORS, match="modified by an inplace operation"):
+            y.sum().backward()
+
+
+def test_cpp_decides_which_leaves_get_a_gradient(agree):
+    def scenario(side):
+        made, asked, frozen = side.module.parameter(), side.tensor(3), side.tensor(3, grad=True)
+        side.module.require(asked, True)
+        side.module.require(frozen, False)
+        product = made * asked * frozen
+        with pytest.raises(RuntimeError, match="leaf"):
+            side.module.require(product, False)
+        product.sum().backward()
+        return side.grad(made), side.grad(asked), side.grad(frozen)
+
+    assert [grad is not None for grad in agree(scenario)] == [True, True, False]
+
+
 def test_nothing_is_recorded_with_gradients_off(agree):
     def scenario(side):
         x = side.tensor(2, 3, grad=True)

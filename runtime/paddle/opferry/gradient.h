@@ -1,6 +1,8 @@
-// Whether Paddle's autograd wants a tensor's gradient.
+// What Paddle's autograd knows of a tensor: whether it wants a gradient, and whether it has
+// changed.
 #pragma once
 
+#include "opferry/error.h"
 #include "opferry/target/types.h"
 
 // libpaddle exports these, but the wheel has no header for them.
@@ -23,6 +25,12 @@ namespace opferry {
 inline bool requires_grad(const Tensor& self) {
   egr::AutogradMeta* meta = egr::EagerUtils::nullable_autograd_meta(self);
   return egr::EagerUtils::ComputeRequireGrad(true, meta);
+}
+
+/// Says that `tensor` was written to, so that a backward which saved it or a view of it raises.
+inline void increment_version(Tensor tensor) {
+  OPFERRY_CHECK(tensor.defined(), "An undefined tensor has no version");
+  tensor.bump_inplace_version();
 }
 
 }  // namespace opferry

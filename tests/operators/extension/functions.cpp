@@ -157,6 +157,9 @@ PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
   });
   m.def("around", &around, py::call_guard<py::gil_scoped_release>());
   m.def("scale", &scale);
+  m.def("touch", [](const Tensor& x) { torch::autograd::impl::bump_version(x.view(-1)); });
+  m.def("require", [](const Tensor& x, bool required) { x.requires_grad_(required); });
+  m.def("parameter", [] { return torch::ones({3}).set_requires_grad(true); });
 
   struct Total {
     Tensor sum;
