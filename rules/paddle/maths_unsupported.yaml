@@ -3,11 +3,8 @@ version: 1
 rules:
   - id: maths.layers
     api:
-      - at::conv1d
-      - at::conv2d
-      - at::conv3d
-      - at::conv_transpose*
-      - at::convolution*
+      - at::conv_*
+      - at::convolution_*
       - at::max_pool*
       - at::avg_pool*
       - at::adaptive_*

@@ -190,6 +190,26 @@ def masked(draw: Draw) -> Arguments:
     return {"a": draw.tensor(shape), "c": mask, "n": draw.randint(0, 9)}
 
 
+def convolved(draw: Draw) -> Arguments:
+    """`dims` holds the stride, the padding, the dilation and the output padding."""
+    rank, groups, is_transposed = draw.randint(1, 3), draw.randint(1, 2), draw.random() < 0.5
+    inputs, outputs, dtype = draw.randint(1, 2), draw.randint(1, 2), draw.choice(FLOATS)
+    channels = [inputs * groups, outputs] if is_transposed else [outputs * groups, inputs]
+    batch = draw.choices([0, 1, 2], weights=[1, 10, 10])
+    stride, padding, dilation = draw.randint(1, 3), draw.randint(0, 2), draw.randint(1, 2)
+    # PyTorch's back ends disagree on a transposed convolution that leaves nothing of a dimension.
+    least = 2 * padding + 1 if is_transposed else 1
+    shapes = {
+        "a": [*batch, inputs * groups, *draw.choices(range(least, 7), k=rank)],
+        "b": [*channels, *draw.choices(range(1, 4), k=rank)],
+        "c": [outputs * groups],
+    }
+    steps = [stride, padding, dilation, draw.randrange(max(stride, dilation))]
+    # Small whole numbers, so that a sum is the same in any order and at any width.
+    tensors = {name: draw.tensor(shape, dtype, range(-2, 3)) for name, shape in shapes.items()}
+    return tensors | {"dims": steps, "n": groups, "flag": is_transposed}
+
+
 _ALL = "at::indexing::Slice()"
 _BINARY = "add sub mul div floor_divide remainder fmod pow atan2 maximum eq lt bitwise_xor"
 _UNARY = "abs neg sign relu round sqrt exp log tanh sigmoid isnan logical_not bitwise_not"
@@ -266,6 +286,9 @@ FAMILIES: dict[Callable[[Draw], Arguments], list[str]] = {
         f"values_of(a.index({{{_ALL}, b, c}}))",
         'values_of(a.index({n, "...", at::indexing::None, b}))',
         f"a.index_put_({{b, {_ALL}, c}}, 1)",
+    ],
+    convolved: [
+        "values_of(at::convolution(a, b, c, dims[0], dims[1], dims[2], flag, flag * dims[3], n))"
     ],
     masked: [f"values_of(a.index({{{_ALL}, c}}))", f"a.index_put_({{{_ALL}, c}}, n)"],
 }

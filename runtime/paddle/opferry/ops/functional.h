@@ -1,25 +1,14 @@
-// The calls of `torch::nn::functional` that take a class of options. `pad` is in padding.h.
+// The calls of `torch::nn::functional` that take a class of options. `pad` is in padding.h, and the
+// convolutions are in functional_convolution.h.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 
+#include "opferry/ops/func_options.h"
 #include "opferry/ops/statistics.h"
 
 namespace opferry {
-
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define OPFERRY_DETAIL_OPTION(Type, name, initial) \
- public:                                           \
-  auto& name(Type value) {                         \
-    name##_ = value;                               \
-    return *this;                                  \
-  }                                                \
-  Type name() const { return name##_; }            \
-                                                   \
- private:                                          \
-  Type name##_ = initial
-// NOLINTEND(bugprone-macro-parentheses)
 
 class NormalizeFuncOptions {
   OPFERRY_DETAIL_OPTION(double, p, 2);
@@ -35,8 +24,6 @@ class SoftmaxFuncOptions {
  public:
   SoftmaxFuncOptions(int64_t dim) : dim_(dim) {}
 };
-
-#undef OPFERRY_DETAIL_OPTION
 
 inline Tensor normalize(const Tensor& self, const NormalizeFuncOptions& options = {}) {
   const Tensor length = opferry::norm(self, options.p(), options.dim(), true);
