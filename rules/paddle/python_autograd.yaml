@@ -240,7 +240,7 @@ rules:
     python: [torch.autograd.forward_ad.*, torch.func.*, torch.vmap]
     unsupported: Paddle has neither forward-mode differentiation nor function transforms
     hint: use reverse mode, or a loop
-    examples: ["torch.func.jacfwd(abs)"]
+    examples: ["torch.func.vmap(abs)"]
 
   - id: py.testing.assert_close
     python: torch.testing.assert_close

@@ -58,10 +58,11 @@ rules:
         torch.equal(first, torch.rand(4))
 
   - id: py.new_tensor
-    python_method: torch.Tensor.new_tensor
+    python_method: [torch.Tensor.new_tensor, torch.Tensor.new]
     to: opferry_runtime.tensors.$name
     examples:
       - "xd.new_tensor([0.1]), xl.new_tensor([1.5], dtype=torch.float32), x.new_tensor(a)"
+      - "xd.new([1, 2]), xl.new(2, 3).zero_(), x.new(v.shape).shape, x.new()"
 
   - id: py.pieces
     python:

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import paddle
+
+from ._operands import HALVES, cast, count
+from ._writing import write
 
 
 def _ntuple(n: int, name: str = "parse") -> Callable[[Any], tuple[Any, ...]]:
@@ -112,3 +116,31 @@ class Conv2d(_Convolution, paddle.nn.Conv2d):  # type: ignore[misc]
 
 class Conv3d(_Convolution, paddle.nn.Conv3d):  # type: ignore[misc]
     _rank = 3
+
+
+def batch_norm(
+    input: Any,
+    running_mean: Any,
+    running_var: Any,
+    weight: Any = None,
+    bias: Any = None,
+    training: bool = False,
+    momentum: float = 0.1,
+    eps: float = 1e-5,
+) -> Any:
+    """Paddle's needs running statistics, and keeps the biased variance in them."""
+    normalise = functools.partial(paddle.nn.functional.batch_norm, epsilon=eps)
+    if not training:
+        return normalise(input, running_mean, running_var, weight, bias, use_global_stats=True)
+    channels = input.shape[1]
+    samples = count(input) // channels
+    if samples == 1:
+        raise ValueError("batch statistics need more than one value for each channel")
+    dtype = paddle.float32 if input.dtype in HALVES else input.dtype
+    mean, variance = (paddle.zeros([channels], dtype, device=input.place) for _ in range(2))
+    result = normalise(input, mean, variance, weight, bias, training=True, momentum=0.0)
+    with paddle.no_grad():
+        for running, latest in (running_mean, mean), (running_var, variance / (1 - 1 / samples)):
+            if running is not None:
+                write(running, running * (1 - momentum) + cast(latest, running.dtype) * momentum)
+    return result

@@ -170,6 +170,16 @@ def new_tensor(
     return paddle.tensor(data, dtype=dtype, device=place, requires_grad=requires_grad)
 
 
+@method
+def new(input: Tensor, *args: Any, device: Any = None) -> Tensor:
+    """Takes either the sizes or the values."""
+    sizes = args[0] if len(args) == 1 and isinstance(args[0], paddle.Size) else args or [0]
+    if not all(isinstance(each, int) for each in sizes):
+        return new_tensor(input, *args, device=device)
+    place = input.place if device is None else devices.place_of(device)
+    return paddle.empty(list(sizes), input.dtype, device=place)
+
+
 class _Memory:
     """Shows NumPy a tensor's memory, and keeps it alive."""
 

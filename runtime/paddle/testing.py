@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numbers
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -192,6 +193,8 @@ def gradcheck(
     **modes: bool | None,
 ) -> bool:
     """Compares whole Jacobians, by central differences. The three flags change nothing."""
+    if modes.pop("check_forward_ad", False):
+        warnings.warn("Paddle has no forward mode, so only backward is checked", stacklevel=2)
     for name, is_asked in modes.items():
         if bool(is_asked) != (name == "check_backward_ad"):
             raise NotImplementedError(f"gradcheck on Paddle cannot do {name}={is_asked}")
