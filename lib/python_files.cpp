@@ -161,7 +161,8 @@ PythonConversion convert_python_files(const Project& project, const Options& opt
     files.emplace_back(file.string());
     if (is_source_name(file) || sources.contains(file)) continue;
     read.add(project.root() / file);
-    (is_vendored(project.root(), file) ? vendored : others).push_back(file);
+    // With the slash, the name of a linked folder counts too.
+    (is_vendored(project.root(), file / "") ? vendored : others).push_back(file);
     if (needs_converter(project.root(), file, has_rules)) scripts.push_back(file);
   }
   if (scripts.empty() && others.empty()) return {};

@@ -67,12 +67,9 @@ class Dependents:
         name = _normalized(found[1])
         if name in ("torch", "pytorch", "libtorch"):
             return _TORCH
-        if self.project.owns(name.replace("-", "_"), path):
-            return None
-        if name in self._distributions:
-            return self._distributions[name]
-        extras = re.split(r"\W+", found[2] or "")
-        return Dependent(name, *_TORCH_EXTRA) if {"torch", "pytorch"} & {*extras} else None
+        has_extra = {"torch", "pytorch"} & {*re.split(r"\W+", found[2] or "")}
+        entry = self._distributions.get(name, Dependent(name, *_TORCH_EXTRA) if has_extra else None)
+        return entry if entry and not self.project.owns(name.replace("-", "_"), path) else None
 
 
 def _normalized(distribution: str) -> str:

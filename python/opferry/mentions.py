@@ -41,7 +41,7 @@ _BUILD_QUERY = re.compile(r"\btorch\.utils\b[. ](?:import )?(?:cpp_extension|cma
 _NAMED = re.compile(r"""(?:["'@(]|\bpackages\.)(?:py)?torch(?=["'/) \t\n])""", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"(?<![\w./-])torch\.[A-Za-z_]")
 _RUN_MODULE = re.compile(r"(?<![\w./-])(?:torchrun\b|-m +torch\.)")
-_IMAGE = re.compile(r"(?:^FROM|\bimage:|^ARG \w+=).*\bpytorch[/:]", re.MULTILINE)
+_IMAGE = re.compile(r"(?:^FROM|\bimage:|^ARG \w+=).{0,200}\bpytorch[/:]", re.MULTILINE)
 _CONFIGURED = re.compile(r"""(?:\b_target_|\bclass_path|\btarget|\btype): ["']?torch\.\w""")
 # Outside a command that installs: a pin, the address of a wheel, a variable in a conda recipe.
 _PINNED = re.compile(
@@ -98,7 +98,7 @@ class Search:
     def mentions(self, kind: Kind, text: str) -> list[Mention]:
         """In the order of the text."""
         comments = re.compile(_COMMENTS.get(kind, _OTHER_COMMENTS), re.MULTILINE)
-        code = comments.sub(_blanked, text)
+        code = comments.sub(_blanked, re.sub(r"\r(?!\n)", "\n", text))
         found = [
             Mention(match.start(), "torch", _LEFT)
             for pattern in self._patterns(kind)

@@ -44,6 +44,7 @@ def report_other_files(
         if not (path.endswith(".py") or cmake_files.is_cmake_file(path) or path in project.vendored)
     ]
     links = [path for path in wanted if project.is_link_to_other_folder(path)]
+    links = [path for path in links if not project.exists(f"{path}/pyvenv.cfg")]
     files = [
         path
         for path in wanted
@@ -154,4 +155,4 @@ def _in_notebook(notebook: Document, code: Document, mention: Mention) -> int:
 def _files_below(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if name != ".git")
-        yield from filter(Path.is_file, (Path(parent, name) for name in sorted(names)))
+        yield from filter(os.path.isfile, (Path(parent, name) for name in sorted(names)))

@@ -42,7 +42,7 @@ class Project:
 
     def exists(self, path: str) -> bool:
         """Whether the project has this file, be it listed or not."""
-        return (self._root / path).is_file()
+        return os.path.isfile(self._root / path)  # Unlike Path.is_file, it raises for no name.
 
     def finds(self, path: str) -> bool:
         """Like `exists`, for a file that a result will depend on."""
@@ -60,7 +60,7 @@ class Project:
 
     def is_link_to_other_folder(self, path: str) -> bool:
         """One that is not part of the project, and does not hold it either."""
-        if not self.location(path).is_dir():
+        if not os.path.isdir(self.location(path)):
             return False
         return not self._target(path) and not self._root.resolve().is_relative_to(
             self.location(path).resolve()
@@ -101,7 +101,8 @@ class Project:
         """The Python files, each under one name, however many links lead to it."""
         root = self._root.resolve()
         for path in self.files:
-            if path.endswith(".py") and (real := (root / path).resolve()).is_file():
+            if path.endswith(".py") and self.exists(path):
+                real = (root / path).resolve()
                 own = real.relative_to(root).as_posix() if real.is_relative_to(root) else path
                 if own == path or own not in self or not own.endswith(".py"):
                     yield path

@@ -35,6 +35,8 @@ def test_caveats_of_the_last_pass_do_not_fail_a_check(write, tmp_path):
     root = write(STRAY | dict.fromkeys(unseen, STRAY["Makefile"]))
     write({"third_party/a/b.py": "import timm\n"})
     (root / "shared").symlink_to(tmp_path / "elsewhere")
+    (root / "vendor").symlink_to(tmp_path / "elsewhere")
+    (root / "loop.py").symlink_to("loop.py")
     (root / "same").symlink_to("tests")
     (root / "up").symlink_to("..")
     assert check(root, "-e", "left_out", status=0) == [

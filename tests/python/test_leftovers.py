@@ -73,13 +73,15 @@ REQUIRING = {
 }
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_each_kind_of_file_gets_one_caveat(convert, newline):
     files = {
         path: text if isinstance(text, bytes) else text.replace("\n", newline)
         for path, text in (NEEDED_BY_A_BUILD | NEEDED_BY_PYTHON | REQUIRING).items()
     }
     result = convert(files)
+    if newline == "\r":  # Not TOML.
+        del files["Pipfile"], files["sub/pyproject.toml"]
     expected = [(path, 2, OPTIONAL if path in REQUIRING else LEFT) for path in sorted(files)]
     assert (leftovers(result), result.changed) == (expected, {})
 
@@ -107,7 +109,8 @@ def test_prose_data_and_look_alikes_are_left_in_peace(convert):
     files = dict.fromkeys(names, code) | {
         "weights.bin": b"\0" + code.encode(),
         "format.c": "/* at::Tensor */ fmt::format::at(1); mat::eye(2);",
-        "run.sh": "export TORCH_CUDA_ARCH_LIST=8.0\npip install torchsort; conda install -c pytorch a",
+        "run.sh": "export TORCH_CUDA_ARCH_LIST=8.0\npip install torchsort\n"
+        "conda install -c pytorch a",
         "pyproject.toml": "[project]\nkeywords = ['torch']\noptional-dependencies.torch = []\n"
         "[[tool.mypy.overrides]]\nmodule = ['torch']",
         "timm/__init__.py": "from timm import layers",
