@@ -54,6 +54,16 @@ std::optional<Finding> judge_call(llvm::StringRef function, llvm::StringRef lite
   return finding;
 }
 
+/// Whether the project has the package of `module` in a folder above `file`.
+bool is_own_module(llvm::StringRef module, const SourceFile& file) {
+  const fs::path init = fs::path(module.split('.').first.str()) / "__init__.py";
+  fs::path folder = file.location;
+  return llvm::any_of(file.path, [&](const fs::path&) {
+    folder = folder.parent_path();
+    return is_file(folder / init) || is_file(folder / "src" / init);
+  });
+}
+
 /// Whether the token after `before` is in a statement that loading the module always runs.
 bool runs_on_import(const SourceText& text, std::span<const Token> before) {
   int depth = 0;
@@ -81,7 +91,7 @@ std::vector<Finding> find_python_imports(const SourceFile& file, const RuleTable
   for (std::size_t i = 2; i < tokens.size(); ++i) {
     if (!text[tokens[i]].ends_with('"') || text[tokens[i - 1]] != "(") continue;
     std::optional<Finding> finding = judge_call(text[tokens[i - 2]], text[tokens[i]], rules);
-    if (!finding) continue;
+    if (!finding || (!finding->rule.empty() && is_own_module(finding->api, file))) continue;
     const Span span = tokens[i].span;
     const Branch* branch = file.directives.branch_at(span.begin);
     if (branch != nullptr && branch->is_dead()) continue;

@@ -48,8 +48,14 @@ def test_caveats_of_the_last_pass_do_not_fail_a_check(write, tmp_path):
     ]
 
 
+def test_a_fix_drops_what_a_check_does_not_insist_on(write):
+    root = write({"a.py": "", "pyproject.toml": "[dependency-groups]\ndev = ['torch']\n"})
+    assert check(root, "--fix", status=0) == [("pyproject.toml", "caveat", "dependency")]
+    assert (root / "pyproject.toml").read_text() == "[dependency-groups]\ndev = []\n"
+
+
 def test_an_import_as_a_module_loads_is_unsupported(write):
-    source = """void f() { py::exec("import torch"); py::module::import("torchy"); }
+    source = """void f() { py::exec("import torch"); py::module::import("timm"); }
 PYBIND11_MODULE(a, m) {
   py::module_::import("torchvision.ops");
   if (m) py::module::import("torch");
@@ -59,7 +65,7 @@ PYBIND11_MODULE(a, m) {
 #endif
 }
 """
-    file = write({"a.cpp": source}) / "a.cpp"
+    file = write({"a.cpp": source, "timm/__init__.py": "", "setup.py": ""}) / "a.cpp"
     assert [each[1:] for each in check(file, status=1)] == [
         ("caveat", "name-in-string"),
         ("unsupported", "dependency"),
