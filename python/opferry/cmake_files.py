@@ -3,10 +3,10 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from opferry.build_rules import RUNTIME
+from opferry.cmake_syntax import CMakeSyntaxError, Command, parse_commands
 from opferry.dependents import Dependents
 from opferry.document import Document, Span
 from opferry.findings import Outcome, caveat, converted, unanalysed, unsupported
@@ -14,15 +14,6 @@ from opferry.suppressions import TextSuppressions
 
 RUNTIME_FILES = ["OpferryConfig.cmake", "_cmake.py"]
 
-_TOKEN = re.compile(
-    r"""(?P<comment>\#\[(?P<hashes>=*)\[.*?\](?P=hashes)\]|\#[^\r\n]*)
-      | \[(?P<equals>=*)\[.*?\](?P=equals)\]
-      | "(?:\\.|[^"\\])*"
-      | [()]
-      | (?:\\.|[^\s()\#"\\])+
-      | (?P<stray>\S)""",
-    re.DOTALL | re.VERBOSE,
-)
 _PYTORCH_LIBRARIES = {"c10", "c10_cuda", "torch", "torch_cpu", "torch_cuda", "torch_python"}
 _IMPORTS_TORCH = re.compile(r"\b(import|from)\s+([\w.]+\s*,\s*)*torch\b")
 _SEARCH_PATH_QUERY = re.compile(
@@ -60,18 +51,6 @@ _LOCATES = Outcome(
 )
 
 
-class _SyntaxError(Exception):
-    def __init__(self, offset: int) -> None:
-        self.offset = offset
-
-
-@dataclass(frozen=True)
-class _Command:
-    name: str
-    span: Span
-    arguments: list[Span]
-
-
 def is_cmake_file(path: str) -> bool:
     return posixpath.basename(path) == "CMakeLists.txt" or path.endswith((".cmake", ".cmake.in"))
 
@@ -84,8 +63,8 @@ def convert_cmake_file(document: Document, dependents: Dependents) -> None:
     if not re.search(r"torch|\b(?:aten|c10|caffe2)\b", document.text, re.IGNORECASE):
         return
     try:
-        commands = list(_commands(document.text))
-    except _SyntaxError as error:
+        commands = list(parse_commands(document.text))
+    except CMakeSyntaxError as error:
         outcome = unanalysed(
             "the file is copied unchanged: it is not valid CMake", "correct it and convert again"
         )
@@ -114,9 +93,7 @@ def convert_cmake_file(document: Document, dependents: Dependents) -> None:
 class _Searches:
     """What the calls of find_package in a file look for."""
 
-    def __init__(
-        self, document: Document, commands: list[_Command], dependents: Dependents
-    ) -> None:
+    def __init__(self, document: Document, commands: list[Command], dependents: Dependents) -> None:
         self._document = document
         self._dependents = dependents
         self._values: defaultdict[str, list[str]] = defaultdict(list)
@@ -128,7 +105,7 @@ class _Searches:
                 self._is_plain[words[0]] = is_first and command.name == "set" and len(words) == 2
                 self._values[words[0]] += ";".join(words[1:]).split(";")
 
-    def is_for_torch(self, command: _Command) -> bool:
+    def is_for_torch(self, command: Command) -> bool:
         """Whether it surely is, and nothing else in the file depends on how it is spelled."""
         package = _package_of(self._document, command) or ""
         if variable := _VARIABLE.fullmatch(package):
@@ -140,7 +117,7 @@ class _Searches:
         has_own_module = any(path.endswith("Findtorch.cmake") for path in files)
         return not has_own_module and not re.search(r"\btorch(_[A-Z]|::)", self._document.text)
 
-    def other_need(self, command: _Command) -> tuple[str, Outcome] | None:
+    def other_need(self, command: Command) -> tuple[str, Outcome] | None:
         """For a search that is not converted, and may bring PyTorch."""
         for name in self._expanded(_package_of(self._document, command) or ""):
             if name.lower() in _PARTS_OF_PYTORCH:
@@ -161,7 +138,7 @@ class _Searches:
         return words
 
 
-def _report_leftover(document: Document, command: _Command, searches: _Searches) -> None:
+def _report_leftover(document: Document, command: Command, searches: _Searches) -> None:
     if need := searches.other_need(command):
         api, outcome = need
         if outcome.status == "unsupported":
@@ -178,34 +155,11 @@ def _report_leftover(document: Document, command: _Command, searches: _Searches)
                 return
 
 
-def _commands(text: str) -> Iterator[_Command]:
-    """A template's `@PACKAGE_INIT@`, like any word outside brackets, is passed over."""
-    name: re.Match[str] | None = None
-    arguments: list[Span] = []
-    depth = 0
-    for token in _TOKEN.finditer(text):
-        if token["stray"] or (token[0] == ")" and not depth) or (token[0] == "(" and not name):
-            raise _SyntaxError(token.start())
-        if token["comment"]:
-            continue
-        if token[0] in ("(", ")"):
-            depth += 1 if token[0] == "(" else -1
-            if name and not depth:
-                yield _Command(name[0].lower(), Span(name.start(), token.end()), arguments)
-                name, arguments = None, []
-        elif depth:
-            arguments.append(Span(*token.span()))
-        else:
-            name = token
-    if name and depth:
-        raise _SyntaxError(name.start())
-
-
-def _words(document: Document, command: _Command) -> list[str]:
+def _words(document: Document, command: Command) -> list[str]:
     return [document[argument].strip('"') for argument in command.arguments]
 
 
-def _package_of(document: Document, command: _Command) -> str | None:
+def _package_of(document: Document, command: Command) -> str | None:
     is_search = command.name in ("find_package", "find_dependency") and command.arguments
     return _words(document, command)[0] if is_search else None
 
@@ -218,7 +172,7 @@ def _replace_arguments(document: Document, arguments: list[Span], text: str) -> 
         document.replace(Span(len(before.rstrip(" \t")), argument.end), "")
 
 
-def _convert_search(document: Document, command: _Command) -> None:
+def _convert_search(document: Document, command: Command) -> None:
     words = ["Opferry", *(w for w in _words(document, command) if w in ("QUIET", "REQUIRED"))]
     outcome = _TEMPLATE
     if not document.path.endswith(".in"):
@@ -229,7 +183,7 @@ def _convert_search(document: Document, command: _Command) -> None:
     document.report(command.span.start, "find_package(Torch)", outcome)
 
 
-def _convert_library(document: Document, command: _Command) -> None:
+def _convert_library(document: Document, command: Command) -> None:
     variable, *rest = _words(document, command) or [""]
     if names := _PYTORCH_LIBRARIES.intersection(rest[:2]):
         start = command.span.start
@@ -238,7 +192,7 @@ def _convert_library(document: Document, command: _Command) -> None:
         document.report(start, min(names), converted("converted to Opferry::runtime"))
 
 
-def _convert_arguments(document: Document, command: _Command) -> None:
+def _convert_arguments(document: Document, command: Command) -> None:
     if command.name == "message":
         return
     for argument in command.arguments:
@@ -255,7 +209,7 @@ def _convert_arguments(document: Document, command: _Command) -> None:
 
 
 def _refuse(
-    document: Document, command: _Command, argument: Span, outcome: Outcome, api: str = "torch"
+    document: Document, command: Command, argument: Span, outcome: Outcome, api: str = "torch"
 ) -> None:
     document.report(argument.start, api, outcome)
     start = document.line_at(command.span.start).start
