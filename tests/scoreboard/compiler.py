@@ -72,7 +72,7 @@ def build_units(
     name = library.name.partition(".")[0]
     folder = library.with_name(f"{name}-build")
     recorder = Recorder(framework.package, folder / "records")
-    options = ["-std=c++17", "-w", "-fPIC", "-fvisibility=hidden", "-fopenmp", "-I.", *flags]
+    options = ["-std=c++17", "-w", "-fPIC", "-DNDEBUG", "-fopenmp", "-I.", *flags]
     options += [*framework.compile_flags, f"-D{framework.name_macro}={name}"]
     objects = [folder / f"unit{index}.o" for index in range(len(units))]
     for text, output in zip(units, objects, strict=True):

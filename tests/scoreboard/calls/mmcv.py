@@ -183,6 +183,5 @@ CODE = CpuCode(
     calls,
     module="_ext",
     bind=True,
-    # NDEBUG is as setuptools passes it. One assertion of pixel_group fails on any image.
-    flags=["-DNDEBUG", "-Immcv/ops/csrc/common"],
+    flags=["-Immcv/ops/csrc/common"],
 )
