@@ -2,6 +2,7 @@
 
 import base64
 import json
+import textwrap
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 import pytest
 
 from opferry import convert_build
+from opferry.build_reader.__main__ import read_build
 
 
 @dataclass(frozen=True)
@@ -57,3 +59,24 @@ def convert_files(tmp_path_factory) -> Callable[..., Response]:
         return first
 
     return convert
+
+
+@pytest.fixture
+def project_root(tmp_path) -> Path:
+    return tmp_path / "my [project]"
+
+
+@pytest.fixture
+def read_project(project_root) -> Callable[..., dict[str, Any]]:
+    """Lays out a project and reads its build. In the flags, the root is written as `.`."""
+
+    def read(files: Mapping[str, str | bytes], *sources: str, **options: Any) -> dict[str, Any]:
+        for path, content in {**dict.fromkeys(sources, ""), **files}.items():
+            (project_root / path).parent.mkdir(parents=True, exist_ok=True)
+            data = content if isinstance(content, bytes) else textwrap.dedent(content).encode()
+            (project_root / path).write_bytes(data)
+        named = [path for path in files if path.endswith((".py", "CMakeLists.txt"))]
+        response = read_build(str(project_root), named, **options)
+        return json.loads(json.dumps(response).replace(str(project_root), "."))
+
+    return read

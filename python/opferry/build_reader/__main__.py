@@ -4,10 +4,12 @@ The request has "root" and "files". The response has "targets", "problems", and 
 that the answer depends on.
 """
 
+import functools
 import json
 import posixpath
 import resource
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -21,39 +23,52 @@ _MEMORY_FOR_A_FILE = 1 << 30
 
 
 def read_build(root: str, files: list[str], seconds: float = _SECONDS_FOR_A_FILE) -> dict[str, Any]:
-    scripts = [file for file in files if file.endswith(".py")]
+    scripts = [file for file in dict.fromkeys(files) if file.endswith(".py")]
     lists = sorted(set(files) - set(scripts), key=lambda file: (file.count("/"), file))
-    # One at a time from the top, since most CMake files are parts of one above them.
-    readings = _read_each(root, scripts, seconds)
+    readings = _read_each(functools.partial(_read_script, root), scripts, seconds)
+    options = {
+        posixpath.dirname(file): dict(r.cmake_options)
+        for file, r in zip(scripts, readings, strict=True)
+        if r.cmake_options
+    }
+    read_project = functools.partial(_read_cmake_project, root, options)
+    # From the top down, since most CMake files are parts of one above them.
     while lists:
         depth = lists[0].count("/")
-        readings += _read_each(root, [file for file in lists if file.count("/") == depth], seconds)
+        readings += _read_each(
+            read_project, [file for file in lists if file.count("/") == depth], seconds
+        )
         covered = {file for reading in readings for file in reading.covered}
         lists = [file for file in lists if file.count("/") > depth and file not in covered]
     return _response(files, readings)
 
 
-def _read_each(root: str, files: list[str], seconds: float) -> list[Reading]:
-    results = run_isolated(lambda file: _read_file(root, file), files, seconds)
+def _read_each(read: Callable[[str], Reading], files: list[str], seconds: float) -> list[Reading]:
+    results = run_isolated(read, files, seconds)
     return [
         Reading([], [Problem(file, 1, result.reason)]) if isinstance(result, Failure) else result
         for file, result in results.items()
     ]
 
 
-def _read_file(root: str, file: str) -> Reading:
+# Most projects need only one of the two readers, and the hook waits for each import.
+def _read_script(root: str, file: str) -> Reading:
+    from opferry.build_reader.scripts.reader import read_script
+
     _limit_memory()
     tree = Tree(root)
-    path = posixpath.join(tree.root, file)
-    # Most projects need only one of the two readers, and the hook waits for each import.
-    if file.endswith(".py"):
-        from opferry.build_reader.scripts.reader import read_script
+    return read_script(tree, posixpath.join(tree.root, file))._replace(read=tuple(tree.read))
 
-        reading = read_script(tree, path)
-    else:
-        from opferry.build_reader.cmake.reader import read_cmake_project
 
-        reading = read_cmake_project(tree, path)
+def _read_cmake_project(root: str, options: dict[str, dict[str, str]], file: str) -> Reading:
+    """`options` are what the script in each folder passes to cmake. The nearest above counts."""
+    from opferry.build_reader.cmake.reader import read_cmake_project
+
+    _limit_memory()
+    tree = Tree(root)
+    above = [folder for folder in options if file.startswith(posixpath.join(folder, ""))]
+    given = options[max(above, key=len)] if above else {}
+    reading = read_cmake_project(tree, posixpath.join(tree.root, file), given)
     return reading._replace(read=tuple(tree.read))
 
 

@@ -8,11 +8,12 @@ state has to be copied or joined, and the work grows with the conditions, not th
 from collections import Counter
 from collections.abc import Callable, Hashable
 
+from opferry.build_reader.assumptions import HOLE
 from opferry.build_reader.targets import Problem, Reading, Target, merge
 
 _MOST_RUNS = 64
-_STEPS_FOR_A_RUN = 200_000
-_STEPS_FOR_A_FILE = 400_000
+_STEPS_FOR_A_RUN = 100_000
+_STEPS_FOR_A_FILE = 200_000
 
 
 class OutOfSteps(BaseException):
@@ -32,6 +33,8 @@ class Run:
         # Where the real build would have stopped. The run goes on, as that may be mendable,
         # like a missing submodule.
         self.stops: list[Problem] = []
+        self.told_stops: int | None = None  # How many of them to report, if not all.
+        self.cmake_options: dict[str, str] = {}
 
     def choose(self, place: Hashable) -> bool:
         self.asked[place] = None
@@ -45,7 +48,6 @@ class Run:
 
     def give_up(self, file: str, line: int) -> None:
         self.problems.append(Problem(file, line, "reading stopped here, after too many steps"))
-        self.targets = [_doubted(target) for target in self.targets]
 
 
 def explore(interpret: Callable[[Run], None]) -> Reading:
@@ -66,7 +68,16 @@ def explore(interpret: Callable[[Run], None]) -> Reading:
         changed.update(run.asked)
     targets = _merge_runs(runs)
     problems = [problem for run in runs for problem in run.problems]
-    return Reading(list(map(_doubted, targets)) if pending else targets, problems + runs[0].stops)
+    return Reading(
+        [target.doubted() for target in targets] if pending else targets,
+        problems + runs[0].stops[: runs[0].told_stops][:1],
+        cmake_options=_merge_options([run.cmake_options for run in runs if run.cmake_options]),
+    )
+
+
+def _merge_options(versions: list[dict[str, str]]) -> tuple[tuple[str, str], ...]:
+    values = {name: {each.get(name) for each in versions} for v in versions for name in v}
+    return tuple((n, versions[0][n] if len(each) == 1 else HOLE) for n, each in values.items())
 
 
 def _merge_runs(runs: list[Run]) -> list[Target]:
@@ -78,7 +89,3 @@ def _merge_runs(runs: list[Run]) -> list[Target]:
             seen[key] += 1
             versions.setdefault((key, seen[key]), []).append(target)
     return [merge(each) for each in versions.values()]
-
-
-def _doubted(target: Target) -> Target:
-    return target._replace(all_sources_known=False, all_flags_known=False)

@@ -64,6 +64,9 @@ class Target(NamedTuple):
     all_flags_known: bool
     is_uncalled: bool = False  # In a function that the file itself does not call.
 
+    def doubted(self) -> "Target":
+        return self._replace(all_sources_known=False, all_flags_known=False)
+
     def to_json(self) -> dict[str, Any]:
         fields = self._asdict()
         del fields["is_uncalled"]
@@ -77,6 +80,7 @@ class Reading(NamedTuple):
     problems: list[Problem]
     covered: tuple[str, ...] = ()  # The CMake files that were read as parts of this one.
     read: tuple[str, ...] = ()
+    cmake_options: tuple[tuple[str, str], ...] = ()  # What a script passes to cmake with -D.
 
 
 class Declaration(NamedTuple):
@@ -108,6 +112,12 @@ class Declaration(NamedTuple):
             tuple(_usable(nvcc)),
             not any(HOLE in word for flag in cxx + nvcc for word in flag),
         )
+
+
+def cmake_options(words: Iterable[str]) -> dict[str, str]:
+    """The variables that a command line of cmake sets."""
+    options = (re.fullmatch(r"-D(\w+)(?::\w+)?=(.*)", flag[0]) for flag in _flags(words, "/"))
+    return {option[1]: option[2] for option in options if option}
 
 
 def _flags(words: Iterable[str], folder: str) -> Iterator[Flag]:

@@ -64,18 +64,18 @@ class Tree:
             if not os.path.islink(path):
                 yield from self.walk(path)
 
-    def glob(self, pattern: str, recursive: bool = False) -> list[str]:
-        """As glob.glob, in sorted order."""
+    def glob(self, pattern: str, recursive: bool = False, hidden: bool = False) -> list[str]:
+        """As glob.glob, in sorted order. With `hidden`, a wildcard matches a leading dot too."""
         paths = ["/"]
         for part in filter(None, pattern.split("/")):
             if part == "**" and recursive:
-                paths = [below for path in paths for below in self._visible_folders(path)]
+                paths = [below for path in paths for below in self._folders_from(path, hidden)]
             elif _WILDCARD.search(part) and not self._leads_to_root(paths, part):
-                paths = [match for path in paths for match in self._matches(path, part)]
+                paths = [match for path in paths for match in self._matches(path, part, hidden)]
             else:
                 paths = [posixpath.join(path, part) for path in paths]
         if recursive and pattern.endswith("/**"):
-            paths += [match for path in paths for match in self._matches(path, "*")]
+            paths += [match for path in paths for match in self._matches(path, "*", hidden)]
         exists = self.is_folder if pattern.endswith("/") else self.exists
         return sorted(filter(exists, set(paths)))
 
@@ -83,15 +83,17 @@ class Tree:
         """The root's own path may hold brackets, which are no pattern."""
         return len(paths) == 1 and _is_under(self.root, posixpath.join(paths[0], part))
 
-    def _visible_folders(self, top: str) -> Iterator[str]:
+    def _folders_from(self, top: str, hidden: bool) -> Iterator[str]:
         for folder, folders, _ in self.walk(top):
-            folders[:] = [name for name in folders if not name.startswith(".")]
+            folders[:] = [name for name in folders if hidden or name[0] != "."]
             yield folder
 
-    def _matches(self, folder: str, pattern: str) -> list[str]:
+    def _matches(self, folder: str, pattern: str, hidden: bool) -> list[str]:
         folders, files = self.entries(folder)
         names = fnmatch.filter(folders + files, pattern)
-        return [posixpath.join(folder, n) for n in names if n[0] != "." or pattern[0] == "."]
+        return [
+            posixpath.join(folder, n) for n in names if hidden or n[0] != "." or pattern[0] == "."
+        ]
 
     def _may_read(self, path: str) -> bool:
         path = posixpath.normpath(path)

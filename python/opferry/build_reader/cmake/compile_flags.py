@@ -118,10 +118,11 @@ class _Flags:
         asked = [f.removeprefix(prefix) for f in self.collect("COMPILE_FEATURES") if prefix in f]
         # A feature asks for at least so much, and the compilers start at C++17.
         asked = [each for each in asked if each in _STANDARDS[5:]]
-        asked += self._target.properties[f"{self._language}_STANDARD"]
+        properties = self._target.properties
+        asked += properties[f"{self._language}_STANDARD"] or properties["CXX_STANDARD"]
         if not set(asked) <= set(_STANDARDS):
             return [HOLE]
-        extensions = self._target.properties["CXX_EXTENSIONS"] or ["ON"]
+        extensions = properties["CXX_EXTENSIONS"] or ["ON"]
         dialect = "gnu" if self._language == "CXX" and not is_false(extensions[0]) else "c"
         return [f"-std={dialect}++{max(asked, key=_STANDARDS.index)}"] if asked else []
 

@@ -121,7 +121,7 @@ class Interpreter:
 
     def _words(self, statement: Statement) -> list[str]:
         words = self.variables.expand(statement.arguments)
-        self._run.spend(4 + len(words) // _WORDS_IN_A_STEP + sum(map(len, words)) // 1024)
+        self._run.spend(4 + len(words) // _WORDS_IN_A_STEP + sum(map(len, words)) // 256)
         return words
 
     def _step(self, statement: Statement) -> Jump | None:

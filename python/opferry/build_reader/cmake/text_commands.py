@@ -196,7 +196,9 @@ class TextCommands:
             elif not self._tree.contains(pattern := self._absolute(word)):
                 found.add(HOLE)
             elif word not in ("CONFIGURE_DEPENDS", "FOLLOW_SYMLINKS"):
-                found.update(self._below(pattern) if is_recursive else self._tree.glob(pattern))
+                found.update(
+                    self._below(pattern) if is_recursive else self._tree.glob(pattern, hidden=True)
+                )
         base = options.get("RELATIVE")
         return sorted(posixpath.relpath(p, base) if base and p != HOLE else p for p in found)
 

@@ -87,7 +87,7 @@ class Expressions(ABC):
     def iterate(self, node: ast.expr, scope: Scope) -> Iterable[Any]:
         value = self.evaluate(node, scope)
         if isinstance(value, Walk):
-            return iter(value.steps)
+            return value.steps
         if isinstance(value, Unknown) and not self.choose(node, scope):
             return []
         return list(value.lines) if isinstance(value, TextFile) else items_of(value)

@@ -15,8 +15,8 @@ from opferry.build_reader.tree import Tree
 
 Place = tuple[str, int]  # A path and a line.
 
-LOADERS = {"load", "_jit_compile"}
-CONSTRUCTORS = {"CUDAExtension", "CppExtension", "Extension", "Pybind11Extension"}
+LOADERS = frozenset({"load", "_jit_compile"})
+CONSTRUCTORS = frozenset({"CUDAExtension", "CppExtension", "Extension"})
 
 _EXTENSION_PARAMETERS = [
     *("name", "sources", "include_dirs", "define_macros", "undef_macros", "library_dirs"),
@@ -43,6 +43,7 @@ class Extension(Record):
         self.place = place
         self.folder = folder
         self.cuda = cuda
+        self.is_built = False  # By load(), so that nothing later can change it.
         self.is_uncalled = False
 
 
@@ -66,9 +67,10 @@ class Extensions:
         }
         return {name: Builtin(function, tolerant=True) for name, function in functions.items()}
 
-    def targets(self, nvcc_defaults: Any) -> Iterator[Target]:
+    def targets(self, nvcc_defaults: Any, is_finished: bool) -> Iterator[Target]:
         for extension in self.declared:
             target = self._declaration(extension, _words(nvcc_defaults)).resolve(self._tree)
+            target = target if is_finished or extension.is_built else target.doubted()
             yield target._replace(is_uncalled=extension.is_uncalled)
 
     def _extension(self, cuda: bool, /, *arguments: Any, **keywords: Any) -> Extension:
@@ -93,6 +95,7 @@ class Extensions:
         }
         folder = self._folder_of_caller(_words(sources))
         self.declared.append(Extension(fields, self._place(), folder, given["with_cuda"] is True))
+        self.declared[-1].is_built = True
         return Unknown()
 
     def _folder_of_caller(self, sources: list[str]) -> str:

@@ -2,7 +2,7 @@
 
 import functools
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -27,7 +27,7 @@ class TextFile(Record):
 class Walk:
     """os.walk's result, which is not a list so that a loop can prune it."""
 
-    def __init__(self, steps: Any) -> None:
+    def __init__(self, steps: Iterator[tuple[str, list[str], list[str]]]) -> None:
         self.steps = steps
 
 
@@ -133,15 +133,21 @@ class FileAccess:
             for folder, folders, files in steps
         )
 
-    def _glob(self, pathname: Any, recursive: bool = False, root_dir: Any = ".") -> Any:
+    def _glob(
+        self,
+        pathname: Any,
+        recursive: bool = False,
+        root_dir: Any = ".",
+        include_hidden: bool = False,
+    ) -> Any:
         start, pattern = self.absolute(root_dir), text_of(pathname)
         if not self._is_ours(posixpath.join(start, pattern)):
             return Unknown()
-        paths = self._tree.glob(posixpath.join(start, pattern), recursive)
+        paths = self._tree.glob(posixpath.join(start, pattern), recursive, include_hidden)
         return paths if pattern.startswith("/") else [path[len(start) + 1 :] for path in paths]
 
     def _glob_below(self, folder: PurePosixPath, pattern: str) -> Any:
         if not self._is_ours(folder):
             return Unknown()
-        paths = self._glob(pattern, recursive=True, root_dir=folder)
+        paths = self._glob(pattern, recursive=True, root_dir=folder, include_hidden=True)
         return [folder / path for path in paths] if isinstance(paths, list) else paths

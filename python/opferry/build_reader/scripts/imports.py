@@ -8,6 +8,7 @@ from typing import Any
 
 from opferry.build_reader.scripts.pytorch import names_in_a_port
 from opferry.build_reader.scripts.values import Library, Scope, Unknown
+from opferry.build_reader.targets import Problem
 from opferry.build_reader.tree import Tree
 
 
@@ -24,6 +25,20 @@ class Module:
 def parse(source: bytes | str) -> ast.Module:
     with warnings.catch_warnings(action="ignore"):
         return ast.parse(source)
+
+
+def read_module(tree: Tree, path: str) -> ast.Module | Problem:
+    try:
+        return parse(tree.content(path))
+    except (SyntaxError, ValueError, OSError, RecursionError, MemoryError) as error:
+        line, cause = getattr(error, "lineno", None) or 1, getattr(error, "msg", error)
+        return Problem(tree.relative(path), line, f"it cannot be read: {cause}")
+
+
+def module_scope(path: str, name: str) -> Scope:
+    scope = Scope(path)
+    scope.names = {"__file__": path, "__name__": name}
+    return scope
 
 
 class Modules:

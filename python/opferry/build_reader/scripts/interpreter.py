@@ -1,4 +1,4 @@
-"""Functions, classes, attributes and imports, which complete the interpreter."""
+"""Attributes, modules and imports, which complete the interpreter."""
 
 import ast
 import functools
@@ -8,16 +8,17 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from opferry.build_reader.choices import Run
-from opferry.build_reader.scripts.extensions import UNKNOWN_KEYWORDS, Extensions
+from opferry.build_reader.scripts.extensions import Extensions
 from opferry.build_reader.scripts.file_access import FileAccess
-from opferry.build_reader.scripts.imports import Module, Modules, parse
+from opferry.build_reader.scripts.imports import Module, Modules, module_scope, parse, read_module
 from opferry.build_reader.scripts.members import plain_member
+from opferry.build_reader.scripts.objects import Objects, Super
+from opferry.build_reader.scripts.programs import Programs
 from opferry.build_reader.scripts.pytorch import ADD_ONS, VENDOR_PACKAGES, pytorch
 from opferry.build_reader.scripts.standard_library import PythonVersion, standard_library
-from opferry.build_reader.scripts.statements import Return, Statements, exception_classes, last_name
+from opferry.build_reader.scripts.statements import exception_classes
 from opferry.build_reader.scripts.values import (
     Builtin,
-    Class,
     Lazy,
     Library,
     Record,
@@ -29,140 +30,32 @@ from opferry.build_reader.scripts.values import (
 from opferry.build_reader.targets import Problem
 from opferry.build_reader.tree import Tree
 
-_DEEPEST_CALL = 24
 _IMPORT_ERROR = exception_classes("ModuleNotFoundError")
 _ALWAYS_INSTALLED = {"setuptools", "torch", "wheel", "opferry_runtime", *sys.stdlib_module_names}
 _PARTS_OF_A_VERSION = ["major", "minor", "micro"]
 
 
-class Function:
-    """One of the script's. Decorators are taken to leave it as it is."""
-
-    def __init__(
-        self, interpreter: "Interpreter", node: ast.FunctionDef | ast.Lambda, scope: Scope
-    ) -> None:
-        self.node = node
-        self.scope = scope
-        self.owner: Class | None = None
-        self.decorators = set(map(last_name, getattr(node, "decorator_list", [])))
-        self._interpreter = interpreter
-        parameters = node.args
-        self.positional = [each.arg for each in parameters.posonlyargs + parameters.args]
-        defaults = [
-            *zip(self.positional[::-1], parameters.defaults[::-1], strict=False),
-            *zip([each.arg for each in parameters.kwonlyargs], parameters.kw_defaults, strict=True),
-        ]
-        self._defaults = {k: interpreter.evaluate(v, scope) for k, v in defaults if v is not None}
-
-    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
-        scope = Scope(self.scope.path, self.scope)
-        scope.names = self._bind(arguments, keywords)
-        if self.owner and arguments:
-            scope.names["super"] = Builtin(lambda *_: _Super(arguments[0], self.owner), True)
-        return self._interpreter.enter(self.node, scope)
-
-    def __repr__(self) -> str:
-        return repr(Unknown())
-
-    def _bind(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:
-        parameters = self.node.args
-        names = self.positional + [each.arg for each in parameters.kwonlyargs]
-        defaults = {} if UNKNOWN_KEYWORDS in keywords else self._defaults
-        bound = {name: keywords.pop(name, defaults.get(name, Unknown())) for name in names}
-        bound.update(zip(self.positional, arguments, strict=False))
-        if parameters.vararg:
-            bound[parameters.vararg.arg] = arguments[len(self.positional) :]
-        if parameters.kwarg:
-            bound[parameters.kwarg.arg] = keywords
-        return bound
-
-
-class _Super:
-    def __init__(self, instance: Any, below: Class | None) -> None:
-        self.instance = instance
-        self.below = below
-
-
-class Interpreter(Statements):
+class Interpreter(Objects):
     def __init__(self, tree: Tree, run: Run, path: str, options_are_unset: bool) -> None:
         super().__init__(run, path)
         self.tree = tree
         self.files = FileAccess(tree, posixpath.dirname(path))
         self.extensions = Extensions(tree, self.files, lambda: self.place)
-        self.functions: list[Function] = []
-        self._depth = 0
         self.modules = Modules(
             tree,
             standard_library(options_are_unset)
             | pytorch()
             | self.files.functions()
             | self.extensions.functions()
+            | Programs(run).functions()
             | self._reflection(),
         )
-
-    def run_module(self, path: str, scope: Scope, name: str) -> None:
-        scope.names |= {"__file__": path, "__name__": name}
-        try:
-            body = parse(self.tree.content(path)).body
-        except (SyntaxError, ValueError, OSError, RecursionError, MemoryError) as error:
-            line, cause = getattr(error, "lineno", None) or 1, getattr(error, "msg", error)
-            problem = Problem(self.tree.relative(path), line, f"it cannot be read: {cause}")
-            self.run.problems.append(problem)
-        else:
-            self.execute(body, scope)
 
     def throw(self, exception: str) -> None:
         self.raise_if_handled(exception_classes(exception))
         path, line = self.place
         message = f"the build would stop here with {exception}"
         self.run.stops.append(Problem(self.tree.relative(path), line, message))
-
-    # Functions and classes
-
-    def function(self, node: ast.FunctionDef | ast.Lambda, scope: Scope) -> Function:
-        self.functions.append(Function(self, node, scope))
-        return self.functions[-1]
-
-    def define(self, node: ast.FunctionDef | ast.ClassDef, scope: Scope) -> Any:
-        if isinstance(node, ast.FunctionDef):
-            return self.function(node, scope)
-        body = Scope(scope.path, scope)
-        self.execute(node.body, body)
-        defined = Class(body.names, self._items(node.bases, scope))
-        for member in body.names.values():
-            if isinstance(member, Function) and member.scope is body:
-                member.scope, member.owner = scope, defined
-        if "dataclass" in map(last_name, node.decorator_list) or "NamedTuple" in map(
-            last_name, node.bases
-        ):
-            fields = [last_name(s.target) for s in node.body if isinstance(s, ast.AnnAssign)]
-            defined.attributes["_fields"] = fields
-        return defined
-
-    def enter(self, node: ast.FunctionDef | ast.Lambda, scope: Scope) -> Any:
-        if self._depth >= _DEEPEST_CALL:
-            return Unknown()
-        self._depth += 1
-        try:
-            if isinstance(node, ast.Lambda):
-                return self.evaluate(node.body, scope)
-            left = self.execute(node.body, scope)
-        finally:
-            self._depth -= 1
-        if _is_generator(node):
-            return scope.yielded or []
-        return left.value if isinstance(left, Return) else None
-
-    def call(self, function: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
-        if isinstance(function, Class):
-            fields = items_of(function.attributes.get("_fields", []))
-            given = dict(zip(fields, arguments, strict=False)) | keywords if fields else {}
-            instance = Record(given, [function])
-            self.call(self.attribute(instance, "__init__"), arguments, keywords)
-            return instance
-        if isinstance(function, Function | Builtin):
-            return function(*arguments, **keywords)
-        return Unknown()
 
     # Attributes
 
@@ -175,10 +68,10 @@ class Interpreter(Statements):
             case Module():
                 return self._member_of_module(value, name)
             case Record():
-                return self._member_of_record(value, name, value.lineage())
-            case _Super(instance=Record() as instance, below=below):
+                return self.member_of_record(value, name, value.lineage())
+            case Super(instance=Record() as instance, below=below):
                 lineage = instance.lineage()
-                return self._member_of_record(instance, name, lineage[lineage.index(below) + 1 :])
+                return self.member_of_record(instance, name, lineage[lineage.index(below) + 1 :])
             case Builtin():  # Such as chain.from_iterable.
                 names = [key for key, each in self.modules.library.items() if each is value]
                 return self.modules.known(f"{names[0]}.{name}") if names else Unknown()
@@ -191,21 +84,9 @@ class Interpreter(Statements):
     def set_attribute(self, owner: Any, name: str, value: Any) -> None:
         if isinstance(owner, Library):
             self.modules.library[f"{owner.name}.{name}"] = value
+        elif isinstance(owner, Module):
+            self._scope_of(owner).bind(name, value)
         super().set_attribute(owner, name, value)
-
-    def _member_of_record(self, record: Record, name: str, lineage: list[Any]) -> Any:
-        holder = next((r for r in lineage if isinstance(r, Record) and name in r.attributes), None)
-        member = holder.attributes[name] if holder else Unknown()
-        if not (isinstance(member, Function) and isinstance(holder, Class)):
-            return member
-        is_class = isinstance(record, Class)
-        if "classmethod" in member.decorators:
-            return Builtin(functools.partial(member, record if is_class else record.bases[0]), True)
-        if is_class or "staticmethod" in member.decorators:
-            return member
-        if member.decorators & {"property", "cached_property"}:
-            return member(record)
-        return Builtin(functools.partial(member, record), tolerant=True)
 
     def _has_attribute(self, value: Any, name: str) -> bool | Unknown:
         if isinstance(value, Library) and f"{value.name}.{name}" in ADD_ONS:
@@ -241,6 +122,9 @@ class Interpreter(Statements):
             "builtins.setattr": Builtin(self.set_attribute, tolerant=True),
             "importlib.import_module": Builtin(lambda name: self._import(name, self.place[0])),
             "importlib.util.find_spec": Builtin(self._find_spec),
+            "importlib.util.module_from_spec": Builtin(lambda spec: spec.attributes["module"]),
+            "importlib.util.spec_from_file_location": Builtin(self._spec_of_file, tolerant=True),
+            "runpy.run_path": Builtin(lambda path: self._scope_of(self._module_at(path)).names),
         }
 
     def _find_spec(self, name: str) -> Record | Unknown | None:
@@ -248,6 +132,13 @@ class Interpreter(Statements):
         if package in VENDOR_PACKAGES:
             return None
         return Record({}) if package in _ALWAYS_INSTALLED else Unknown()
+
+    def _module_at(self, path: Any) -> Module:
+        path = self.files.absolute(path)
+        return Module(path.removesuffix(".py"), path if self.tree.is_file(path) else None)
+
+    def _spec_of_file(self, _: Any, location: Any) -> Record:
+        return Record({"loader": Record({}, [Unknown()]), "module": self._module_at(location)})
 
     def _execute_text(self, scope: Scope, source: Any, *namespaces: Any) -> None:
         """exec(), with which scripts read their version. The text is interpreted like the rest."""
@@ -283,11 +174,12 @@ class Interpreter(Statements):
         is_from = isinstance(node, ast.ImportFrom)
         package = (getattr(node, "module", None) or alias.name).partition(".")[0]
         if isinstance(module, Module):
-            # What it lacks may be an extension that an earlier build has left.
-            is_there = not is_from or not isinstance(self.attribute(module, alias.name), Unknown)
+            found = self.attribute(module, alias.name) if is_from else module
+            # What has no Python source may be an extension that an earlier build has left.
+            is_there = found.path if isinstance(found, Module) else not isinstance(found, Unknown)
         else:
             is_there = isinstance(module, Library) or package in _ALWAYS_INSTALLED
-        return is_there or self.choose(node, scope)
+        return bool(is_there) or self.choose(node, scope)
 
     def _import(self, name: str, importer: str, level: int = 0) -> Any:
         if level:
@@ -303,10 +195,13 @@ class Interpreter(Statements):
 
     def _scope_of(self, module: Module) -> Scope:
         if module.scope is None:
-            module.scope = Scope(module.path or module.stem)
-            if module.path:
+            module.scope = module_scope(module.path or module.stem, posixpath.basename(module.stem))
+            parsed = read_module(self.tree, module.path) if module.path else None
+            if isinstance(parsed, Problem):
+                self.run.problems.append(parsed)
+            elif parsed:
                 place = self.place
-                self.run_module(module.path, module.scope, posixpath.basename(module.stem))
+                self.execute(parsed.body, module.scope)
                 self.place = place
         return module.scope
 
@@ -320,15 +215,3 @@ class Interpreter(Statements):
             return self.modules.members(module)
         names = self._scope_of(module).names if isinstance(module, Module) else {}
         return {name: value for name, value in names.items() if not name.startswith("_")}
-
-
-@functools.cache
-def _is_generator(function: ast.FunctionDef) -> bool:
-    pending: list[ast.AST] = list(function.body)
-    while pending:
-        node = pending.pop()
-        if isinstance(node, ast.Yield | ast.YieldFrom):
-            return True
-        if not isinstance(node, ast.FunctionDef | ast.Lambda):
-            pending += ast.iter_child_nodes(node)
-    return False

@@ -1,43 +1,61 @@
 """Reading one Python script: its top level, its build command, and what it leaves uncalled."""
 
-import ast
 import functools
 import posixpath
+import re
 
 from opferry.build_reader.choices import OutOfSteps, Run, explore
 from opferry.build_reader.scripts.extensions import CONSTRUCTORS, LOADERS
-from opferry.build_reader.scripts.interpreter import Function, Interpreter
+from opferry.build_reader.scripts.imports import module_scope, read_module
+from opferry.build_reader.scripts.interpreter import Interpreter
+from opferry.build_reader.scripts.outline import Outline
+from opferry.build_reader.scripts.programs import Programs
 from opferry.build_reader.scripts.pytorch import BUILD_MODULE
-from opferry.build_reader.scripts.statements import called_names
-from opferry.build_reader.scripts.values import Class, Record, Scope, Unknown, items_of
-from opferry.build_reader.targets import Reading
+from opferry.build_reader.scripts.uncalled import call_the_uncalled
+from opferry.build_reader.scripts.values import Builtin, Class, Record, Unknown, items_of
+from opferry.build_reader.targets import Problem, Reading
 from opferry.build_reader.tree import Tree
-
-_names_called_by = functools.cache(called_names)
 
 
 def read_script(tree: Tree, path: str) -> Reading:
-    reading = explore(functools.partial(_interpret, tree, path, True))
-    if reading.targets:
+    is_setup = posixpath.basename(path) == "setup.py"
+    if not is_setup and not _may_build(tree, path):
+        return Reading([], [])
+    module = read_module(tree, path)
+    if isinstance(module, Problem):
+        return Reading([], [module])
+    outline = Outline(module, is_setup)
+    reading = explore(functools.partial(_interpret, tree, path, outline, True))
+    if reading.targets or reading.cmake_options or not outline.body:
         return reading
-    # It builds only when an option asks it to, so every option is tried.
-    with_options = explore(functools.partial(_interpret, tree, path, False))
+    # It may build only when an option asks it to, so every option is tried.
+    with_options = explore(functools.partial(_interpret, tree, path, outline, False))
     return with_options if with_options.targets else reading
 
 
-def _interpret(tree: Tree, path: str, options_are_unset: bool, run: Run) -> None:
+def _may_build(tree: Tree, path: str) -> bool:
+    """Cheaper than parsing the many files that only ask cpp_extension something."""
+    try:
+        words = set(re.findall(r"\w+", tree.content(path).decode("latin-1")))
+    except OSError:
+        return True  # Reading it reports why.
+    return "cpp_extension" in words and not words.isdisjoint(LOADERS | CONSTRUCTORS)
+
+
+def _interpret(tree: Tree, path: str, outline: Outline, options_are_unset: bool, run: Run) -> None:
     interpreter = Interpreter(tree, run, path, options_are_unset)
+    interpreter.building = frozenset(outline.leading)
     is_finished = True
     try:
-        interpreter.run_module(path, Scope(path), "__main__")
+        interpreter.execute(outline.body, module_scope(path, "__main__"))
+        run.told_stops = len(run.stops)  # Too little is known of what follows to trust its checks.
         _run_build_command(interpreter)
-        _call_the_uncalled(interpreter, path)
+        call_the_uncalled(interpreter, path, outline.builders)
     except (OutOfSteps, RecursionError, MemoryError):
         is_finished = False
-    nvcc_defaults = interpreter.modules.known(f"{BUILD_MODULE}.COMMON_NVCC_FLAGS")
-    run.targets += interpreter.extensions.targets(nvcc_defaults)
-    if not is_finished:
         run.give_up(tree.relative(interpreter.place[0]), interpreter.place[1])
+    nvcc_defaults = interpreter.modules.known(f"{BUILD_MODULE}.COMMON_NVCC_FLAGS")
+    run.targets += interpreter.extensions.targets(nvcc_defaults, is_finished)
 
 
 def _run_build_command(interpreter: Interpreter) -> None:
@@ -49,56 +67,10 @@ def _run_build_command(interpreter: Interpreter) -> None:
         return
     extensions = items_of(setup.get("ext_modules"))
     compiler = Record({"compiler_type": "unix"}, [Unknown()])
-    instance = Record({"extensions": extensions, "compiler": compiler, "debug": None}, [command])
-    stops = list(interpreter.run.stops)
+    spawn = Builtin(Programs(interpreter.run).status, tolerant=True)
+    known = {"compiler": compiler, "debug": None, "extensions": extensions, "spawn": spawn}
+    instance = Record(known, [command])
     for method in ("initialize_options", "finalize_options", "run", "build_extensions"):
         interpreter.call(interpreter.attribute(instance, method), [], {})
     for extension in extensions:
         interpreter.call(interpreter.attribute(instance, "build_extension"), [extension], {})
-    interpreter.run.stops = stops  # Too little is known of the command to trust its checks.
-
-
-def _call_the_uncalled(interpreter: Interpreter, path: str) -> None:
-    """Calls, with unknown arguments, each function that leads to a build and has not made one."""
-    builders = LOADERS if posixpath.basename(path) == "setup.py" else LOADERS | CONSTRUCTORS
-    declared = interpreter.extensions.declared
-    tried: set[ast.AST] = set()
-    while function := _next_uncalled(interpreter, path, builders, tried):
-        tried.add(function.node)
-        count = len(declared)
-        arguments = []
-        if function.owner and "staticmethod" not in function.decorators:
-            arguments.append(interpreter.call(function.owner, [], {}))
-        interpreter.call(function, arguments, {})
-        for extension in declared[count:]:
-            extension.is_uncalled = True
-
-
-def _next_uncalled(
-    interpreter: Interpreter, path: str, builders: set[str], tried: set[ast.AST]
-) -> Function | None:
-    """Callers come before what they call, since they know its arguments."""
-    functions = {
-        each: each.node
-        for each in interpreter.functions
-        if each.scope.path == path and isinstance(each.node, ast.FunctionDef)
-    }
-    lines = {
-        line for file, line in (e.place for e in interpreter.extensions.declared) if file == path
-    }
-    level = [
-        function
-        for function, node in functions.items()
-        if _names_called_by(node) & builders
-        and not any(node.lineno <= line <= (node.end_lineno or 0) for line in lines)
-    ]
-    leading: list[Function] = []
-    while level:
-        leading += level
-        names = {functions[function].name for function in level}
-        level = [
-            f
-            for f, node in functions.items()
-            if f not in leading and _names_called_by(node) & names
-        ]
-    return next((each for each in reversed(leading) if each.node not in tried), None)

@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from opferry.build_reader.assumptions import CUDA_HOME, CUDA_VERSION, HOLE, PYTHON_HOME
+from opferry.build_reader.assumptions import CUDA_HOME, HOLE, INSTALLED, PYTHON_HOME
 from opferry.build_reader.scripts.members import sort, update
 from opferry.build_reader.scripts.values import (
     LONGEST,
@@ -26,7 +26,6 @@ from opferry.build_reader.scripts.values import (
     text_of,
 )
 
-_NVCC_BANNER = f"nvcc\nCuda compilation tools, release {CUDA_VERSION}, V{CUDA_VERSION}.88\n"
 _CONSTANTS = {
     "os.curdir": ".",
     "os.linesep": "\n",
@@ -37,6 +36,7 @@ _CONSTANTS = {
     "os.path.sep": "/",
     "os.pathsep": ":",
     "os.sep": "/",
+    "sys.executable": f"{PYTHON_HOME}/bin/python",
     "sys.maxsize": sys.maxsize,
     "sys.platform": "linux",
     "sys.prefix": PYTHON_HOME,
@@ -60,6 +60,7 @@ _ANSWERS = {
     "sysconfig.get_path": f"{PYTHON_HOME}/include",
     "sysconfig.get_platform": "linux-x86_64",
 }
+_PROGRAMS = {"cmake": f"{INSTALLED}/cmake", "nvcc": f"{CUDA_HOME}/bin/nvcc"}
 _VERSION_PARSERS = [
     "distutils.version.LooseVersion",
     "distutils.version.StrictVersion",
@@ -159,15 +160,8 @@ def _deep_copy(value: Any) -> Any:
     return [_deep_copy(item) for item in value] if isinstance(value, list) else value
 
 
-def _output_of(command: Any, *_: Any, **__: Any) -> str | Unknown:
-    """Nothing is run. Only what nvcc says of its version is known."""
-    line = " ".join(map(text_of, command)) if isinstance(command, list) else text_of(command)
-    return _NVCC_BANNER if re.search(r"nvcc\W* (-V|--version)$", line) else Unknown()
-
-
-def _completed(*command: Any, **options: Any) -> Record | Unknown:
-    output = _output_of(*command, **options)
-    return Record({"returncode": 0, "stdout": output}) if isinstance(output, str) else output
+def _partial(function: Any, /, *given: Any, **more: Any) -> Builtin:
+    return Builtin(functools.partial(function, *given, **more), tolerant=True)
 
 
 def _words(line: Any) -> list[str]:
@@ -202,14 +196,11 @@ _TOLERANT: dict[str, Callable[..., Any]] = {
     "collections.OrderedDict": _TYPES[dict],
     "copy.copy": lambda value: copy.copy(value) if isinstance(value, list | dict | set) else value,
     "copy.deepcopy": _deep_copy,
-    "functools.partial": lambda *given, **more: Builtin(functools.partial(*given, **more), True),
+    "functools.partial": _partial,
     "itertools.chain": _chain,
     "itertools.chain.from_iterable": lambda lists: _chain(*items_of(lists)),
     "itertools.product": _product,
     "shlex.split": _words,
-    "subprocess.check_output": _output_of,
-    "subprocess.getoutput": _output_of,
-    "subprocess.run": _completed,
     "types.SimpleNamespace": lambda **attributes: Record(attributes),
 }
 _STRICT: dict[str, Callable[..., Any]] = {
@@ -227,7 +218,7 @@ _STRICT: dict[str, Callable[..., Any]] = {
     ),
     "fnmatch.filter": fnmatch.filter,
     "fnmatch.fnmatch": fnmatch.fnmatch,
-    "shutil.which": lambda program: f"{CUDA_HOME}/bin/nvcc" if program == "nvcc" else Unknown(),
+    "shutil.which": lambda program: _PROGRAMS.get(program, Unknown()),
     **{
         f"re.{name}": getattr(re, name)
         for name in ("compile", "escape", "findall", "fullmatch", "match", "search", "split", "sub")

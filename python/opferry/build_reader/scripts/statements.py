@@ -4,12 +4,12 @@ import ast
 import builtins
 import contextlib
 import enum
+import functools
 from abc import abstractmethod
 from typing import Any, NamedTuple
 
 from opferry.build_reader.scripts import operators
 from opferry.build_reader.scripts.expressions import Expressions
-from opferry.build_reader.scripts.extensions import LOADERS
 from opferry.build_reader.scripts.members import update
 from opferry.build_reader.scripts.values import Raised, Record, Scope, Unknown, items_of
 
@@ -34,6 +34,7 @@ def last_name(node: ast.AST | None) -> str:
     return node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", "")
 
 
+@functools.cache
 def called_names(node: ast.AST) -> set[str]:
     return {last_name(each) for each in ast.walk(node) if isinstance(each, ast.Call)}
 
@@ -52,6 +53,8 @@ def _caught_by(handler: ast.ExceptHandler) -> set[str]:
 
 
 class Statements(Expressions):
+    building: frozenset[str] = frozenset()  # The names of the functions that lead to load().
+
     @abstractmethod
     def define(self, node: ast.FunctionDef | ast.ClassDef, scope: Scope) -> Any: ...
 
@@ -195,7 +198,7 @@ class Statements(Expressions):
 
     def _handle(self, node: ast.Try, scope: Scope) -> Exit:
         # Building is often the answer to a failure that cannot be foreseen here.
-        fallback = next((each for each in node.handlers if called_names(each) & LOADERS), None)
+        fallback = next((h for h in node.handlers if called_names(h) & self.building), None)
         if fallback and not self.choose(node, scope):
             return self.execute(fallback.body, scope)
         caught = {name for handler in node.handlers for name in _caught_by(handler)}
