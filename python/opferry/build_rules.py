@@ -36,6 +36,7 @@ _BUILD_MEMBERS = [
     "IS_WINDOWS",
     "ROCM_HOME",
     "_find_cuda_home",
+    "_get_build_directory",
     "_get_cuda_arch_flags",
     "_join_cuda_home",
     "get_cxx_compiler",

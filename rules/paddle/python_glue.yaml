@@ -49,6 +49,7 @@ rules:
   - id: py.cpp_extension
     python:
       - torch.utils.cpp_extension.BuildExtension
+      - torch.utils.cpp_extension.COMMON_NVCC_FLAGS
       - torch.utils.cpp_extension.CppExtension
       - torch.utils.cpp_extension.CUDAExtension
       - torch.utils.cpp_extension.CUDA_HOME
@@ -59,6 +60,8 @@ rules:
       - torch.utils.cpp_extension.IS_MACOS
       - torch.utils.cpp_extension.IS_WINDOWS
       - torch.utils.cpp_extension.ROCM_HOME
+      - torch.utils.cpp_extension._get_build_directory
+      - torch.utils.cpp_extension._get_cuda_arch_flags
       - torch.utils.cpp_extension.get_cxx_compiler
       - torch.utils.cpp_extension.include_paths
       - torch.utils.cpp_extension.is_ninja_available
@@ -76,7 +79,7 @@ rules:
     python: torch.utils.cpp_extension.*
     unsupported: the runtime's build module does not have this
     hint: rewrite it with load, CppExtension or CUDAExtension
-    examples: ["torch.utils.cpp_extension._get_build_directory('name', False)"]
+    examples: ["torch.utils.cpp_extension._is_cuda_file('a.cu')"]
 
   - id: py.version
     python: [torch.__version__, torch.version.__version__]

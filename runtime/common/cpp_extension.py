@@ -109,6 +109,10 @@ def _join_cuda_home(*paths: str) -> str:
     return os.path.join(_require_toolkit().home, *paths)
 
 
+def _get_build_directory(name: str, verbose: bool) -> str:
+    return str(_jit.build_folder(name, None))
+
+
 def _get_cuda_arch_flags(cflags: Sequence[str] | None = None) -> list[str]:
     return architecture_flags(cflags or [])
 

@@ -321,6 +321,13 @@ print(torch.cuda.get_arch_list(), torch._C._parallel_info())
     assert "set FORCE_CUDA=1" in run_setup(project, status=1, FORCE_CUDA="0")
 
 
+def test_the_folder_of_a_run_time_build_is_not_pytorchs(make_project, tmp_path):
+    project = make_project("print(torch.utils.cpp_extension._get_build_directory('m', False))")
+    folder = Path(run_setup(project, TORCH_EXTENSIONS_DIR=str(tmp_path)).strip())
+    assert folder.is_dir()
+    assert (folder.name, folder.parents[1]) == ("m", tmp_path)
+
+
 def test_a_script_may_remove_one_of_nvccs_default_flags(make_project):
     script = "from torch.utils import cpp_extension\n"
     script += "cpp_extension.COMMON_NVCC_FLAGS.remove('-D__CUDA_NO_HALF_OPERATORS__')\n"

@@ -102,6 +102,13 @@ def test_the_version_is_a_caveat(convert_script):
     assert response.apis("caveat") == ["torch.__version__"]
 
 
+def test_a_probe_with_no_answer_says_what_to_do(convert_script):
+    response = convert_script("import torch\ntorch.__path__[0]\ntorch._C._PYBIND11_STDLIB\n")
+    hints = {finding["api"]: finding["hint"] for finding in response.findings}
+    assert "include_paths()" in hints["torch.__path__"]
+    assert "the runtime passes the flags" in hints["torch._C._PYBIND11_STDLIB"]
+
+
 def test_a_script_without_pytorch_is_left_alone(convert_script):
     response = convert_script(
         "import torchvision\nfrom . import torch\ntorch.cuda.is_available()\n"
@@ -126,8 +133,8 @@ def test_a_script_without_pytorch_is_left_alone(convert_script):
             ["torch.utils.cpp_extension.SyclExtension"],
         ),
         (
-            "from torch.utils import cpp_extension as c\nc.CppExtension\nc.JIT_EXTENSION_VERSIONER\n",
-            ["torch.utils.cpp_extension", "torch.utils.cpp_extension.JIT_EXTENSION_VERSIONER"],
+            "from torch.utils import cpp_extension as c\nc.CppExtension\nc.PLAT_TO_VCVARS\n",
+            ["torch.utils.cpp_extension", "torch.utils.cpp_extension.PLAT_TO_VCVARS"],
         ),
         (
             "if x:\n import torch\nelse:\n import other as torch\ntorch.version.cuda\n",

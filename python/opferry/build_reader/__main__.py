@@ -1,7 +1,7 @@
 """`python -m opferry.build_reader REQUEST.json RESPONSE.json`, which the program runs.
 
-The request has "root" and "files". The response has "targets", "problems", and "read": the paths
-that the answer depends on.
+The request has "root", "files", and perhaps the "seconds" for one file. The response has "targets",
+"problems", and "read": the paths that the answer depends on.
 """
 
 import functools
@@ -95,7 +95,8 @@ def _response(files: list[str], readings: list[Reading]) -> dict[str, Any]:
 def main(arguments: list[str]) -> None:
     request_path, response_path = map(Path, arguments)
     request = json.loads(request_path.read_bytes())
-    response_path.write_text(json.dumps(read_build(request["root"], request["files"])))
+    seconds = min(request.get("seconds") or _SECONDS_FOR_A_FILE, _SECONDS_FOR_A_FILE)
+    response_path.write_text(json.dumps(read_build(request["root"], request["files"], seconds)))
 
 
 if __name__ == "__main__":
