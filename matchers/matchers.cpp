@@ -3,6 +3,7 @@
 #include <clang/AST/ASTConsumer.h>
 
 #include <map>
+#include <set>
 
 #include "matchers/finder.h"
 #include "matchers/gradients.h"
@@ -10,6 +11,18 @@
 
 namespace opferry {
 namespace {
+
+/// An instantiation forgets that it found a template through a using-declaration. Its pattern
+/// knows.
+void recall_imported_types(std::vector<Use>& uses) {
+  std::set<std::pair<FileId, std::uint32_t>> imported;
+  for (const Use& use : uses) {
+    if (use.kind == UseKind::kType && use.imported) imported.emplace(use.file, use.name.begin);
+  }
+  for (Use& use : uses) {
+    if (use.kind == UseKind::kType) use.imported = imported.contains({use.file, use.name.begin});
+  }
+}
 
 class MatchingConsumer : public clang::ASTConsumer {
  public:
@@ -54,6 +67,7 @@ class MatchingConsumer : public clang::ASTConsumer {
       add(finder);
     }
     finder.run(context);
+    recall_imported_types(matches_.uses);
     mark_implicit_autograd(collector_, own, matches_.uses);
   }
 
