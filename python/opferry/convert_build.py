@@ -24,6 +24,7 @@ from opferry.build_files import convert_build_files
 from opferry.cmake_files import is_cmake_file
 from opferry.dependents import Dependents
 from opferry.inline_sources import InlineSources
+from opferry.limited_api import give_up_abi3
 from opferry.other_files import report_other_files
 from opferry.project import Project
 from opferry.python_files import convert_python_files, survey_python_files
@@ -57,6 +58,7 @@ def convert(request: dict[str, Any]) -> Result:
     if inline:
         answer = request.get("inline", {"files": {}, "findings": []})
         inline.write_back(answer["files"], answer["findings"], result)
+    give_up_abi3(project, result)
     others = request.get("others", [])
     report_other_files(dependents, others, result, only_build=not converts_python)
     result.is_transient |= project.has_found_unlisted

@@ -82,6 +82,13 @@ if(NOT TARGET Opferry::runtime)
   target_compile_options(Opferry::runtime INTERFACE
     "$<$<COMPILE_LANGUAGE:CUDA>:${OPFERRY_NVCC_FLAGS}>")
   target_include_directories(Opferry::runtime INTERFACE ${OPFERRY_INCLUDE_DIRS})
+  # The runtime's Python.h must be found before Python's, and only -I is sure to be searched first.
+  # That takes a folder of its own: compilers ignore -I for one that -isystem names too.
+  if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/Python.h")
+    set(opferry_first "${CMAKE_CURRENT_BINARY_DIR}/opferry_python")
+    configure_file("${CMAKE_CURRENT_LIST_DIR}/Python.h" "${opferry_first}/Python.h" COPYONLY)
+    target_compile_options(Opferry::runtime INTERFACE "-I${opferry_first}")
+  endif()
   target_link_directories(Opferry::runtime INTERFACE ${OPFERRY_LIBRARY_DIRS})
   target_link_libraries(Opferry::runtime INTERFACE ${OPFERRY_LIBRARIES})
   target_sources(Opferry::runtime INTERFACE ${OPFERRY_SOURCES})

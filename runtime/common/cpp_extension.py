@@ -36,6 +36,7 @@ if not sys.platform.startswith("linux"):
 
 _RUNTIME = Path(os.path.abspath(__file__)).parent
 _TOOLKIT = find_toolkit()
+_OLDEST_LIMITED_API = "0x030A0000"
 # PyTorch's own, and the NVTX that CUDA 13 dropped: converted code uses the header-only one.
 _DROPPED_LIBRARIES = {
     "c10",
@@ -128,10 +129,14 @@ def _run_paths(name: str, toolkit: Toolkit | None) -> list[str]:
 
 def _attach_framework(extension: Extension, toolkit: Toolkit | None) -> Extension:
     # Each list is replaced, never extended: scripts share theirs between extensions.
-    macros = [(macro, None) for macro in _target.macros(toolkit)]
+    macros: list[tuple[str, str | None]] = [(macro, None) for macro in _target.macros(toolkit)]
     libraries = [name for name in extension.libraries if name not in _DROPPED_LIBRARIES]
     dropped_flags = {f"-l{name}" for name in _DROPPED_LIBRARIES}
     link_flags = [flag for flag in extension.extra_link_args if flag not in dropped_flags]
+    if extension.py_limited_api:
+        # PyTorch defines this, and sources may test it. Python.h says why the module is not abi3.
+        macros.append(("Py_LIMITED_API", _OLDEST_LIMITED_API))
+        extension.py_limited_api = False
     extension.language = "c++"
     extension.define_macros = [*extension.define_macros, *macros]
     extension.include_dirs = [*extension.include_dirs, str(_RUNTIME), *_library_includes(toolkit)]
@@ -254,7 +259,9 @@ class BuildExtension(build_ext):
         ]
         flags = [_macro_flag(*macro) for macro in macros]
         quiet = _library_includes(_TOOLKIT)  # Their warnings are not the project's.
-        for folder in map(os.fspath, [*extension.include_dirs, *self.compiler.include_dirs]):
+        folders = map(os.fspath, [*extension.include_dirs, *self.compiler.include_dirs])
+        # Python's own come last, since the runtime has a Python.h that stands before theirs.
+        for folder in sorted(folders, key=lambda each: os.path.isfile(f"{each}/patchlevel.h")):
             flags += ["-isystem", folder] if folder in quiet else [f"-I{folder}"]
         return flags
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import re
 import shutil
+import sys
 import urllib.error
 from email.message import Message
 from pathlib import Path
@@ -17,7 +18,7 @@ import setuptools
 from setuptools.discovery import PackageFinder
 
 # Raised whenever a module gains a name, since the newest installed copy serves every package.
-REVISION = 1
+REVISION = 2
 
 _RUNTIME = Path(__file__).absolute().parent
 _FOR_BUILDS = {"cpp_extension", "framework", "packaging"}
@@ -122,8 +123,22 @@ def _requirement() -> str | None:
     return getattr(_target, "REQUIREMENT", None)
 
 
+def _for_this_python(bdist_wheel: Any) -> Any:
+    """That command, without the abi3 tag, whichever setting or subclass has asked for it."""
+
+    def get_tag(self: Any) -> tuple[str, str, str]:
+        python, abi, platform = bdist_wheel.get_tag(self)
+        if abi == "abi3":
+            python = f"cp{sys.version_info.major}{sys.version_info.minor}"
+            abi = python + sys.abiflags
+        return python, abi, platform
+
+    return type(bdist_wheel.__name__, (bdist_wheel,), {"get_tag": get_tag})
+
+
 def with_runtime(base: Any = setuptools.Distribution) -> Any:
     """The `distclass` for setup(): `base`, with the runtime among what it builds."""
+    compiles_converted_code = (_RUNTIME / "cpp_extension.py").exists()
 
     class Distribution(base):  # type: ignore[misc]
         install_requires: list[str]
@@ -137,6 +152,18 @@ def with_runtime(base: Any = setuptools.Distribution) -> Any:
             if requirement := _requirement():
                 self.install_requires = [*self.install_requires, requirement]
                 self.metadata.install_requires = self.install_requires
+
+        def run_command(self, command: str) -> None:
+            # Not all are made by cpp_extension: a project's own kind may be built by CMake.
+            if compiles_converted_code:
+                for extension in self.ext_modules or []:
+                    extension.py_limited_api = False
+            super().run_command(command)
+
+        def get_command_class(self, command: str) -> Any:
+            found = super().get_command_class(command)
+            is_ours = command == "bdist_wheel" and compiles_converted_code
+            return _for_this_python(found) if is_ours else found
 
     return Distribution
 

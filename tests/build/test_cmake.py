@@ -1,6 +1,7 @@
 """What a CMake file's uses of PyTorch become, and that the result builds."""
 
 import sys
+from importlib.machinery import EXTENSION_SUFFIXES
 
 import pytest
 
@@ -76,11 +77,11 @@ PROJECT = {
 cmake_minimum_required(VERSION 3.18)
 project(twice CXX CUDA)
 set(CMAKE_CXX_STANDARD 14)
+find_package(Python REQUIRED COMPONENTS Interpreter Development.SABIModule)
 find_package(Torch REQUIRED)
 find_library(TORCH_PYTHON torch_python PATHS "${TORCH_INSTALL_PREFIX}/lib")
-add_library(twice MODULE twice.cpp flags.cu)
-set_target_properties(twice PROPERTIES PREFIX "")
-target_compile_definitions(twice PRIVATE TORCH_EXTENSION_NAME=twice)
+Python_add_library(twice MODULE USE_SABI 3.9 WITH_SOABI twice.cpp flags.cu)
+target_compile_definitions(twice PRIVATE TORCH_EXTENSION_NAME=twice Py_LIMITED_API=0x03090000)
 target_link_libraries(twice PRIVATE ${TORCH_LIBRARIES} ${TORCH_PYTHON} torch_cpu)
 """,
     "twice.cpp": """
@@ -109,5 +110,6 @@ def test_a_converted_project_builds_and_imports(tmp_path):
     libraries = {"LIBRARY_PATH": str(cuda_home() / "lib"), **without_torch()}
     run(["cmake", "-S", project, "-B", build, *settings], env=libraries)
     run(["cmake", "--build", build], env=libraries)
+    assert [path.name for path in build.glob("*.so")] == [f"twice{EXTENSION_SUFFIXES[0]}"]
     code = "import paddle, twice; print(twice.rows(paddle.ones([3, 4])))"
     assert run([sys.executable, "-c", code], env=without_torch(build)).stdout.split()[-1] == "6"

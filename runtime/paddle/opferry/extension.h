@@ -1,8 +1,17 @@
 // The tensor runtime together with pybind11: what an extension module's source includes.
 #pragma once
 
+#include <Python.h>
+
+// pybind11 needs Python's whole API. The runtime's Python.h says how a project gets it.
+#ifndef PyTuple_GET_ITEM
+#error "Put opferry_runtime ahead of Python's headers on the include path, or drop Py_LIMITED_API"
+#endif
+#pragma push_macro("Py_LIMITED_API")
+#undef Py_LIMITED_API
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
+#pragma pop_macro("Py_LIMITED_API")
 
 // Code written for torch/extension.h gets these without asking, beside those of tensor.h.
 #include <forward_list>
