@@ -1,6 +1,7 @@
 #include "matchers/operands.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
@@ -29,6 +30,15 @@ bool is_postfix(const clang::Expr& expression) {
                     clang::CXXNewExpr, clang::CXXThrowExpr>(expression);
 }
 
+/// `Work`, for `intrusive_ptr<Work>`.
+const clang::NamedDecl* first_class_argument(const clang::NamedDecl* declaration) {
+  const auto* instance =
+      llvm::dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(declaration);
+  if (instance == nullptr) return nullptr;
+  const clang::TemplateArgument& first = instance->getTemplateArgs()[0];
+  return first.getKind() == clang::TemplateArgument::Type ? class_of(first.getAsType()) : nullptr;
+}
+
 void add_type_facts(clang::QualType type, std::vector<std::string>& facts) {
   if (type.isNull()) return;
   const clang::NamedDecl* named = class_of(type);
@@ -38,6 +48,8 @@ void add_type_facts(clang::QualType type, std::vector<std::string>& facts) {
     facts.push_back(named->getNameAsString());
     if (facts.back().starts_with("basic_string")) facts.emplace_back("string");
   }
+  if (const clang::NamedDecl* held = first_class_argument(named))
+    facts.push_back(named->getNameAsString() + '<' + held->getNameAsString() + '>');
   if (type->isBooleanType()) {
     facts.emplace_back("bool");
   } else if (type->isIntegralOrUnscopedEnumerationType()) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include <algorithm>
 #include <set>
 
 #include "lib/cache/cache.h"
@@ -95,6 +96,10 @@ std::vector<RuleTable::Candidate> RuleTable::candidates(UseKind kind,
       consider(row, nullptr);
     }
   }
+  // `intrusive_ptr<Work>` says more than `intrusive_ptr`.
+  if (kind == UseKind::kType)
+    std::ranges::stable_partition(found,
+                                  [](const Candidate& row) { return row.api.ends_with('>'); });
   for (const std::string& name : names) {
     const std::string key = api_key(name);
     for (const auto& [prefix, row] : prefixes_) {

@@ -33,7 +33,7 @@ rules:
     include: <memory>
     examples: *members
 
-  # Any other intrusive pointer is reported where it is named or made.
+  # These serve other intrusive pointers too, on a target that has them.
   - id: collectives.pointer.members
     operator: [at::intrusive_ptr::operator->, at::intrusive_ptr::operator*]
     method: at::intrusive_ptr::get

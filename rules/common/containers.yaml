@@ -74,16 +74,20 @@ rules:
   - id: list.members
     constructor: at::List
     method:
+      - at::List::append
       - at::List::begin
       - at::List::clear
       - at::List::copy
       - at::List::emplace_back
       - at::List::empty
       - at::List::end
+      - at::List::erase
       - at::List::get
+      - at::List::insert
       - at::List::pop_back
       - at::List::push_back
       - at::List::reserve
+      - at::List::resize
       - at::List::set
       - at::List::size
       - at::List::vec
@@ -104,6 +108,16 @@ rules:
           int64_t total = a[2];
           for (const int64_t value : other) total += value;
           return std::make_tuple(a.vec(), same.get(0), a.size(), a.empty(), total);
+        }
+      - |
+        {
+          c10::List<double> a({1.5, 2.5});
+          a.append(a.copy());
+          a.insert(a.begin() + 1, 7.0);
+          a.erase(a.begin());
+          a.resize(6, 9.0);
+          a.erase(a.end() - 3, a.end() - 1);
+          return a.vec();
         }
       - c10::List<int64_t>().get(0)
 

@@ -17,6 +17,7 @@ rules:
       - torch::jit::RegisterOperators*
       - torch::CppFunction*
       - torch::class_*
+      - torch::make_custom_class
       - torch::init
       - torch::arg
       - torch::arg::*
@@ -25,7 +26,7 @@ rules:
     unsupported: this way of registering an operator or a class is not converted for this target
     hint: Export it in a PYBIND11_MODULE, and use it through that module in place of torch.ops.
     examples:
-      - sizeof(torch::CustomClassHolder)
+      - sizeof(torch::Library::Kind)
 
   - id: unsupported.dispatcher
     api:
@@ -158,10 +159,13 @@ rules:
 
   - id: unsupported.counted_pointer
     api: [at::intrusive_ptr*, at::make_intrusive, at::weak_intrusive_ptr*]
-    unsupported: the runtime has no intrusive pointer, which serves TorchScript's custom classes
-    hint: Use std::shared_ptr, and bind the class with py::class_.
+    unsupported: this kind or use of an intrusive pointer is not converted for this target
+    hint: Use std::shared_ptr and std::weak_ptr.
     examples:
-      - sizeof(c10::intrusive_ptr<c10::intrusive_ptr_target>)
+      - sizeof(c10::weak_intrusive_ptr<c10::intrusive_ptr_target>)
+      - compile: |
+          #include <torch/csrc/distributed/c10d/ProcessGroup.hpp>
+          bool is_pending(const c10::intrusive_ptr<c10d::Work>& work) { return work.defined(); }
 
   - id: unsupported.dlpack
     api: [at::toDLPack*, at::fromDLPack*]

@@ -6,6 +6,26 @@ rules:
     to: opferry_runtime.ops.ops
     examples: ["callable(torch.ops.load_library)", "torch.ops.nowhere.nothing(x)"]
 
+  - id: py.classes
+    python: torch.classes
+    to: opferry_runtime.classes.classes
+    examples:
+      - "callable(torch.classes.load_library), hasattr(torch.ops.nowhere, 'a'), isinstance(x, torch.ScriptObject)"
+      - torch.classes.nowhere.Nothing(x)
+
+  - id: py.classes.instance
+    python: [torch.ScriptObject, torch._C.ScriptObject]
+    to: opferry_runtime.script_object.ScriptObject
+    examples: ["isinstance(x, torch.ScriptObject), isinstance(1, torch._C.ScriptObject)"]
+
+  - id: py.classes.built_in
+    python:
+      [torch.classes.aten, torch.classes.c10d, torch.classes.cuda, torch.classes.profiler,
+       torch.classes.quantized, torch.classes.mkldnn, torch.classes.xnnpack]
+    unsupported: PyTorch's own classes are not registered
+    hint: use the Python class of the same name
+    examples: ["torch.classes.c10d.ProcessGroup"]
+
   - id: py.ops.built_in
     python:
       [torch.ops.aten, torch.ops.prim, torch.ops.prims, torch.ops.quantized, torch.ops.profiler,

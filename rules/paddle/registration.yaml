@@ -29,7 +29,7 @@ rules:
           STABLE_TORCH_LIBRARY_FRAGMENT(example, m) { m.def("boxed(int n) -> int"); }
 
   - id: library.boxing
-    macro: [TORCH_BOX, TORCH_FN, TORCH_SELECTIVE_NAME, TORCH_SELECTIVE_SCHEMA]
+    macro: [TORCH_BOX, TORCH_FN, TORCH_SELECTIVE_CLASS, TORCH_SELECTIVE_NAME, TORCH_SELECTIVE_SCHEMA]
     params: [content]
     to: $content
     examples:

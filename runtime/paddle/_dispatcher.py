@@ -1,4 +1,4 @@
-"""The operators of a process, and the choice among the kernels of each."""
+"""The operators and classes of a process, and the choice among an operator's kernels."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from typing import Any, Optional
 
 import paddle
 
+from . import script_object
 from ._schema import Schema, parse_schema
 
 # Takes a value for each argument, and the number of results. None passes the call on.
@@ -150,13 +151,24 @@ def implement(namespace: str, name: str, key: str, kernel: Kernel) -> None:
     _operators[name].kernels[_SYNONYMS.get(key, key)] = kernel
 
 
+def _register(
+    namespace: str, name: str, schema: str, key: str, kernel: Kernel, parameters: Any = ()
+) -> None:
+    if key in script_object.KINDS:
+        script_object.register(key, namespace, name, schema, kernel, parameters)
+    elif schema:
+        define(namespace, script_object.with_class_names(schema))
+    else:
+        implement(namespace, name, key, kernel)
+
+
 def _receive() -> None:
     """A mistake in one registration is raised once, and costs no other."""
     errors = []
     while _inbox:
-        for namespace, name, schema, key, kernel in _inbox.pop(0)():
+        for registration in _inbox.pop(0)():
             try:
-                define(namespace, schema) if schema else implement(namespace, name, key, kernel)
+                _register(*registration)
             except RuntimeError as error:
                 errors.append(str(error))
     if errors:
@@ -177,7 +189,19 @@ def find(name: str) -> tuple[Operator, Schema]:
     return operator, operator.schema
 
 
-# opferry/dispatcher.h calls these two.
+def find_class(name: str) -> type[script_object.ScriptObject]:
+    _receive()
+    if name not in script_object.by_name:
+        raise RuntimeError(f"the class {name} does not exist: no library has registered it")
+    return script_object.by_name[name]
+
+
+# The runtime's C++ calls these three.
+
+
+def wrap_object(cpp_type: str, capsule: object) -> script_object.ScriptObject:
+    _receive()
+    return script_object.wrap(cpp_type, capsule)
 
 
 def require(name: str) -> None:

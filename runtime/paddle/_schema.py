@@ -11,9 +11,12 @@ from typing import Any
 
 import paddle
 
+CLASS_PREFIX = "__torch__.torch.classes."
+
 _SCHEMA = re.compile(r"\s*([\w:.]+)\s*(\(.*)", re.DOTALL)
-_ARGUMENT = re.compile(
-    r"(?P<base>[\w.]+)\s*(?P<marks>(?:(?:\([^)]*\)|[!?]|\[\s*\d*\s*\])\s*)*)"
+_BASE_TYPE = re.compile(r"[\w.]+")
+_AFTER_BASE_TYPE = re.compile(
+    r"\s*(?P<marks>(?:(?:\([^)]*\)|[!?]|\[\s*\d*\s*\])\s*)*)"
     r"(?P<name>\w*)\s*(?:=\s*(?P<default>.+))?",
     re.DOTALL,
 )
@@ -102,6 +105,28 @@ def _list(convert: Converter, size: int) -> Converter:
     return convert_all
 
 
+def _tuple(converters: Sequence[Converter]) -> Converter:
+    def convert_all(value: Any) -> tuple[Any, ...]:
+        if len(value) != len(converters):
+            raise TypeError
+        return tuple(convert(item) for convert, item in zip(converters, value))
+
+    return convert_all
+
+
+def _dictionary(key: Converter, item: Converter) -> Converter:
+    return lambda value: {key(name): item(each) for name, each in dict(value).items()}
+
+
+def _object_of(name: str) -> Converter:
+    def convert(value: Any) -> Any:
+        if getattr(type(value), "_qualified_name", None) != name:
+            raise TypeError
+        return value
+
+    return convert
+
+
 @dataclass(frozen=True)
 class Argument:
     name: str
@@ -173,22 +198,44 @@ def _parse_default(text: str | None) -> Any:
     return _NAMED_DEFAULTS[text] if text in _NAMED_DEFAULTS else ast.literal_eval(text)
 
 
+def _closing_bracket(text: str) -> int:
+    """Where the bracket that `text` starts with is closed."""
+    return next((offset for offset, _ in _top_level(text)), len(text))
+
+
+def _parse_base_type(text: str) -> tuple[str, Converter]:
+    """The type that `text` starts with, up to any annotation, `?` or `[]`."""
+    if text.startswith(("(", "Dict(")):
+        start = text.index("(")
+        end = start + _closing_bracket(text[start:])
+        members = [each.convert for each in _parse_arguments(text[start + 1 : end])]
+        if start and len(members) != 2:
+            raise ValueError("a Dict needs the type of its keys and that of its values")
+        return text[: end + 1], _dictionary(*members) if start else _tuple(members)
+    match = _BASE_TYPE.match(text)
+    if match is None:
+        raise ValueError(f"{text!r} does not start with a type")
+    if match[0].startswith(CLASS_PREFIX):
+        return match[0], _object_of(match[0])
+    return match[0], _CONVERTERS.get(match[0], lambda value: value)
+
+
 def _parse_arguments(text: str) -> Iterator[Argument]:
     keyword_only = False
     for part in _split(text):
         if part == "*":
             keyword_only = True
             continue
-        match = _ARGUMENT.fullmatch(part)
+        base, convert = _parse_base_type(part)
+        match = _AFTER_BASE_TYPE.fullmatch(part, len(base))
         if match is None:
             raise ValueError(f"{part!r} is not a type and a name")
         suffixes = "".join(_ANNOTATION.sub("", match["marks"]).split())
-        convert = _CONVERTERS.get(match["base"], lambda value: value)
         for optional, size in re.findall(r"(\?)|\[(\d*)\]", suffixes):
             convert = _optional(convert) if optional else _list(convert, int(size or 0))
         yield Argument(
             name=match["name"],
-            type=match["base"] + suffixes,
+            type=base + suffixes,
             annotation="".join(_ANNOTATION.findall(match["marks"])),
             default=_parse_default(match["default"]),
             keyword_only=keyword_only,
@@ -202,11 +249,12 @@ def parse_schema(text: str) -> Schema:
         if match is None:
             raise ValueError("it does not start with a name and a bracket")
         name, rest = match.groups()
-        end = next((offset for offset, _ in _top_level(rest)), len(rest))
+        end = _closing_bracket(rest)
         before, arrow, results = (part.strip() for part in rest[end + 1 :].partition("->"))
         if before or not arrow:
             raise ValueError("it has no '->' after its arguments")
-        results = results[1:-1] if results.startswith("(") else results
+        if results.startswith("(") and _closing_bracket(results) == len(results) - 1:
+            results = results[1:-1]
         arguments = list(_parse_arguments(rest[1:end]))
         return Schema(" ".join(text.split()), name, arguments, list(_parse_arguments(results)))
     except (ValueError, SyntaxError) as error:

@@ -58,9 +58,13 @@ torch::Tensor run(torch::Tensor x) { return x.exp(); }
 void back(torch::Tensor x) { x.backward(); }
 PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { py::class_<Counter>(m, "Counter"); }
 TORCH_LIBRARY(space, m) {}
+struct Held : torch::CustomClassHolder {};
+auto held = c10::make_intrusive<Held>();
+auto bound = torch::class_<Held>("space", "Held");
+auto pair = c10::ivalue::Tuple::create(1, 2);
 """
     conversion = convert(project(tmp_path / "in", text), tmp_path / "out", *TARGET, status=1)
-    assert {finding["line"] for finding in conversion.findings("unsupported")} == {3, 4, 5, 6}
+    assert {finding["line"] for finding in conversion.findings("unsupported")} == set(range(3, 11))
 
 
 def test_only_the_sources_in_use_are_copied_and_nothing_of_paddle(tmp_path):

@@ -23,6 +23,7 @@ class Side:
     framework: Any
     module: Any
     ops: Any
+    classes: Any
     library: Any
 
     def tensor(self, *shape: int, grad: bool = False, dtype: str = "float32") -> Any:
@@ -44,10 +45,11 @@ class Side:
         return value
 
 
-def load(framework, source: Path, folder: Path, ops, library, **options) -> Side:
+def load(framework, source: Path, folder: Path, ops, classes, library, **options) -> Side:
     ops.load_library(build_module(framework, "stable", [source / "stable.cpp"], folder, **options))
     module = build_module(framework, "functions", [source / "functions.cpp"], folder, **options)
-    return Side(sys.modules[framework.package], import_module(framework, module), ops, library)
+    imported = import_module(framework, module)
+    return Side(sys.modules[framework.package], imported, ops, classes, library)
 
 
 @pytest.fixture(scope="session")
@@ -55,7 +57,7 @@ def original(tmp_path_factory) -> Side:
     import torch
 
     folder = tmp_path_factory.mktemp("original")
-    return load(torch_framework(), SOURCE, folder, torch.ops, torch.library)
+    return load(torch_framework(), SOURCE, folder, torch.ops, torch.classes, torch.library)
 
 
 @pytest.fixture(scope="session")
@@ -64,7 +66,7 @@ def converted(tmp_path_factory) -> Side:
     (folder / "in").mkdir()
     for path in SOURCE.iterdir():
         (folder / "in" / path.name).write_bytes(path.read_bytes())
-    (folder / "in/uses.py").write_text("import torch\n\ntorch.library.define\n")
+    (folder / "in/uses.py").write_text("import torch\n\ntorch.library.define, torch.classes\n")
     conversion = convert(folder / "in", folder / "out")
     with pytest.MonkeyPatch.context() as patch:
         # Another test's copy of the runtime may have been imported, or be imported later.
@@ -74,9 +76,10 @@ def converted(tmp_path_factory) -> Side:
         package.__path__ = [str(conversion.runtime)]
         patch.setitem(sys.modules, "opferry_runtime", package)
         ops = importlib.import_module("opferry_runtime.ops").ops
+        classes = importlib.import_module("opferry_runtime.classes").classes
         library = importlib.import_module("opferry_runtime.library")
         options = {"include_dirs": [conversion.runtime], "flags": ["-Wall", "-Wextra", "-Werror"]}
-        yield load(paddle_framework(), conversion.output, folder, ops, library, **options)
+        yield load(paddle_framework(), conversion.output, folder, ops, classes, library, **options)
 
 
 @pytest.fixture

@@ -84,7 +84,18 @@ class List {
   void emplace_back(Args&&... args) const {
     elements_->emplace_back(std::forward<Args>(args)...);
   }
+  void append(const List& other) const {
+    for (const T& value : other.vec()) push_back(value);  // `other` may be this list.
+  }
+  auto insert(typename Elements::iterator position, T value) const {
+    return elements_->insert(position, std::move(value));
+  }
+  auto erase(typename Elements::iterator position) const { return elements_->erase(position); }
+  auto erase(typename Elements::iterator first, typename Elements::iterator last) const {
+    return elements_->erase(first, last);
+  }
   void pop_back() const { elements_->pop_back(); }
+  void resize(size_t count, const T& value = T()) const { elements_->resize(count, value); }
   void reserve(size_t capacity) const { elements_->reserve(capacity); }
   void clear() const { elements_->clear(); }
 

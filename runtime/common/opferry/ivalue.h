@@ -1,19 +1,26 @@
 // A value of any type that an operator can take or return, or that backward can be left.
 #pragma once
 
+#include <algorithm>
+#include <any>
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
+#include <typeinfo>
 #include <utility>
 #include <variant>
 #include <vector>
 
 #include "opferry/containers.h"
 #include "opferry/dict.h"
+#include "opferry/intrusive_ptr.h"
 #include "opferry/metadata.h"
 #include "opferry/scalar.h"
 
@@ -36,18 +43,37 @@ inline constexpr bool is_array_v = false;
 template <typename T, size_t kSize>
 inline constexpr bool is_array_v<std::array<T, kSize>> = true;
 
+/// The types of element for which an IValue has calls such as toIntList().
+template <typename T>
+inline constexpr bool has_typed_list_v = std::is_same_v<T, int64_t> || std::is_same_v<T, double> ||
+                                         std::is_same_v<T, bool> || std::is_same_v<T, Tensor>;
+
+class BoxedList;
+
 }  // namespace detail
 
+namespace ivalue {
+class Tuple;
+}  // namespace ivalue
+
+/// Copies share their string, list, tuple or object, so a reference into one outlives the copy.
 class IValue {
  public:
-  /// Lists and tuples alike.
   using Items = std::vector<IValue>;
+  using Text = std::shared_ptr<const std::string>;
+  using Sequence = std::shared_ptr<const detail::BoxedList>;
+  using Tuple = intrusive_ptr<ivalue::Tuple>;
   struct Mapping {
     Items keys;
     Items values;
   };
-  using Content = std::variant<std::monostate, Tensor, Scalar, std::string, DataType, Device,
-                               Layout, MemoryFormat, Items, Mapping>;
+  /// An instance of a custom class, under the type that it was boxed as.
+  struct Object {
+    intrusive_ptr<CustomClassHolder> instance;
+    const std::type_info* type;
+  };
+  using Content = std::variant<std::monostate, Tensor, Scalar, Text, DataType, Device, Layout,
+                               MemoryFormat, Sequence, Tuple, Mapping, Object>;
 
   IValue() = default;
   template <typename T, typename = std::enable_if_t<!std::is_same_v<T, IValue>>>
@@ -61,15 +87,25 @@ class IValue {
   bool isInt() const { return isScalar() && toScalar().isIntegral(); }
   bool isDouble() const { return isScalar() && toScalar().isFloatingPoint(); }
   bool isBool() const { return isScalar() && toScalar().isBoolean(); }
-  bool isString() const { return holds<std::string>(); }
+  bool isString() const { return holds<Text>(); }
   bool isDevice() const { return holds<Device>(); }
+  bool isTuple() const { return holds<Tuple>(); }
+  bool isList() const { return holds<Sequence>(); }
+  bool isIntList() const { return is_list_of<int64_t>(&IValue::isInt); }
+  bool isDoubleList() const { return is_list_of<double>(&IValue::isDouble); }
+  bool isBoolList() const { return is_list_of<bool>(&IValue::isBool); }
+  bool isTensorList() const { return is_list_of<Tensor>(&IValue::isTensor); }
+  bool isObject() const { return holds<Object>(); }
+  bool isCustomClass() const { return isObject(); }
 
-  const Tensor& toTensor() const { return get<Tensor>("a Tensor"); }
+  const Tensor& toTensor() const& { return get<Tensor>("a Tensor"); }
+  Tensor& toTensor() & { return const_cast<Tensor&>(get<Tensor>("a Tensor")); }
+  Tensor toTensor() && { return get<Tensor>("a Tensor"); }
   Scalar toScalar() const { return get<Scalar>("a number"); }
   int64_t toInt() const { return number(isInt(), "an int").toLong(); }
   double toDouble() const { return number(isDouble(), "a float").toDouble(); }
   bool toBool() const { return number(isBool(), "a bool").toBool(); }
-  const std::string& toStringRef() const { return get<std::string>("a string"); }
+  const std::string& toStringRef() const { return *get<Text>("a string"); }
   std::string_view toStringView() const { return toStringRef(); }
   DataType toScalarType() const { return get<DataType>("a dtype"); }
   Device toDevice() const { return get<Device>("a device"); }
@@ -83,6 +119,18 @@ class IValue {
   List<double> toDoubleList() const { return to<List<double>>(); }
   List<bool> toBoolList() const { return to<List<bool>>(); }
   List<Tensor> toTensorList() const { return to<List<Tensor>>(); }
+  List<IValue> toList() const;
+  ArrayRef<IValue> toListRef() const { return toList(); }
+
+  Tuple toTuple() const { return get<Tuple>("a tuple"); }
+  ivalue::Tuple& toTupleRef() const { return *get<Tuple>("a tuple"); }
+
+  template <typename T>
+  intrusive_ptr<T> toCustomClass() const {
+    const auto& [instance, type] = get<Object>("an object");
+    OPFERRY_CHECK(*type == typeid(T), "Expected an object of another custom class");
+    return opferry::static_intrusive_pointer_cast<T>(instance);
+  }
 
   template <typename T>
   std::optional<T> toOptional() const {
@@ -96,6 +144,10 @@ class IValue {
       return *this;
     } else if constexpr (std::is_same_v<T, Tensor>) {
       return isNone() ? Tensor() : toTensor();
+    } else if constexpr (std::is_same_v<T, Tuple>) {
+      return toTuple();
+    } else if constexpr (detail::is_instance_v<intrusive_ptr, T>) {
+      return toCustomClass<typename T::element_type>();
     } else if constexpr (std::is_same_v<T, bool>) {
       return toBool();
     } else if constexpr (std::is_integral_v<T>) {
@@ -118,9 +170,7 @@ class IValue {
                     values[i].template to<typename T::mapped_type>());
       return dict;
     } else if constexpr (detail::is_sequence_v<T>) {
-      T list;
-      for (const IValue& item : items()) list.push_back(item.to<typename T::value_type>());
-      return list;
+      return to_sequence<T>();
     } else {
       return get<T>("another type");
     }
@@ -128,32 +178,7 @@ class IValue {
 
  private:
   template <typename T>
-  static Content box(const T& value) {
-    if constexpr (std::is_same_v<T, std::nullopt_t>) {
-      return {};
-    } else if constexpr (detail::is_instance_v<std::optional, T>) {
-      return value ? IValue(*value).content_ : Content();
-    } else if constexpr (detail::is_instance_v<std::tuple, T>) {
-      return std::apply([](const auto&... item) { return Items{IValue(item)...}; }, value);
-    } else if constexpr (std::is_convertible_v<T, std::string_view>) {
-      return std::string(value);
-    } else if constexpr (detail::is_instance_v<Dict, T>) {
-      Mapping mapping;
-      for (const auto& entry : value) {
-        mapping.keys.emplace_back(entry.key());
-        mapping.values.emplace_back(entry.value());
-      }
-      return mapping;
-    } else if constexpr (detail::is_sequence_v<T>) {
-      Items list;
-      for (const typename T::value_type& item : value) list.emplace_back(item);
-      return list;
-    } else if constexpr (std::is_convertible_v<T, Scalar>) {
-      return Scalar(value);
-    } else {
-      return Content(std::in_place_type<T>, value);
-    }
-  }
+  static Content box(const T& value);
 
   template <typename T>
   bool holds() const {
@@ -162,9 +187,9 @@ class IValue {
 
   template <typename T>
   const T& get(const char* expected) const {
-    constexpr const char* kKinds[] = {"None",    "a Tensor",    "a number", "a string",
-                                      "a dtype", "a device",    "a layout", "a memory format",
-                                      "a list",  "a dictionary"};
+    constexpr const char* kKinds[] = {"None",    "a Tensor", "a number",     "a string",
+                                      "a dtype", "a device", "a layout",     "a memory format",
+                                      "a list",  "a tuple",  "a dictionary", "an object"};
     OPFERRY_CHECK(holds<T>(), "Expected ", expected, " but got ", kKinds[content_.index()]);
     return std::get<T>(content_);
   }
@@ -175,17 +200,187 @@ class IValue {
     return value;
   }
 
-  const Items& items() const { return get<Items>("a list"); }
+  /// Those of a list or a tuple: Python gives either for either.
+  ArrayRef<IValue> items() const;
+
+  template <typename T>
+  bool is_list_of(bool (IValue::*is_element)() const) const;
+
+  template <typename T>
+  T to_sequence() const;
 
   template <typename T, size_t... kIndex>
   T unpack(std::index_sequence<kIndex...>) const {
-    OPFERRY_CHECK(items().size() == sizeof...(kIndex), "Expected ", sizeof...(kIndex),
-                  " values but got ", items().size());
-    return T{items()[kIndex].template to<std::tuple_element_t<kIndex, T>>()...};
+    const ArrayRef<IValue> all = items();
+    OPFERRY_CHECK(all.size() == sizeof...(kIndex), "Expected ", sizeof...(kIndex),
+                  " values but got ", all.size());
+    return T{all[kIndex].template to<std::tuple_element_t<kIndex, T>>()...};
   }
 
   Content content_;
 };
+
+namespace ivalue {
+
+class TupleElements : public IValue::Items {
+ public:
+  TupleElements() = default;
+  explicit TupleElements(IValue::Items items) : IValue::Items(std::move(items)) {}
+
+  const IValue& at(size_t index) const { return asArrayRef().at(index); }
+  ArrayRef<IValue> asArrayRef() const { return *this; }
+  IValue::Items vec() const { return *this; }
+};
+
+class Tuple : public intrusive_ptr_target {
+ public:
+  explicit Tuple(IValue::Items items) : elements_(std::move(items)) {}
+
+  static intrusive_ptr<Tuple> create(std::initializer_list<IValue> items) {
+    return opferry::make_intrusive<Tuple>(items);
+  }
+
+  /// Takes the elements one by one, or as one run of IValues.
+  template <typename... Args>
+  static intrusive_ptr<Tuple> create(const Args&... args) {
+    if constexpr (sizeof...(Args) == 1 && (is_run_v<Args> && ...)) {
+      return opferry::make_intrusive<Tuple>(ArrayRef<IValue>(args...).vec());
+    } else {
+      return opferry::make_intrusive<Tuple>(IValue::Items{IValue(args)...});
+    }
+  }
+
+  const TupleElements& elements() const { return elements_; }
+  size_t size() const { return elements_.size(); }
+
+ private:
+  template <typename T>
+  static constexpr bool is_run_v =
+      std::is_base_of_v<IValue::Items, T> || std::is_same_v<T, ArrayRef<IValue>>;
+
+  TupleElements elements_;
+};
+
+}  // namespace ivalue
+
+namespace detail {
+
+/// A List of numbers, tensors or IValues stays the caller's own. Others are boxed one by one.
+class BoxedList {
+ public:
+  template <typename T>
+  explicit BoxedList(const List<T>& list) {
+    if constexpr (std::is_same_v<T, IValue>) {
+      items_ = list;
+      shared_ = list;
+    } else if constexpr (has_typed_list_v<T>) {
+      shared_ = list;
+      refresh_ = [](const BoxedList& self) { self.fill(*self.shared<T>()); };
+    } else {
+      fill(list);
+    }
+  }
+
+  template <typename T>
+  const List<T>* shared() const {
+    return std::any_cast<List<T>>(&shared_);
+  }
+
+  const List<IValue>& items() const {
+    if (refresh_ != nullptr) refresh_(*this);
+    return items_;
+  }
+
+ private:
+  template <typename T>
+  void fill(const List<T>& list) const {
+    items_.clear();
+    for (const T& element : list) items_.emplace_back(element);
+  }
+
+  List<IValue> items_;
+  std::any shared_;
+  void (*refresh_)(const BoxedList&) = nullptr;
+};
+
+}  // namespace detail
+
+inline List<IValue> IValue::toList() const { return get<Sequence>("a list")->items(); }
+
+inline ArrayRef<IValue> IValue::items() const {
+  return isTuple() ? toTupleRef().elements().asArrayRef() : toListRef();
+}
+
+/// A list of IValues, as Python passes, is of the type that all its elements have.
+template <typename T>
+bool IValue::is_list_of(bool (IValue::*is_element)() const) const {
+  if (!isList()) return false;
+  const detail::BoxedList& list = *std::get<Sequence>(content_);
+  const List<IValue>* untyped = list.shared<IValue>();
+  if (untyped == nullptr) return list.shared<T>() != nullptr;
+  return !untyped->empty() &&
+         std::all_of(untyped->begin(), untyped->end(), std::mem_fn(is_element));
+}
+
+template <typename T>
+T IValue::to_sequence() const {
+  using Element = typename T::value_type;
+  const List<Element>* shared =
+      isList() ? std::get<Sequence>(content_)->shared<Element>() : nullptr;
+  if constexpr (std::is_same_v<T, List<Element>>) {
+    if (shared != nullptr) return *shared;
+  } else {
+    if (shared != nullptr) return T(shared->begin(), shared->end());
+  }
+  T sequence;
+  for (const IValue& item : items()) sequence.push_back(item.to<Element>());
+  return sequence;
+}
+
+template <typename T>
+IValue::Content IValue::box(const T& value) {
+  if constexpr (std::is_same_v<T, std::nullopt_t>) {
+    return {};
+  } else if constexpr (detail::is_instance_v<std::optional, T>) {
+    return value ? IValue(*value).content_ : Content();
+  } else if constexpr (detail::is_instance_v<std::tuple, T>) {
+    return std::apply([](const auto&... item) { return Tuple::make(Items{IValue(item)...}); },
+                      value);
+  } else if constexpr (detail::is_instance_v<intrusive_ptr, T> && !std::is_same_v<T, Tuple>) {
+    return Object{value, &typeid(typename T::element_type)};
+  } else if constexpr (std::is_convertible_v<T, std::string_view>) {
+    return std::make_shared<const std::string>(value);
+  } else if constexpr (detail::is_instance_v<Dict, T>) {
+    Mapping mapping;
+    for (const auto& entry : value) {
+      mapping.keys.emplace_back(entry.key());
+      mapping.values.emplace_back(entry.value());
+    }
+    return mapping;
+  } else if constexpr (detail::is_instance_v<List, T>) {
+    return std::make_shared<const detail::BoxedList>(value);
+  } else if constexpr (detail::is_sequence_v<T>) {
+    const List<typename T::value_type> list;
+    for (const typename T::value_type& item : value) list.push_back(item);
+    return box(list);
+  } else if constexpr (!std::is_same_v<T, Tuple> && std::is_convertible_v<T, Scalar>) {
+    return Scalar(value);
+  } else {
+    return Content(std::in_place_type<T>, value);
+  }
+}
+
+/// An element of a List as an IValue, with no copy if it is one.
+inline const IValue& as_ivalue(const IValue& element) { return element; }
+template <typename T>
+IValue as_ivalue(const T& element) {
+  return element;
+}
+
+template <typename T, typename... Args>
+IValue make_custom_class(Args&&... args) {
+  return opferry::make_intrusive<T>(std::forward<Args>(args)...);
+}
 
 template <typename T>
 T unbox(const IValue& value) {

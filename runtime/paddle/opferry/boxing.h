@@ -1,4 +1,4 @@
-// Kernels of any signature as functions of IValues, and IValues as Python objects.
+// Kernels of any signature as functions of IValues, and their types as schemas.
 #pragma once
 
 #include <functional>
@@ -10,12 +10,11 @@
 #include <utility>
 #include <vector>
 
-#include "opferry/extension.h"
-#include "opferry/ivalue.h"
+#include "opferry/python_values.h"
 
 namespace opferry::detail {
 
-/// Several results come as one list, and none as None.
+/// Several results come as one tuple, and none as None.
 using BoxedKernel = std::function<IValue(IValue::Items arguments, size_t result_count)>;
 
 /// What keeps the elements of a parameter that only borrows them.
@@ -32,11 +31,18 @@ struct Owned<std::optional<T>> {
   using Type = std::optional<typename Owned<T>::Type>;
 };
 
+template <typename... Types>
+std::string schema_list(const std::tuple<Types...>*);
+
 /// How a schema spells T.
 template <typename T>
 std::string schema_type() {
   if constexpr (is_instance_v<std::optional, T>) {
     return schema_type<typename T::value_type>() + '?';
+  } else if constexpr (is_instance_v<std::tuple, T>) {
+    return detail::schema_list(static_cast<const T*>(nullptr));
+  } else if constexpr (is_instance_v<intrusive_ptr, T> && !std::is_same_v<T, IValue::Tuple>) {
+    return type_key(typeid(typename T::element_type));
   } else if constexpr (is_instance_v<Dict, T>) {
     return opferry::str("Dict(", schema_type<typename T::key_type>(), ", ",
                         schema_type<typename T::mapped_type>(), ')');
@@ -56,7 +62,7 @@ std::string schema_type() {
   }
 }
 
-/// "(Tensor _0, int _1)", which serves for parameters and for results.
+/// "(Tensor _0, int _1)", which serves for parameters, results and tuples.
 template <typename... Types>
 std::string schema_list(const std::tuple<Types...>*) {
   std::string list;
@@ -106,58 +112,3 @@ inline BoxedKernel box(std::function<void(IValue*, uint64_t, uint64_t)> kernel) 
 }
 
 }  // namespace opferry::detail
-
-namespace pybind11::detail {
-
-template <>
-struct type_caster<opferry::IValue> {
-  PYBIND11_TYPE_CASTER(opferry::IValue, const_name("object"));
-
-  bool load(handle source, bool) {
-    if (source.is_none()) return true;
-    if (isinstance<str>(source)) {
-      const bool is_device = isinstance(source, module_::import("paddle.device").attr("Device"));
-      return is_device ? load_as<opferry::Device>(source) : load_as<std::string>(source);
-    }
-    if (isinstance<list>(source) || isinstance<tuple>(source))
-      return load_as<opferry::IValue::Items>(source);
-    if (isinstance<dict>(source)) {
-      using Items = opferry::IValue::Items;
-      value = opferry::IValue::Mapping{list(source.attr("keys")()).cast<Items>(),
-                                       list(source.attr("values")()).cast<Items>()};
-      return true;
-    }
-    if (PyLong_CheckExact(source.ptr())) return load_as<int64_t>(source);
-    if (PyFloat_CheckExact(source.ptr())) return load_as<double>(source);
-    return load_as<opferry::Tensor>(source) || load_as<opferry::Scalar>(source) ||
-           load_as<opferry::DataType>(source) || load_as<opferry::Device>(source);
-  }
-
-  static handle cast(const opferry::IValue& source, return_value_policy, handle) {
-    return std::visit([](const auto& content) { return to_python(content).release(); },
-                      source.content());
-  }
-
- private:
-  template <typename T>
-  static object to_python(const T& content) {
-    return pybind11::cast(content);
-  }
-
-  static object to_python(const opferry::IValue::Mapping& mapping) {
-    dict result;
-    for (size_t i = 0; i < mapping.keys.size(); ++i)
-      result[to_python(mapping.keys[i])] = to_python(mapping.values[i]);
-    return result;
-  }
-
-  template <typename T>
-  bool load_as(handle source) {
-    make_caster<T> content;
-    if (!content.load(source, true)) return false;
-    value = cast_op<const T&>(content);
-    return true;
-  }
-};
-
-}  // namespace pybind11::detail

@@ -65,6 +65,13 @@ OPFERRY_HIDDEN inline bool prepare_module() {
 #define PYBIND11_ENSURE_INTERNALS_READY \
   if (!::opferry::detail::prepare_module()) return nullptr;
 
+// Declared here, so that py::class_ sees the same holder in every file.
+namespace opferry {
+template <typename T>
+class intrusive_ptr;
+}  // namespace opferry
+PYBIND11_DECLARE_HOLDER_TYPE(T, opferry::intrusive_ptr<T>, true)
+
 // Dtypes and places go through Python attributes, since pybind11 shares C++ types only among
 // modules that were built with the same compiler and the same version of it.
 namespace pybind11::detail {

@@ -13,6 +13,9 @@
 
 namespace opferry {
 
+template <typename T>
+class OPFERRY_HIDDEN class_;
+
 class CppFunction {
  public:
   template <typename Function,
@@ -28,6 +31,8 @@ class CppFunction {
 
  private:
   friend class Library;
+  template <typename T>
+  friend class class_;
   friend CppFunction dispatch(DispatchKey key, CppFunction function);
 
   CppFunction() = default;
@@ -47,12 +52,14 @@ inline CppFunction dispatch(DeviceType type, CppFunction function) {
 
 namespace detail {
 
+/// An operator's schema or one of its kernels; or a custom class or one of its members.
 struct Registration {
   std::string space;
-  std::string name;    ///< Of the operator that `kernel` implements; empty for a definition.
-  std::string schema;  ///< Empty for a kernel.
-  std::string key;
+  std::string name;    ///< Empty for an operator's schema.
+  std::string schema;  ///< Empty for an operator's kernel.
+  std::string key;     ///< A dispatch key, or the kind of a member.
   BoxedKernel kernel;
+  IValue::Items parameters = {};  ///< Of a method: (name) or (name, default) for each, or nothing.
 };
 
 OPFERRY_HIDDEN inline std::vector<Registration>& pending_registrations() {
@@ -67,7 +74,8 @@ OPFERRY_HIDDEN inline PyObject* take_registrations(PyObject*, PyObject*) {
     py::object kernel = py::none();
     if (entry.kernel)
       kernel = py::cpp_function(std::move(entry.kernel), py::call_guard<py::gil_scoped_release>());
-    entries.append(py::make_tuple(entry.space, entry.name, entry.schema, entry.key, kernel));
+    entries.append(
+        py::make_tuple(entry.space, entry.name, entry.schema, entry.key, kernel, entry.parameters));
   }
   return entries.release().ptr();
 }
@@ -119,6 +127,12 @@ class OPFERRY_HIDDEN Library {
   template <typename Key>
   Library& impl(const std::string& name, Key key, CppFunction function) {
     return impl(name, opferry::dispatch(key, std::move(function)));
+  }
+
+  /// Needs opferry/custom_class.h.
+  template <typename T>
+  opferry::class_<T> class_(const std::string& name) {
+    return opferry::class_<T>(space_, name);
   }
 
   // These say where the kernels for tracing are, and nothing is traced.

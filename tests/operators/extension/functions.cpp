@@ -1,6 +1,7 @@
 // Autograd functions, one for each rule that PyTorch has for them.
 
 #include <ATen/autocast_mode.h>
+#include <torch/csrc/jit/python/pybind.h>
 #include <torch/extension.h>
 
 using torch::Tensor;
@@ -136,6 +137,7 @@ TORCH_LIBRARY_IMPL(layered, AutocastCPU, m) {
   });
 }
 
+#include "classes.inc"
 #include "schemas.inc"
 
 PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
@@ -160,6 +162,7 @@ PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
   m.def("touch", [](const Tensor& x) { torch::autograd::impl::bump_version(x.view(-1)); });
   m.def("require", [](const Tensor& x, bool required) { x.requires_grad_(required); });
   m.def("parameter", [] { return torch::ones({3}).set_requires_grad(true); });
+  bind_classes(m);
 
   struct Total {
     Tensor sum;
