@@ -135,6 +135,7 @@ intrusive_ptr<To> dynamic_intrusive_pointer_cast(intrusive_ptr<From> pointer) {
 }  // namespace opferry
 
 template <typename T>
+// NOLINTNEXTLINE(bugprone-std-namespace-modification): a specialisation for our own type
 struct std::hash<opferry::intrusive_ptr<T>> {
   size_t operator()(const opferry::intrusive_ptr<T>& pointer) const {
     return std::hash<T*>()(pointer.get());

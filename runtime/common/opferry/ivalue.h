@@ -371,6 +371,7 @@ IValue::Content IValue::box(const T& value) {
 }
 
 /// An element of a List as an IValue, with no copy if it is one.
+// NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the list keeps the element
 inline const IValue& as_ivalue(const IValue& element) { return element; }
 template <typename T>
 IValue as_ivalue(const T& element) {
