@@ -9,6 +9,10 @@ from pathlib import Path
 import pytest
 
 from cuda.proof import building
+from rules.harness.building import INCLUDE
+from rules.harness.sources import write_source
+from rules.harness.tables import load_rules
+from rules.harness.trial import convert_source
 from support import runtime_roots
 
 BACKENDS = {
@@ -36,3 +40,15 @@ def test_every_header_compiles(target: str, tmp_path: Path) -> None:
     source.write_text("".join(f'#include "{header}"\n' for header in headers))
     flags = ["-DOPFERRY_WITH_KERNELS"]
     building.compile_cuda(BACKENDS[target](), source, tmp_path / "headers.o", ["90"], flags)
+
+
+def test_the_templates_compile_once_they_are_used(tmp_path: Path) -> None:
+    """The rules' examples for the CPU call nearly all of the runtime, tensor maths included."""
+    calls_device_code = "portability.device"  # From the host, which only a C++ compiler allows.
+    rules = [rule for rule in load_rules() if rule.converts and rule.id != calls_device_code]
+    codes = dict.fromkeys(e.code for rule in rules for e in rule.examples if e.kind == "cpu")
+    conversion = convert_source(write_source(dict(enumerate(codes))), tmp_path)
+    backend = building.paddle_backend(with_cuda=True, runtime=[conversion.runtime])
+    flags = ["-x", "cu", "-DPADDLE_EXTENSION_NAME=examples", f"-I{INCLUDE / 'paddle'}"]
+    source = conversion.output / "examples.cpp"
+    building.compile_cuda(backend, source, tmp_path / "examples.o", ["90"], flags)
