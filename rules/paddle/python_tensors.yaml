@@ -40,6 +40,7 @@ rules:
       - "torch.arange(3), torch.arange(2, -1, -1, dtype=xd.dtype), torch.arange(0, 1, 0.25)"
       - "torch.zeros(2, 3), torch.ones([0, 2], dtype=xi.dtype), torch.ones(x.size(), dtype=xh.dtype)"
       - "torch.empty(2, 3).shape, torch.eye(2, 3), torch.linspace(0, 1, 3), torch.randperm(1)"
+      - "torch.linspace(1j, 2, 3), torch.linspace(d0 * 1j, d0, steps=4, dtype=torch.complex128)"
       - "torch.as_tensor([1, 2]), torch.as_tensor(a), torch.as_tensor(xl, dtype=x.dtype)"
       - "torch.rand(2, dtype=torch.float64).dtype, torch.randn((2, 3), requires_grad=True).shape"
       - "torch.full([2], 7), torch.full((2,), True), torch.full(x.shape, 0.5), torch.full([], l0)"
@@ -118,6 +119,12 @@ rules:
       - "x.div(0.3, rounding_mode='trunc'), xl.remainder(4), x.remainder(-0.5)"
       - "a.pow(2), torch.pow(2, a), xl.pow(2), pos.pow(x), xu.pow(0.5)"
       - "a.addcmul(b, x, value=2), torch.addcdiv(a, b, pos), torch.add(x, 1, out=y)"
+      - |
+        try:
+            outcome = x.add_(v[:3])
+        except RuntimeError:
+            outcome = "refused"
+        outcome
 
   - id: py.comparisons
     python:

@@ -162,7 +162,10 @@ def elementwise(kernel: Operation, *values: Any, dtype: Any = None, like: Any = 
     like = next((each for each in values if isinstance(each, Tensor)), like)
     like = paddle.empty([0], device="cpu") if like is None else like
     working = working_type(dtype, like)
-    result = kernel(*(as_operand(each, working, like) for each in values))
+    try:
+        result = kernel(*(as_operand(each, working, like) for each in values))
+    except ValueError as error:  # Paddle's class for shapes that do not broadcast.
+        raise RuntimeError(str(error)) from None
     return cast(result, dtype) if result.dtype == working else result
 
 

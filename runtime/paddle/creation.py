@@ -9,7 +9,7 @@ import paddle
 from paddle import Tensor
 
 from . import devices, tensors
-from ._operands import Operation, dtype_of
+from ._operands import COMPLEXES, Operation, cast, dtype_of
 
 
 def _place(device: Any) -> Any:
@@ -30,8 +30,21 @@ def _placed(name: str) -> Operation:
 
 tensor, as_tensor = map(_placed, ("tensor", "as_tensor"))
 zeros, ones, empty, eye = map(_placed, ("zeros", "ones", "empty", "eye"))
-arange, linspace = map(_placed, ("arange", "linspace"))
+arange, _real_linspace = map(_placed, ("arange", "linspace"))
 rand, randn, randperm = map(_placed, ("rand", "randn", "randperm"))
+
+
+def linspace(start: Any, end: Any, steps: int, *, dtype: Any = None, **options: Any) -> Tensor:
+    """Paddle's has no complex numbers."""
+    if dtype is None and any(dtype_of(each) in COMPLEXES for each in (start, end)):
+        dtype = dtype_of(1j)
+    if dtype is None or dtype not in COMPLEXES:
+        return _real_linspace(start, end, steps, dtype=dtype, **options)
+    requires_grad = options.pop("requires_grad", False)
+    first, last = complex(start), complex(end)
+    ends = (first.real, last.real), (first.imag, last.imag)
+    parts = [_real_linspace(*each, steps, dtype=paddle.float64, **options) for each in ends]
+    return cast(paddle.complex(*parts), dtype).requires_grad_(requires_grad)
 
 
 def full(

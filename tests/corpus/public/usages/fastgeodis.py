@@ -31,7 +31,7 @@ _SOURCES = "fastgeodis fastgeodis_cpu geodis_fastmarch geodis_pixelqueue geodis_
 USAGE = Usage(
     "FastGeodis",
     ".",
-    {"FastGeodisCpp": [[f"FastGeodis/{name}.cpp"] for name in _SOURCES.split()]},
+    {"FastGeodisCpp": [[f"FastGeodis/{name}.cpp" for name in _SOURCES.split()]]},
     cases,
     flags=["-Idependency"],
 )
