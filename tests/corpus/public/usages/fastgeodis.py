@@ -11,7 +11,8 @@ from corpus.public.usages.draw import Draw, whole
 def cases() -> Iterator[Case]:
     for shape, channels, weight in itertools.product([(7, 9), (4, 5, 6)], [1, 3], [0.0, 0.5, 1.0]):
         draw, rank = Draw("float32", transposed=False), f"{len(shape)}d"
-        image = draw.real(1, channels, *shape, low=0, high=1, grad=False)
+        # Sums of sixteenths are exact, so a convolution may add in any order.
+        image = whole(draw.random.integers(0, 17, (1, channels, *shape)) / 16, "float32")
         mask = whole(draw.random.uniform(size=(1, 1, *shape)) > 0.2, "float32")
         spacing = [[1.0, 0.5, 2.0]] if rank == "3d" else []
         scans = (f"generalised_geodesic{rank}", ["", "_toivanen"], [1e10, weight, 2])
@@ -20,7 +21,7 @@ def cases() -> Iterator[Case]:
             for method in methods:
                 yield Case(f"{stem}{method}", [image, mask, *spacing, *settings])
                 yield Case(f"signed_{stem}{method}", [image, mask, *spacing, *settings])
-                yield Case(f"GSF{rank}{method}", [image, mask, 0.5, *spacing, *settings])
+                yield Case(f"GSF{rank}{method}", [image, mask, 0.125, *spacing, *settings])
                 wrong = [whole(image.values[0], "float32"), mask, *spacing, *settings]
                 yield Case(f"{stem}{method}", wrong, raises=True)
         doubles = [replace(image, dtype="float64"), mask, *spacing, 1e10, weight]
