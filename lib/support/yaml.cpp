@@ -1,13 +1,49 @@
 #include "lib/support/yaml.h"
 
 #include <fmt/format.h>
+#include <yaml-cpp/eventhandler.h>
 
 #include <algorithm>
 #include <set>
+#include <sstream>
 
 #include "opferry/error.h"
 
 namespace opferry {
+namespace {
+
+/// At a token that can start nothing, such as a comma, yaml-cpp reads empty documents for ever.
+class StallDetector : public YAML::EventHandler {
+ public:
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(last_start_, mark.pos) == mark.pos)
+      throw YAML::ParserException(mark, "nothing can start here; is there a stray comma?");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnScalar(const YAML::Mark&, const std::string&, YAML::anchor_t,
+                const std::string&) override {}
+  void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
+                       YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
+                  YAML::EmitterStyle::value) override {}
+  void OnMapEnd() override {}
+
+ private:
+  int last_start_ = -1;
+};
+
+std::vector<YAML::Node> load_documents(const std::string& text) {
+  std::istringstream stream(text);
+  YAML::Parser parser(stream);
+  for (StallDetector detector; parser.HandleNextDocument(detector);) {
+  }
+  return YAML::LoadAll(text);
+}
+
+}  // namespace
 
 void YamlEntry::fail(const std::string& problem) const {
   throw Error(fmt::format("{}:{}:{}: {}{}", *file_name, std::max(mark.line, 0) + 1,
@@ -71,7 +107,7 @@ std::vector<YamlEntry> parse_yaml(const std::string& file_name, const std::strin
                                   const std::string& key) {
   std::vector<YamlEntry> documents;
   try {
-    for (const YAML::Node& document : YAML::LoadAll(text)) {
+    for (const YAML::Node& document : load_documents(text)) {
       if (!document.IsNull()) documents.push_back({&file_name, document.Mark(), key, document});
     }
   } catch (const YAML::Exception& error) {

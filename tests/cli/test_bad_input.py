@@ -21,6 +21,7 @@ BROKEN_RULES = "version: 1\nrules:\n  - id: a\n    function: at::relu\n    too: 
         ("in -o rules.yaml", "is not a folder"),
         ("in -o out --torch-root in", "no PyTorch headers in 'in'"),
         ("in -o out --rules rules.yaml", "rules.yaml:5:5: key 'too'"),
+        ("in -o out --rules comma.yaml", "comma.yaml:1:8: not valid YAML"),
         ("in -o out --rules absent.yaml", "cannot read 'absent.yaml'"),
         ("in -o out --target jax", "unknown target 'jax'; choose from: paddle"),
         ("in -o out -p in", "there is no compile database"),
@@ -33,6 +34,7 @@ BROKEN_RULES = "version: 1\nrules:\n  - id: a\n    function: at::relu\n    too: 
 def test_refuses(project, tmp_path, arguments, message):
     project({"src/a.cpp": SOURCE, "in/src/a.cpp": "// would land on src/a.cpp\n"})
     (tmp_path / "rules.yaml").write_text(BROKEN_RULES)
+    (tmp_path / "comma.yaml").write_text("{id: a},\n{id: b}\n")
     (tmp_path / "alias").symlink_to("in")
     before = snapshot(tmp_path)
 
