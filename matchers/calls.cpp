@@ -1,6 +1,7 @@
 // Calls of free functions and static members.
 
 #include "matchers/finder.h"
+#include "matchers/named_by_macro.h"
 #include "matchers/operands.h"
 
 namespace opferry {
@@ -16,12 +17,17 @@ void collect_call(Collector& collector, const clang::CallExpr& call, const Calle
   const clang::SourceLocation name = callee.getNameInfo().getLoc();
   if (found.getIdentifier() == nullptr || !collector.is_spelled(name, found.getName())) return;
   std::optional<Draft> draft = collector.draft(UseKind::kFunction, name, found);
-  if (!draft) return;
+  const clang::SourceLocation joint = callee.getQualifierLoc().getEndLoc();
+  if (!draft) return add_foreign_parameter(collector, joint, name);
   draft->use.certainty = certainty;
-  describe_arguments(collector, *draft, arguments_of(call), overload);
-  if (draft->locate_name({callee.getBeginLoc(), name})) {
-    locate_call(collector, *draft, call, {callee.getLAngleLoc(), callee.getRAngleLoc()});
+  const clang::SourceRange angles = {callee.getLAngleLoc(), callee.getRAngleLoc()};
+  const bool is_one_name = draft->locate_name({callee.getBeginLoc(), name}).has_value();
+  if (!is_one_name &&
+      collect_named_by_macro(collector, *draft, {call, nullptr, joint, name, angles, overload})) {
+    return;
   }
+  describe_arguments(collector, *draft, arguments_of(call), overload);
+  if (is_one_name) locate_call(collector, *draft, call, angles);
   collector.add(std::move(*draft));
 }
 

@@ -56,6 +56,7 @@ class Collector {
 
   /// Notes that `token` means something other than PyTorch's here.
   void add_foreign(clang::SourceLocation token);
+  void add_foreign(ForeignToken token) { matches_.foreign_tokens.insert(token); }
 
   /// Whether `declaration` is another library's, and a rule names it.
   bool is_wanted_external(UseKind kind, const clang::NamedDecl& declaration);

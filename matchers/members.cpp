@@ -2,12 +2,21 @@
 
 #include "matchers/device_code.h"
 #include "matchers/finder.h"
+#include "matchers/named_by_macro.h"
 #include "matchers/operands.h"
 
 namespace opferry {
 namespace {
 
 using namespace clang::ast_matchers;
+
+/// The receiver of `optional->size(0)` is `optional`, not the call of its operator->.
+const clang::Expr& written_receiver(const clang::Expr& base) {
+  const clang::Expr* receiver = base.IgnoreImplicit();
+  const auto* arrow = llvm::dyn_cast<clang::CXXOperatorCallExpr>(receiver);
+  return arrow != nullptr && arrow->getOperator() == clang::OO_Arrow ? *arrow->getArg(0)
+                                                                     : *receiver;
+}
 
 /// Starts a use of `access`, which is any of Clang's three kinds of member expression.
 template <class Access>
@@ -20,15 +29,11 @@ std::optional<Draft> draft_member(Collector& collector, UseKind kind, const Acce
   std::optional<Draft> draft = collector.draft(kind, access.getMemberLoc());
   if (!draft || access.isImplicitAccess()) return draft;
 
-  const clang::Expr* receiver = access.getBase()->IgnoreImplicit();
-  clang::QualType type = receiver->getType();
+  clang::QualType type = access.getBase()->IgnoreImplicit()->getType();
   if (access.isArrow() && type->isPointerType()) type = type->getPointeeType();
   draft->use.names = collector.member_names(type, member);
-
-  // The receiver of `optional->size(0)` is `optional`, not the call of its operator->.
-  const auto* arrow = llvm::dyn_cast<clang::CXXOperatorCallExpr>(receiver);
-  if (arrow != nullptr && arrow->getOperator() == clang::OO_Arrow) receiver = arrow->getArg(0);
-  draft->use.self = describe_operand(collector, draft->spelling, *receiver);
+  draft->use.self =
+      describe_operand(collector, draft->spelling, written_receiver(*access.getBase()));
   draft->use.through_arrow = access.isArrow();
   return draft;
 }
@@ -36,13 +41,19 @@ std::optional<Draft> draft_member(Collector& collector, UseKind kind, const Acce
 template <class Access>
 void collect_call(Collector& collector, Draft draft, const clang::CallExpr& call,
                   const Access& access, const clang::FunctionDecl* overload) {
-  describe_arguments(collector, draft, arguments_of(call), overload);
-  if (draft.use.self && draft.use.self->span) {
-    locate_call(collector, draft, call, {access.getLAngleLoc(), access.getRAngleLoc()});
-    if (order_matters(collector, *access.getBase(), arguments_of(call))) {
+  const clang::SourceRange angles = {access.getLAngleLoc(), access.getRAngleLoc()};
+  if (draft.use.self) {
+    if (order_matters(collector, *access.getBase(), arguments_of(call)))
       draft.use.sequence = Sequence::kSelfFirst;
+    if (!draft.use.self->span &&
+        collect_named_by_macro(collector, draft,
+                               {call, &written_receiver(*access.getBase()), access.getOperatorLoc(),
+                                access.getMemberLoc(), angles, overload})) {
+      return;
     }
   }
+  describe_arguments(collector, draft, arguments_of(call), overload);
+  if (draft.use.self && draft.use.self->span) locate_call(collector, draft, call, angles);
   collector.add(std::move(draft));
 }
 
@@ -53,6 +64,7 @@ std::optional<Draft> draft_resolved(Collector& collector, UseKind kind,
   const bool is_external = collector.is_wanted_external(kind, member);
   if (collector.owner(member) != Owner::kTorch && !is_external) {
     collector.add_foreign(access.getMemberLoc());
+    add_foreign_parameter(collector, access.getOperatorLoc(), access.getMemberLoc());
     return std::nullopt;
   }
   std::optional<Draft> draft = draft_member(collector, kind, access);

@@ -80,4 +80,14 @@ bool Spelling::is_beside(SourceLocation token) const {
   return lift(token, Edge::kExact).has_value();
 }
 
+std::optional<Spelling> Spelling::caller() const {
+  const clang::SrcMgr::SLocEntry& layer = sources_.getSLocEntry(layer_);
+  if (layer.isFile()) return std::nullopt;
+  const SourceLocation call = layer.getExpansion().getExpansionLocStart();
+  Spelling outer = *this;
+  outer.layer_ = sources_.getFileID(call);
+  outer.written_at_ = sources_.getSpellingLoc(call);
+  return outer;
+}
+
 }  // namespace opferry

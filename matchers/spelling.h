@@ -38,6 +38,9 @@ class Spelling {
   /// Whether `token` is written beside the anchor, rather than supplied by another macro.
   bool is_beside(clang::SourceLocation token) const;
 
+  /// The text that calls the macro in whose body the anchor is written, if it is in one.
+  std::optional<Spelling> caller() const;
+
  private:
   enum class Edge : std::uint8_t { kFirst, kLast, kExact };
 

@@ -85,6 +85,8 @@ struct Use {
   bool has_template_arguments = false;
   Sequence sequence = Sequence::kAnyOrder;
 
+  /// As in `#define CALL(t, m) t.m()`. `name` is then the argument, or else the parameter.
+  bool is_named_by_macro = false;
   /// For the name in a using-declaration: the whole declaration.
   std::optional<Span> using_declaration;
   bool imported = false;  ///< Named through one of the project's using-declarations.

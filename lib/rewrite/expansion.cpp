@@ -26,7 +26,8 @@ class Expander {
     if (std::optional<Obstacle> obstacle = check_dropped()) return std::move(*obstacle);
     const Operand* first = sequenced_operand();
     if (first != nullptr) bound_[first] = first == binding_.self() ? kSelf : kOther;
-    if ((first != nullptr && !first->span) || !fill_template()) return split_by_macro();
+    if ((first != nullptr && !first->span) || !fill_template() || !keep_naming_parameter())
+      return split_by_macro();
 
     if (first != nullptr) {
       wrap(fmt::format("[&](auto&& {}) -> decltype(auto) {{ return ", bound_[first]), "; }(");
@@ -84,6 +85,24 @@ class Expander {
       }
     }
     return true;
+  }
+
+  /// In `t.m()`, where `m` is a macro's parameter, `m` must go on naming what is called.
+  bool keep_naming_parameter() {
+    const std::string name(unqualified(use_.names.front()));
+    if (!use_.is_named_by_macro || file_.text[use_.name] == name) return true;
+    for (auto piece = pieces_.begin(); piece != pieces_.end(); ++piece) {
+      auto* text = std::get_if<std::string>(&*piece);
+      if (text == nullptr) continue;
+      for (const Token& token : tokenize(*text)) {
+        if (text->compare(token.span.begin, token.span.size(), name) != 0) continue;
+        const std::string rest = text->substr(token.span.end);
+        text->resize(token.span.begin);
+        pieces_.insert(piece + 1, {use_.name, rest});
+        return true;
+      }
+    }
+    return false;
   }
 
   void bind_in_macro_call(const Operand& operand, const char* name, bool dereference) {
@@ -278,7 +297,8 @@ std::optional<Rewrite> expand_guarded(const Rule& rule, const Use& use, const So
                             use.self && llvm::any_of(use.names, [](const std::string& name) {
                               return name.starts_with("at::Tensor::");
                             });
-  return is_on_tensor ? Expander(rule, use, file).run_guarded() : std::nullopt;
+  return is_on_tensor && !use.is_named_by_macro ? Expander(rule, use, file).run_guarded()
+                                                : std::nullopt;
 }
 
 }  // namespace opferry

@@ -87,3 +87,23 @@ CASE(dispatch_lambda) {
 CASE(name_supplied_by_a_macro) {
   return numbers(IS_ON(x, CPU), IS_ON(x, CUDA), IS_OF(x, Float), IS_OF(x, Long), IS_OF(n, Long));
 }
+
+#define CALL(o, m) ((o).m())
+#define CALL_WITH(o, m, ...) o.m(__VA_ARGS__)
+#define CALL_BACKWARDS(o, m, a, b) o.m(b, a)
+#define ONE_MORE(t, m) (t.m(0) + 1)
+#define APPLY_TWICE(f, t) torch::f(torch::f(t))
+
+CASE(member_named_by_a_macro) {
+  const std::vector<int> plain = {4, 5};
+  int calls = 0;
+  const auto counted = [&] { return ++calls, x; };
+  const auto once = CALL(counted(), numel);
+  return numbers(CALL(x, numel), CALL(x.t(), dim), CALL(plain, size), CALL_WITH(x, size, -1), once,
+                 calls, TWICE(CALL_WITH(n, narrow, 0, 1, 2).size(0)), ONE_MORE(x, size),
+                 ONE_MORE(x.t(), stride), CALL_BACKWARDS(x, select, 2, 1).numel());
+}
+
+CASE(function_named_by_a_macro) {
+  return numbers(APPLY_TWICE(neg, x).sum().item<double>(), APPLY_TWICE(abs, x).sum().item<double>());
+}
