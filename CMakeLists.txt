@@ -80,6 +80,8 @@ if(OPFERRY_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
   add_subdirectory(tests/fuzz)
+  # Not a subdirectory, so that the definitions of single sources hold for it too.
+  include(tests/sanitizers/program.cmake)
   add_subdirectory(runtime)
   add_subdirectory(kernels)
 endif()

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include "lib/analysis/flag_uses.h"
 #include "lib/analysis/survey.h"
 #include "lib/project/discovery.h"
 #include "lib/python_files.h"
@@ -10,7 +11,7 @@
 #include "lib/rewrite/file_conversion.h"
 #include "lib/rewrite/includes.h"
 #include "lib/source/suppressions.h"
-#include "lib/verify.h"
+#include "lib/verify/verify.h"
 #include "opferry/error.h"
 
 namespace opferry {
@@ -81,11 +82,9 @@ void Analysis::State::carry_out(const Cache& cache) {
   llvm::sort(changes, [](const FileChange& a, const FileChange& b) { return a.path < b.path; });
   conversion.changes = with_runtime(std::move(changes), needed);
 
-  if (options.verify && survey->frontend) {
-    llvm::append_range(conversion.findings,
-                       verify(options, project(), drafts, *survey->frontend,
-                              survey->sound_configurations, conversion.findings));
-  }
+  llvm::append_range(conversion.findings, torch_names_in_flags(project()));
+  if (options.verify && survey->frontend)
+    llvm::append_range(conversion.findings, verify(*survey, runtime, conversion, drafts));
   llvm::stable_sort(conversion.findings, [](const Finding& a, const Finding& b) {
     return std::tie(a.file, a.line, a.column) < std::tie(b.file, b.line, b.column);
   });

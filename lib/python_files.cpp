@@ -23,12 +23,6 @@ namespace {
 
 namespace json = llvm::json;
 
-constexpr const char* kRunConverter = R"(
-import runpy
-sys.path.insert(0, sys.argv.pop(1))
-runpy.run_module("opferry.convert_build", run_name="__main__")
-)";
-
 constexpr std::uintmax_t kLargestQuotedFile = 16 << 20;
 constexpr std::size_t kLongestExcerpt = 1000;
 
@@ -162,38 +156,40 @@ PythonConversion convert_python_files(const Project& project, const Options& opt
     if (is_source_name(file) || sources.contains(file)) continue;
     read.add(project.root() / file);
     // With the slash, the name of a linked folder counts too.
-    (is_vendored(project.root(), file / "") ? vendored : others).push_back(file);
+    (project.third_party().is_vendored(file / "") ? vendored : others).push_back(file);
     if (needs_converter(project.root(), file, has_rules)) scripts.push_back(file);
   }
   if (scripts.empty() && others.empty()) return {};
 
-  FileMap inputs = bundled_files(options.rules.data_dir, "python");
-  std::erase_if(inputs, [](const auto& file) { return !file.first.ends_with(".py"); });
+  FileMap inputs = python_package(options.rules.data_dir);
   inputs.emplace("rules.json", rules_as_json(rules));
   const std::string name = Cache::name("scripts", target.name, options.delegate_python, inputs,
                                        project.files(), vendored, read);
   if (auto known = cache.find<PythonConversion>(name)) return std::move(*known);
 
-  const TemporaryFolder folder;
-  for (const auto& [path, bytes] : inputs) write_file(folder.path() / path, bytes);
+  const UnpackedPython package(inputs);
   // A link gives the root a name that JSON can carry, whatever its encoding.
-  const fs::path root = folder.path() / "project";
+  const fs::path root = package.folder() / "project";
   fs::create_directory_symlink(project.root(), root);
-  const fs::path request = folder.path() / "request.json";
-  const fs::path response = folder.path() / "response.json";
+  const fs::path request = package.folder() / "request.json";
+  const fs::path response = package.folder() / "response.json";
   json::Object question = json::Object{{"target", target.name},
                                        {"root", root.string()},
                                        {"files", std::move(files)},
                                        {"others", others},
                                        {"vendored", vendored},
                                        {"seconds", options.time_limit.count()},
-                                       {"rules", (folder.path() / "rules.json").string()},
+                                       {"rules", (package.folder() / "rules.json").string()},
                                        {"delegate", options.delegate_python},
                                        {"jobs", options.jobs}};
+  // The converter limits each file. This is for all else that it does.
+  const std::chrono::seconds limit =
+      options.time_limit * (scripts.size() + 1) + std::chrono::minutes(1);
   json::Object answer;
   const auto ask = [&](const fs::path& python) {
     write_file(request, llvm::formatv("{0}", json::Value(json::Object(question))).str());
-    ScriptResult result = run_python(python, kRunConverter, {folder.path(), request, response});
+    ProgramResult result =
+        package.run(python, "opferry.convert_build", {request, response}, limit, options.cancel);
     if (result.succeeded) answer = parse_response(response);
     return result;
   };
@@ -202,7 +198,7 @@ PythonConversion convert_python_files(const Project& project, const Options& opt
   std::optional<PythonConversion> provisional;
   std::string failure = "no Python was found";
   for (const fs::path& python : python_interpreters()) {
-    ScriptResult result = ask(python);
+    ProgramResult result = ask(python);
     if (result.succeeded && !inlined) {
       inlined = convert_inline_sources(answer, options);
       if (inlined) {
@@ -211,8 +207,7 @@ PythonConversion convert_python_files(const Project& project, const Options& opt
       }
     }
     if (!result.succeeded) {
-      const llvm::StringRef errors = llvm::StringRef(result.errors).rtrim();
-      failure = errors.substr(errors.rfind('\n') + 1);
+      failure = cause_of_failure(result);
       continue;
     }
     PythonConversion conversion = read_response(answer, project.root());

@@ -5,7 +5,7 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/StringSaver.h>
 
-#include "lib/parse/project_flags.h"
+#include "lib/project/compiler_flags.h"
 #include "lib/support/yaml.h"
 
 namespace opferry {
@@ -56,7 +56,7 @@ void read_entry(const YamlEntry& entry, const fs::path& folder, Options& options
   if (key == "torch-root") options.torch_root = folder / entry.nonempty_text();
   if (key == "compile-database") options.compile_database = folder / entry.nonempty_text();
   if (key == "flags")
-    llvm::append_range(options.compiler_flags, preprocessor_flags(words_of(entry), folder));
+    llvm::append_range(options.compiler_flags, read_flags(words_of(entry), folder).preprocessor);
   if (key == "rules") {
     for (const std::string& file : list_of(entry)) options.rules.files.push_back(folder / file);
   }

@@ -91,7 +91,7 @@ CLI::App* add_convert(CLI::App& app, ConvertCommand& convert, Options& options) 
   add_path(command, "-o,--output", "DIR", convert.output, "Mirror the input into this folder");
   command.add_flag("--in-place", convert.in_place, "Edit the input itself");
   command.add_flag("--diff", convert.diff, "Print the changes and write nothing");
-  command.add_flag("--verify", options.verify, "Compile the result against the target's headers");
+  command.add_flag("--verify", options.verify, "Compile the result as its build would");
   command.add_flag("-v,--verbose", convert.verbose, "Also print the uses that were converted");
   add_inputs(command, options, convert.report);
   add_parse_options(command, options);

@@ -28,6 +28,20 @@ bool wants_colour(std::FILE* stream) {
   return is_terminal(stream) && environment("NO_COLOR").empty();
 }
 
+/// One byte a column, and nothing in a file's name that could drive the terminal.
+std::string plain(std::string line) {
+  std::replace_if(
+      line.begin(), line.end(), [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
+  return line;
+}
+
+/// For a log. Compiling takes minutes, in which silence looks like a hang.
+void log_progress(const Progress& progress) {
+  if (progress.stage != Progress::Stage::kVerifying) return;
+  print(stderr,
+        plain(fmt::format("[{}/{}] {}", progress.done, progress.total, progress.activity)) + '\n');
+}
+
 /// One line, erased at the end.
 class ProgressBar {
  public:
@@ -39,12 +53,9 @@ class ProgressBar {
   static void show(const Progress& progress) {
     constexpr std::size_t kCells = 24;
     const std::size_t filled = kCells * progress.done / std::max<std::size_t>(progress.total, 1);
-    std::string line = fmt::format("[{:<{}}] {}/{} {}", std::string(filled, '#'), kCells,
-                                   progress.done, progress.total, progress.activity);
-    // One byte a column, and nothing in a file's name that could drive the terminal.
-    std::replace_if(
-        line.begin(), line.end(), [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
-    print(stderr, kEraseLine + line.substr(0, terminal_width() - 1));
+    const std::string line = fmt::format("[{:<{}}] {}/{} {}", std::string(filled, '#'), kCells,
+                                         progress.done, progress.total, progress.activity);
+    print(stderr, kEraseLine + plain(line).substr(0, terminal_width() - 1));
   }
 };
 
@@ -77,6 +88,7 @@ void print_findings(std::FILE* stream, const Conversion& conversion, Status leas
 }
 
 Conversion convert_with_progress(Options options) {
+  options.on_progress = log_progress;
   if (!is_terminal(stderr)) return convert(options);
   const ProgressBar bar;
   options.on_progress = ProgressBar::show;

@@ -26,9 +26,12 @@ namespace opferry {
 inline constexpr std::string_view kRuntimeFolder = "opferry_runtime";
 
 struct Progress {
+  enum class Stage : std::uint8_t { kParsing, kVerifying };
+
   std::size_t done = 0;
   std::size_t total = 0;  ///< Grows as further configurations turn out to be needed.
   std::string_view activity;
+  Stage stage = Stage::kParsing;
 };
 
 struct Options {
@@ -48,9 +51,9 @@ struct Options {
   std::uint64_t cache_bytes = std::uint64_t{2} << 30U;
   unsigned jobs = 0;  ///< 0 for one a core.
 
-  std::chrono::seconds time_limit{300};  ///< Of processor time, for one parse of one file.
+  std::chrono::seconds time_limit{300};  ///< Of processor time, for one stage of one file.
 
-  bool verify = false;           ///< Also compile the result against the target's headers.
+  bool verify = false;           ///< Also compile the result, as its build would.
   bool report_implicit = false;  ///< Also report implicit conversions that need no edit.
   std::function<void(const Progress&)> on_progress;  ///< Called by one thread at a time.
   std::stop_token cancel;                            ///< Makes the call throw Cancelled.

@@ -48,8 +48,8 @@ Explorer::Explorer(const Options& options, const Project& project, const RuleTab
       target_(target),
       ledger_(ledger),
       relevance_(project, rules, target) {
-  const std::vector<std::string> flags = preprocessor_flags(options.compiler_flags, {});
-  for (const llvm::StringRef flag : flags) {
+  const CompilerFlags given = read_flags(options.compiler_flags, {});
+  for (const llvm::StringRef flag : given.preprocessor) {
     if (flag.starts_with("-U")) undefined_.insert(flag.drop_front(2).str());
     if (flag.starts_with("-D")) undefined_.erase(flag.drop_front(2).split('=').first.str());
   }
@@ -83,8 +83,15 @@ void Explorer::run(Parser& parser, const Round& round,
   if (!fresh.empty()) report(fresh.front());
   parallel_for(fresh.size(), options_.jobs, [&](std::size_t i) {
     if (options_.cancel.stop_requested()) throw Cancelled();
-    ParseResult result = parser.parse(fresh[i]);
-    const std::scoped_lock lock(mutex);
+    const FileId unit = fresh[i].file;
+    std::unique_lock lock(mutex);
+    // A file may have any number of configurations, so they share its time.
+    const bool has_time = time_spent_[unit] < options_.time_limit;
+    if (!has_time) out_of_time_.insert(unit);
+    lock.unlock();
+    ParseResult result = has_time ? parser.parse(fresh[i]) : ParseResult();
+    lock.lock();
+    time_spent_[unit] += std::chrono::milliseconds(result.milliseconds);
     results[i] = std::move(result);
     for (; absorbed < fresh.size() && results[absorbed]; ++absorbed) {
       absorb(fresh[absorbed], *results[absorbed]);
@@ -104,6 +111,11 @@ void Explorer::run_with_branches(Parser& parser, Round round) {
 void Explorer::absorb(const Configuration& configuration, ParseResult& result) {
   if (!result.entered.empty() && (configuration.forced.empty() || result.problems.empty())) {
     sound_.push_back(configuration);
+  }
+  for (const ParseProblem& problem : result.problems) {
+    if (problem.code == codes::kTimeout) out_of_time_.insert(configuration.file);
+    if (problem.code == codes::kMissingHeader && configuration.forced.empty())
+      parsed_without_[problem.position].insert(result.entered.begin(), result.entered.end());
   }
   if (project_[configuration.file].is_header() && configuration.forced.empty() &&
       !result.problems.empty()) {
@@ -290,6 +302,7 @@ bool Explorer::has_unresolved_method(const SourceFile& file, Span span) const {
 
 std::vector<ParseProblem> Explorer::problems() const {
   std::vector<ParseProblem> all = problems_;
+  for (const FileId unit : out_of_time_) all.push_back(timeout_of(unit, options_.time_limit));
   // A qualified name that did not resolve gets a finding of its own.
   for (const auto& [region, problem] : forced_problems_) {
     const SourceFile& file = project_[problem.position.file];
@@ -298,7 +311,9 @@ std::vector<ParseProblem> Explorer::problems() const {
   for (const Position body : tried_branches_) {
     const SourceFile& file = project_[body.file];
     const Branch* branch = file.directives.branch_at(body.offset);
-    if (branch != nullptr && compiled_in(body) == nullptr &&
+    const Configuration* around =
+        branch == nullptr ? nullptr : compiled_in({body.file, branch->directive.begin});
+    if (around != nullptr && !out_of_time_.contains(around->file) && compiled_in(body) == nullptr &&
         is_worth_parsing(file, *branch, rules_) && may_use_torch(file, branch->body, rules_)) {
       all.push_back({{body.file, branch->directive.begin},
                      codes::kInactiveBranch,

@@ -37,6 +37,8 @@ class Explorer {
   bool is_dead(Position position) const;
   /// The configurations worth compiling: each file's own, and others in which it parsed cleanly.
   const std::vector<Configuration>& sound_configurations() const { return sound_; }
+  /// By the place of each missing header, the files that were parsed without it.
+  const std::map<Position, std::set<FileId>>& parsed_without() const { return parsed_without_; }
   /// All that could not be analysed, inactive branches included.
   std::vector<ParseProblem> problems() const;
 
@@ -79,6 +81,9 @@ class Explorer {
   std::set<Position> broken_regions_;
   std::vector<ParseProblem> problems_;
   std::vector<std::pair<Span, ParseProblem>> forced_problems_;  ///< Each with its branch.
+  std::map<Position, std::set<FileId>> parsed_without_;
+  std::map<FileId, std::chrono::milliseconds> time_spent_;
+  std::set<FileId> out_of_time_;
   std::size_t parses_done_ = 0;
 };
 

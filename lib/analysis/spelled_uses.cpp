@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/JSON.h>
 
 #include "lib/analysis/signs.h"
 #include "lib/report/codes.h"
@@ -44,6 +45,7 @@ class Scanner {
       use.external = use.optional = !is_torch_header(include.header);
       ledger_.add(use);
     }
+    for (const Token& comment : text_.comments(text_.whole())) scan_comment(comment, problems);
     const std::span<const Token> tokens = text_.tokens();
     for (std::size_t i = 0; i < tokens.size(); ++i) {
       const Token& token = tokens[i];
@@ -71,6 +73,27 @@ class Scanner {
   }
 
   bool is_dead(Span span) const { return explorer_.is_dead({file_.id, span.begin}); }
+
+  /// In GBK, Big5 and Shift-JIS a character may end in the byte of a backslash. A compiler that is
+  /// not told the encoding then joins the next line to the comment, and one that is told does not.
+  void scan_comment(const Token& comment, std::vector<ParseProblem>& problems) const {
+    const Span first = {comment.span.begin, text_.line(comment.span.begin).end};
+    if (!text_[comment].starts_with("//") || is_dead(comment.span)) return;
+    for (Span line = first; line.end < comment.span.end;) {
+      const llvm::StringRef bytes = text_[line];
+      line = text_.line(text_.next_line(line.end));
+      const bool may_be_one_character = bytes.size() > 1 && bytes.back() == '\\' &&
+                                        !llvm::isASCII(bytes[bytes.size() - 2]) &&
+                                        !llvm::json::isUTF8(bytes);
+      const llvm::StringRef hidden = llvm::StringRef(text_[line]).trim();
+      if (!may_be_one_character || hidden.empty() || hidden.starts_with("//")) continue;
+      problems.push_back({{file_.id, line.begin},
+                          codes::kEncoding,
+                          "the comment above is not UTF-8 and ends in the byte of a backslash, so "
+                          "this line is code to some compilers and a comment to others",
+                          "save the file as UTF-8"});
+    }
+  }
 
   void scan_macro(const Token& token) {
     const std::string name(text_[token]);

@@ -3,27 +3,33 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include "lib/analysis/explorer.h"
+#include "lib/analysis/missing_headers.h"
 #include "lib/analysis/spelled_uses.h"
+#include "lib/report/codes.h"
 #include "opferry/convert.h"
 
 namespace opferry {
 
 Survey::Survey(const Options& options, const Target& target, const RuleTable& rules,
                const Runtime& runtime, const Cache& cache, const std::vector<fs::path>& context)
-    : project(options, context), problems(project.sources().size()) {
+    : project(options, cache, context), problems(project.sources().size()) {
   Ledger ledger(project, rules);
   Explorer explorer(options, project, rules, target, ledger);
   // A mistaken option is an error even where there turns out to be nothing to parse.
-  if (explorer.has_work() || !options.torch_root.empty() || !options.compile_database.empty()) {
+  if (explorer.has_work() || !options.torch_root.empty()) {
     frontend.emplace(options, target, Toolchain::locate(options.torch_root, target, cache),
                      runtime.files());
-    Parser parser(options, project, rules, *frontend, cache);
+    Parser parser(project, rules, *frontend, cache);
     explorer.explore(parser);
   }
 
   std::vector<ParseProblem> found = explorer.problems();
   add_spelled_uses(project, rules, explorer, ledger, found);
   decisions = ledger.settle();
+  for (const FileId id : gather_missing_headers(project, explorer, found)) {
+    std::erase_if(decisions[id],
+                  [](const Decision& decision) { return decision.code == codes::kUninstantiated; });
+  }
   sound_configurations = explorer.sound_configurations();
   for (const SourceFile& file : project.sources()) {
     if (const auto& refusal = file.refusal) {

@@ -27,8 +27,7 @@ Frontend::Frontend(const Options& options, const Target& target, Toolchain toolc
       target_(target),
       toolchain_(std::move(toolchain)),
       runtime_(runtime),
-      prelude_(bundled_files(options.rules.data_dir, "prelude")),
-      flags_(options) {
+      prelude_(bundled_files(options.rules.data_dir, "prelude")) {
   toolchain_.require_headers();
 }
 
@@ -46,16 +45,12 @@ Invocation Frontend::invocation(const Project& project, const Configuration& con
     }
   }
   for (const std::string& macro : target_.defines) command.push_back("-D" + macro);
-  llvm::append_range(command, flags_.for_file(file.location));
+  llvm::append_range(command,
+                     project.build().flags_for(file.location, file.is_cuda()).preprocessor);
   llvm::append_range(command, forced_macro_flags(configuration.forced));
   // Guesses come last, so that a project's "math.h" does not hide the system's.
-  std::set<fs::path> guessed;
-  for (const FileId id : reachable) {
-    for (const fs::path& folder : project[id].include_dirs) {
-      if (guessed.insert(folder).second)
-        llvm::append_values(command, "-idirafter", folder.string());
-    }
-  }
+  for (const fs::path& folder : project.include_dirs_of(file.id))
+    llvm::append_values(command, "-idirafter", folder.string());
   llvm::append_values(command, "-idirafter", kStandInMount, file.location);
 
   Invocation invocation = {.command = std::move(command)};
@@ -73,20 +68,28 @@ Invocation Frontend::invocation(const Project& project, const Configuration& con
 }
 
 ParseResult Frontend::isolated(FileId file, const std::function<ParseResult()>& work) const {
-  const auto [outcome, text] =
+  const auto [outcome, text, time] =
       run_isolated([&] { return archive::pack(work()); }, options_.time_limit, options_.cancel);
-  if (outcome == Isolated::Outcome::kFinished) return archive::unpack<ParseResult>(text);
-  if (outcome == Isolated::Outcome::kTimedOut) {
-    return {.problems = {
-                {{file, 0},
-                 codes::kTimeout,
-                 fmt::format("Clang did not finish this file in {} s", options_.time_limit.count()),
-                 "allow more with --timeout, or exclude the file"}}};
-  }
-  return {.problems = {{{file, 0},
+  ParseResult result;
+  if (outcome == Isolated::Outcome::kFinished) {
+    result = archive::unpack<ParseResult>(text);
+  } else if (outcome == Isolated::Outcome::kTimedOut) {
+    result.problems = {timeout_of(file, options_.time_limit)};
+  } else {
+    result.problems = {{{file, 0},
                         codes::kCrash,
                         fmt::format("Clang crashed on this file ({})", text),
-                        "exclude the file and port it by hand"}}};
+                        "exclude the file and port it by hand"}};
+  }
+  result.milliseconds = time.count();
+  return result;
+}
+
+ParseProblem timeout_of(FileId file, std::chrono::seconds limit) {
+  return {{file, 0},
+          codes::kTimeout,
+          fmt::format("Clang did not finish this file in {} s", limit.count()),
+          "allow more with --timeout, or exclude the file"};
 }
 
 bool Frontend::is_torch_file(std::string_view path) const {

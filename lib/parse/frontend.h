@@ -1,10 +1,10 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 
 #include "lib/parse/invocation.h"
 #include "lib/parse/parse_result.h"
-#include "lib/parse/project_flags.h"
 #include "lib/parse/toolchain.h"
 #include "lib/project/project.h"
 #include "lib/support/bundle.h"
@@ -17,7 +17,7 @@ struct StandIns {
   FileMap target;  ///< In place of the target's headers and the runtime, unless it is empty.
 };
 
-/// How Clang is run on a file of the project, be it to convert it or to check the result.
+/// How Clang is run on a file of the project.
 class Frontend {
  public:
   /// `runtime` is what converted code includes. Throws Error.
@@ -45,8 +45,9 @@ class Frontend {
   Toolchain toolchain_;
   const FileMap& runtime_;
   FileMap prelude_;
-  ProjectFlags flags_;
 };
+
+ParseProblem timeout_of(FileId file, std::chrono::seconds limit);
 
 inline Language language_of(const SourceFile& file) {
   return file.is_cuda() ? Language::kCuda : Language::kCpp;

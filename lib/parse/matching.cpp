@@ -65,7 +65,7 @@ Attempt match_unit(const Project& project, FileId unit, const RuleTable& rules,
                                "Clang could not read this file: " + problems.first_elsewhere(),
                                "check the flags given after '--' and in the compile database"});
   }
-  return {std::move(result), problems.names_clash()};
+  return {std::move(result), problems.names_clash(), problems.clues()};
 }
 
 }  // namespace opferry

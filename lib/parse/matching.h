@@ -8,6 +8,7 @@ namespace opferry {
 struct Attempt {
   ParseResult result;
   bool names_clash = false;  ///< An error may come from names that only `precompiled` declares.
+  DialectClues clues;
 };
 
 /// Runs Clang and the matchers once, in this process. `precompiled` may be empty.

@@ -22,7 +22,12 @@ ParseProblem describe(const clang::Diagnostic& diagnostic) {
   if (diagnostic.getID() == clang::diag::err_pp_file_not_found) {
     return {.code = codes::kMissingHeader,
             .message = message.str().str(),
-            .hint = "check out missing submodules, or name the folder after '--' with -I"};
+            .hint =
+                "check out missing submodules with `git submodule update --init`, or name the "
+                "header's folder after '--' with -I",
+            .missing_header = diagnostic.getArgKind(0) == clang::DiagnosticsEngine::ak_std_string
+                                  ? diagnostic.getArgStdStr(0)
+                                  : ""};
   }
   if (diagnostic.getID() == clang::diag::err_pp_include_too_deep) {
     return {.code = codes::kLimit,
@@ -34,7 +39,7 @@ ParseProblem describe(const clang::Diagnostic& diagnostic) {
           .hint = "pass the build's macros and include folders after '--', or a database with -p"};
 }
 
-/// Clang recovers from these with the syntax tree that nvcc would have built.
+/// Clang recovers from these with the syntax tree that nvcc would have built, or is helped to.
 bool is_accepted_by_nvcc(const clang::Diagnostic& diagnostic) {
   // Code for C++17 often has its own lerp, which <math.h> declares since C++20.
   if (diagnostic.getID() == clang::diag::err_using_decl_conflict_reverse) {
@@ -83,10 +88,14 @@ class Coverage : public clang::PPCallbacks {
   }
 
   void InclusionDirective(SourceLocation hash, const clang::Token&, llvm::StringRef header, bool,
-                          clang::CharSourceRange, clang::OptionalFileEntryRef, llvm::StringRef,
+                          clang::CharSourceRange name, clang::OptionalFileEntryRef, llvm::StringRef,
                           llvm::StringRef, const clang::Module*, bool,
                           clang::SrcMgr::CharacteristicKind) override {
-    if (!is_torch_header(header) || locate_(sources_, hash)) return;
+    if (!is_torch_header(header)) return;
+    if (const auto directive = locate_(sources_, hash)) {
+      if (name.getBegin().isMacroID()) check_computed_include(*directive, header);
+      return;
+    }
     const llvm::StringRef includer = sources_.getFilename(hash);
     // What is not on the disk is a stand-in.
     if (scope_.is_torch_file(includer) || !is_file(includer.str())) return;
@@ -108,7 +117,10 @@ class Coverage : public clang::PPCallbacks {
     for (const auto& [id, inclusion] : inclusions_) {
       result_.entered.insert(inclusion.file);
       for (const Branch& branch : project_[inclusion.file].directives.branches) {
-        const auto hides = [&](Span skipped) { return skipped.contains(branch.body.begin); };
+        // A range that starts with the body belongs to a directive on the body's first line.
+        const auto hides = [&](Span skipped) {
+          return skipped.begin < branch.body.begin && branch.body.begin < skipped.end;
+        };
         if (llvm::none_of(inclusion.skipped, hides)) {
           result_.active_branches.insert({inclusion.file, branch.body.begin});
         }
@@ -121,6 +133,19 @@ class Coverage : public clang::PPCallbacks {
     FileId file = 0;
     std::vector<Span> skipped;
   };
+
+  /// The name can be converted if one of the project's macros holds it whole.
+  void check_computed_include(Position directive, llvm::StringRef header) {
+    for (const SourceFile& file : project_.sources()) {
+      for (const Include& include : file.directives.includes) {
+        if (include.form == Include::Form::kMacroValue && include.header == header) return;
+      }
+    }
+    result_.problems.push_back(
+        {directive, codes::kUnresolvedName,
+         fmt::format("the preprocessor puts the name of PyTorch's <{}> together", header.str()),
+         "write the header's name in the #include, or whole in one #define"});
+  }
 
   const clang::SourceManager& sources_;
   Locator locate_;
@@ -146,9 +171,18 @@ Locator make_locator(const Project& project) {
   };
 }
 
+void ProblemCollector::note_clue(const clang::Diagnostic& diagnostic) {
+  const bool is_static = diagnostic.getID() == clang::diag::err_static_non_static;
+  if (!is_static && diagnostic.getID() != clang::diag::note_ovl_candidate_bad_target) return;
+  const clang::SourceManager& sources = diagnostic.getSourceManager();
+  if (const auto name = locate_(sources, sources.getSpellingLoc(diagnostic.getLocation())))
+    (is_static ? clues_.late_statics : clues_.wrong_side).push_back(*name);
+}
+
 void ProblemCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                                         const clang::Diagnostic& diagnostic) {
   const bool is_error = level >= clang::DiagnosticsEngine::Error;
+  note_clue(diagnostic);
   if (is_error && is_accepted_by_nvcc(diagnostic)) {
     unplaced_.reset();
   } else if (is_error) {

@@ -59,7 +59,7 @@ Folders ask(const fs::path& interpreter, const std::vector<std::string>& names,
   const std::string name = Cache::name("python", stamps, names, python_variables());
   if (auto known = cache.find<Folders>(name)) return std::move(*known);
 
-  const ScriptResult result = run_python(interpreter, kLocatePackages, names);
+  const ProgramResult result = run_python(interpreter, kLocatePackages, names);
   Folders folders;
   for (const llvm::StringRef line : llvm::split(result.output, '\n')) {
     const auto [package, folder] = line.split('=');

@@ -33,6 +33,13 @@ struct ParseProblem {
   std::string code;
   std::string message;
   std::string hint;
+  std::string missing_header;  ///< As it is written, if that is the problem.
+};
+
+/// The names of functions whose declarations nvcc would have taken another way.
+struct DialectClues {
+  std::vector<Position> late_statics;  ///< `static`, after a declaration that is not.
+  std::vector<Position> wrong_side;    ///< For the device and called from the host, or the reverse.
 };
 
 struct ParseResult {
@@ -42,6 +49,7 @@ struct ParseResult {
   std::set<Position> active_branches;  ///< By the start of their bodies.
   std::set<Position> expanded_macros;  ///< By the names in their definitions.
   Stamps read;                         ///< What Clang looked for on the disk.
+  std::int64_t milliseconds = 0;       ///< Of processor time. A result from the cache took none.
 };
 
 }  // namespace opferry

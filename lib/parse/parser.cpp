@@ -1,9 +1,10 @@
 #include "lib/parse/parser.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
-#include "lib/parse/matching.h"
 #include "lib/parse/precompile.h"
+#include "lib/parse/repairs.h"
 #include "lib/parse/stand_ins.h"
 #include "lib/report/codes.h"
 #include "opferry/convert.h"
@@ -48,14 +49,9 @@ bool has_computed_include(const SourceFile& file) {
 
 }  // namespace
 
-Parser::Parser(const Options& options, const Project& project, const RuleTable& rules,
-               const Frontend& frontend, const Cache& cache)
-    : project_(project),
-      rules_(rules),
-      frontend_(frontend),
-      cache_(cache),
-      for_cpp_(cache, frontend.toolchain().torch_command(Language::kCpp), options.cancel),
-      for_cuda_(cache, frontend.toolchain().torch_command(Language::kCuda), options.cancel) {
+Parser::Parser(const Project& project, const RuleTable& rules, const Frontend& frontend,
+               const Cache& cache)
+    : project_(project), rules_(rules), frontend_(frontend), cache_(cache) {
   for (const Rule& rule : rules.rules()) {
     if (rule.external) archive::save(external_subjects_, rule.subjects);
   }
@@ -92,10 +88,32 @@ bool Parser::includes_target(FileId unit) const {
          });
 }
 
+/// A precompiled header is deaf to the macros of the file that uses it. Those that switch the
+/// operators of CUDA's own types change what the file means, so each choice has a header of its
+/// own.
+PrecompiledHeader& Parser::shared_header_for(const SourceFile& file) {
+  std::vector<std::string> command = frontend_.toolchain().torch_command(language_of(file));
+  if (file.is_cuda()) {
+    std::set<std::string> switches;
+    const auto take = [&](llvm::StringRef flag) {
+      const llvm::StringRef name = flag.substr(2).split('=').first;
+      if (!name.starts_with("__CUDA_NO_")) return false;
+      if (flag.starts_with("-D")) switches.insert("-D" + name.str());
+      if (flag.starts_with("-U")) switches.erase("-D" + name.str());
+      return true;
+    };
+    std::erase_if(command, take);
+    llvm::for_each(project_.build().flags_for(file.location, true).preprocessor, take);
+    llvm::append_range(command, switches);
+  }
+  const std::scoped_lock lock(mutex_);
+  return shared_headers_.try_emplace(command, cache_, command, project_.options().cancel)
+      .first->second;
+}
+
 ParseResult Parser::parse_on(const Configuration& configuration, const StandIns& stand_ins) {
   const SourceFile& file = project_[configuration.file];
-  const Language language = language_of(file);
-  std::vector<std::string> command = frontend_.toolchain().torch_command(language);
+  std::vector<std::string> command = frontend_.toolchain().torch_command(language_of(file));
   llvm::append_values(command, "-DTORCH_EXTENSION_NAME=extension", "-include", "torch/removed.h");
   if (configuration.is_port && file.is_header())
     llvm::append_values(command, "-include", "opferry/tensor.h");
@@ -113,10 +131,11 @@ ParseResult Parser::parse_on(const Configuration& configuration, const StandIns&
     may_reach_any |= has_computed_include(project_[id]);
   }
   if (may_reach_any) llvm::append_range(paths, project_.files());
-  PrecompiledHeader& shared = language == Language::kCuda ? for_cuda_ : for_cpp_;
+  PrecompiledHeader& shared = shared_header_for(file);
   const std::string name = Cache::name("parse", shared.identity(), invocation, paths,
                                        project_.root(), external_subjects_);
   if (std::optional<ParseResult> known = cache_.find<ParseResult>(name)) {
+    known->milliseconds = 0;
     return *renumbered(std::move(*known), from_cache);
   }
 
@@ -133,18 +152,37 @@ ParseResult Parser::parse_on(const Configuration& configuration, const StandIns&
   return result;
 }
 
+/// One repair may let Clang instantiate a template that needs another.
+Attempt Parser::match_repaired(FileId unit, Invocation invocation,
+                               const std::string& precompiled) const {
+  constexpr int kMaxRounds = 5;
+  const auto match = [&] {
+    return match_unit(project_, unit, rules_, frontend_, invocation, precompiled);
+  };
+  Attempt first = match();
+  if (!project_[unit].is_cuda()) return first;
+  std::optional<Attempt> repaired;
+  for (int round = 0; round < kMaxRounds; ++round) {
+    if (!repair_for_clang(project_, repaired ? *repaired : first, invocation)) break;
+    repaired = match();
+  }
+  const bool is_better =
+      repaired && (repaired->result.problems.empty() ||
+                   repaired->result.problems.size() < first.result.problems.size());
+  return std::move(is_better ? *repaired : first);
+}
+
 ParseResult Parser::run(const Configuration& configuration, const Invocation& invocation,
                         const std::string& precompiled) const {
   Invocation first = invocation;
   if (precompiled.empty())
     first.command.insert(first.command.begin() + 1, {"-include", kSharedHeaderPath});
-  Attempt shared = match_unit(project_, configuration.file, rules_, frontend_, first, precompiled);
+  Attempt shared = match_repaired(configuration.file, std::move(first), precompiled);
   if (!shared.names_clash || configuration != Configuration{configuration.file})
     return std::move(shared.result);
 
   // The shared header declares more than this file asked for. Slowly, then, without it.
-  ParseResult own =
-      match_unit(project_, configuration.file, rules_, frontend_, invocation, "").result;
+  ParseResult own = match_repaired(configuration.file, invocation, "").result;
   return std::move(own.problems.size() < shared.result.problems.size() ? own : shared.result);
 }
 

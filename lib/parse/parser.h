@@ -1,6 +1,10 @@
 #pragma once
 
+#include <map>
+#include <mutex>
+
 #include "lib/parse/frontend.h"
+#include "lib/parse/matching.h"
 #include "lib/parse/precompiled_header.h"
 
 namespace opferry {
@@ -10,8 +14,8 @@ class RuleTable;
 /// Finds the uses in the project's files: from the cache, or else with Clang on PyTorch's headers.
 class Parser {
  public:
-  Parser(const Options& options, const Project& project, const RuleTable& rules,
-         const Frontend& frontend, const Cache& cache);
+  Parser(const Project& project, const RuleTable& rules, const Frontend& frontend,
+         const Cache& cache);
 
   /// Safe to call from several threads.
   ParseResult parse(const Configuration& configuration);
@@ -20,15 +24,17 @@ class Parser {
   ParseResult parse_on(const Configuration& configuration, const StandIns& stand_ins);
   ParseResult run(const Configuration& configuration, const Invocation& invocation,
                   const std::string& precompiled) const;
+  Attempt match_repaired(FileId unit, Invocation invocation, const std::string& precompiled) const;
   bool includes_target(FileId unit) const;
+  PrecompiledHeader& shared_header_for(const SourceFile& file);
 
   const Project& project_;
   const RuleTable& rules_;
   const Frontend& frontend_;
   const Cache& cache_;
   std::string external_subjects_;  ///< All of the rules that a parse depends on.
-  PrecompiledHeader for_cpp_;
-  PrecompiledHeader for_cuda_;
+  std::mutex mutex_;
+  std::map<std::vector<std::string>, PrecompiledHeader> shared_headers_;  ///< By command.
 };
 
 }  // namespace opferry

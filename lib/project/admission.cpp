@@ -13,14 +13,22 @@ namespace {
 constexpr std::size_t kMaxMebibytes = 16;
 constexpr int kMaxNesting = 1000;
 
-bool nests_too_deeply(const std::string& bytes) {
-  int depth = 0;
+/// What in `bytes` is too deep, if anything. Each arm of an #if depends on all before it.
+const char* too_deep(const std::string& bytes) {
+  int brackets = 0;
+  std::vector<int> conditions = {0};  // Those in force, for each open group.
+  bool follows_hash = false;
   for (const Token& token : tokenize(bytes)) {
-    const char first = bytes[token.span.begin];
-    if (llvm::is_contained({'(', '[', '{'}, first) && ++depth > kMaxNesting) return true;
-    if (llvm::is_contained({')', ']', '}'}, first) && depth > 0) --depth;
+    const std::string_view word(&bytes[token.span.begin], token.span.size());
+    if (llvm::is_contained({"(", "[", "{"}, word) && ++brackets > kMaxNesting) return "brackets";
+    if (llvm::is_contained({")", "]", "}"}, word) && brackets > 0) --brackets;
+    if (!std::exchange(follows_hash, token.starts_line && word == "#")) continue;
+    if (word.starts_with("if")) conditions.push_back(conditions.back());
+    if (word == "endif" && conditions.size() > 1) conditions.pop_back();
+    if ((word.starts_with("if") || word.starts_with("elif")) && ++conditions.back() > kMaxNesting)
+      return "#if conditions";
   }
-  return false;
+  return nullptr;
 }
 
 }  // namespace
@@ -35,25 +43,11 @@ std::optional<Refusal> find_refusal(const std::string& bytes) {
     return Refusal{codes::kEncoding, "this file is in UTF-16 or UTF-32, or is not text",
                    "save it as UTF-8"};
   }
-  if (nests_too_deeply(bytes)) {
+  if (const char* what = too_deep(bytes)) {
     return Refusal{codes::kLimit,
-                   fmt::format("brackets in this file nest more than {} deep", kMaxNesting), split};
+                   fmt::format("{} in this file nest more than {} deep", what, kMaxNesting), split};
   }
   return std::nullopt;
-}
-
-bool is_vendored(const fs::path& root, const fs::path& file) {
-  for (fs::path folder = file.parent_path(); !folder.empty(); folder = folder.parent_path()) {
-    std::string name = llvm::StringRef(folder.filename().native()).lower();
-    std::erase_if(name, [](char c) { return c == '_' || c == '-'; });
-    if (llvm::is_contained(
-            {"thirdparty", "3rdparty", "vendor", "vendored", "external", "extern", "submodules"},
-            name) ||
-        is_file(root / folder / ".git")) {
-      return true;
-    }
-  }
-  return false;
 }
 
 }  // namespace opferry

@@ -15,9 +15,24 @@
 namespace opferry {
 namespace {
 
-fs::path real_path(const fs::path& path) {
-  std::error_code ignored;
-  return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+using Buffers = std::map<fs::path, const std::string*>;
+
+Buffers buffers_by_real_path(const Options& options) {
+  Buffers buffers;
+  for (const auto& [path, bytes] : options.buffers) buffers[real_path(path)] = &bytes;
+  return buffers;
+}
+
+std::vector<fs::path> resolve_inputs(const Options& options, const Buffers& buffers) {
+  if (options.inputs.empty()) throw Error("no input was given");
+  std::vector<fs::path> inputs;
+  for (const fs::path& input : options.inputs) {
+    const bool has_buffer = buffers.contains(real_path(input));
+    if (has_buffer && !is_source_name(input))
+      throw Error(fmt::format("'{}' is not named like a C++ or CUDA file", input.string()));
+    inputs.push_back(has_buffer && !is_file(input) ? real_path(input) : resolve_input(input));
+  }
+  return inputs;
 }
 
 fs::path common_folder(const std::vector<fs::path>& paths) {
@@ -26,19 +41,6 @@ fs::path common_folder(const std::vector<fs::path>& paths) {
     while (!is_within(path, folder)) folder = folder.parent_path();
   }
   return folder;
-}
-
-bool names_torch(const SourceFile& file) {
-  return llvm::any_of(file.directives.includes,
-                      [](const Include& i) { return is_torch_header(i.header); }) ||
-         llvm::any_of(file.text.tokens(), [&](const Token& token) {
-           return is_torch_namespace(file.text[token]) &&
-                  file.text.bytes().compare(token.span.end, 2, "::") == 0;
-         });
-}
-
-std::ptrdiff_t shared_depth(const fs::path& a, const fs::path& b) {
-  return std::distance(a.begin(), std::ranges::mismatch(a, b).in1);
 }
 
 }  // namespace
@@ -59,28 +61,24 @@ SourceFile::SourceFile(FileId file_id, fs::path relative_path, fs::path absolute
   }
 }
 
-bool SourceFile::is_header() const { return !is_unit_name(path); }
+bool SourceFile::is_header() const { return !is_unit_name(path) && path.extension() != ".c"; }
 
 bool SourceFile::is_cuda() const {
-  if (has_extension(path, {".cu", ".cuh"})) return true;
+  if (is_cuda_name(path)) return true;
   return is_header() && llvm::any_of(text.tokens(), [&](const Token& token) {
            return llvm::is_contained({"__global__", "__device__", "<<<"}, text[token]);
          });
 }
 
-Project::Project(const Options& options, const std::vector<fs::path>& context) : options_(options) {
-  if (options.inputs.empty()) throw Error("no input was given");
-  for (const auto& [path, bytes] : options.buffers) buffers_[real_path(path)] = &bytes;
-  std::vector<fs::path> inputs;
-  for (const fs::path& input : options.inputs) {
-    if (!is_source_name(input) && buffers_.contains(real_path(input))) {
-      throw Error(fmt::format("'{}' is not named like a C++ or CUDA file", input.string()));
-    }
-    const bool is_new = !is_file(input) && has_text(input);
-    inputs.push_back(is_new ? real_path(input) : resolve_input(input));
-  }
-  root_ = options.root.empty() ? common_folder(inputs) : resolve_input(options.root);
-  for (const fs::path& input : inputs) {
+Project::Project(const Options& options, const Cache& cache, const std::vector<fs::path>& context)
+    : options_(options),
+      buffers_(buffers_by_real_path(options)),
+      inputs_(resolve_inputs(options, buffers_)),
+      root_(options.root.empty() ? common_folder(inputs_) : resolve_input(options.root)),
+      third_party_(root_),
+      // Without a root of its own, the folder that holds the inputs may be anything, such as /tmp.
+      is_root_indexed_(options.root.empty() || llvm::is_contained(inputs_, root_)) {
+  for (const fs::path& input : inputs_) {
     if (!is_within(input, root_)) {
       throw Error(fmt::format("'{}' is outside the project '{}'", input.string(), root_.string()));
     }
@@ -90,9 +88,10 @@ Project::Project(const Options& options, const std::vector<fs::path>& context) :
     }
   }
   std::ranges::sort(files_);
+  read_build(cache);
   for (const fs::path& file : std::vector(files_)) {
     by_file_name_.emplace(file.filename(), file);
-    if (is_source_name(file)) add_source(file);
+    if (starts_as_source(file)) add_source(file);
   }
   // This finds further sources: headers beside the files given, and those with unusual names.
   FileId id = 0;
@@ -107,19 +106,49 @@ Project::Project(const Options& options, const std::vector<fs::path>& context) :
   files_.assign(listed.begin(), listed.end());
 }
 
+void Project::read_build(const Cache& cache) {
+  std::vector<DeclaredTarget> targets;
+  if (!options_.compile_database.empty()) {
+    targets = read_compile_database(options_.compile_database);
+  } else if (llvm::any_of(files_, [](const fs::path& file) {
+               return is_source_name(file) || file.extension() == ".c";
+             })) {
+    // The build may lie above what was given, as it does for a file that a hook passes.
+    const fs::path top = find_project_root(root_).value_or(root_);
+    std::vector<fs::path> candidates = files_on_the_way_up(inputs_, top);
+    for (const fs::path& file : files_) {
+      if (!is_excluded(file)) candidates.push_back(root_ / file);
+    }
+    llvm::sort(candidates);
+    candidates.erase(llvm::unique(candidates), candidates.end());
+    targets = read_build_files(top, candidates, options_, cache);
+  }
+  build_ = Build(std::move(targets), root_, options_.compiler_flags);
+}
+
+/// Any other file becomes a source only if one of these includes it.
+bool Project::starts_as_source(const fs::path& relative) const {
+  const fs::path location = root_ / relative;
+  // PyTorch's build compiles C files as C++.
+  const bool is_c = relative.extension() == ".c";
+  if ((!is_c && !is_source_name(relative)) || matches_exclude(relative)) return false;
+  if (third_party_.is_in_library(relative) && !build_.compiles(location)) return false;
+  return !is_c || file_names_torch(location);
+}
+
 bool Project::has_text(const fs::path& path) const {
   return is_file(path) || (!buffers_.empty() && buffers_.contains(real_path(path)));
 }
 
 std::optional<FileId> Project::add_source(const fs::path& relative) {
-  if (is_excluded(relative) || !has_text(root_ / relative)) return std::nullopt;
+  if (matches_exclude(relative) || !has_text(root_ / relative)) return std::nullopt;
   const fs::path real = real_path(root_ / relative);
   files_.push_back(relative);
   if (const auto known = by_real_path_.find(real); known != by_real_path_.end()) {
     return known->second;
   }
   const fs::path path = is_within(real, root_) ? real.lexically_relative(root_) : relative;
-  if (is_excluded(path)) return std::nullopt;
+  if (matches_exclude(path)) return std::nullopt;
   files_.push_back(path);
 
   const auto buffer = buffers_.find(real);
@@ -128,34 +157,39 @@ std::optional<FileId> Project::add_source(const fs::path& relative) {
   const auto id = static_cast<FileId>(sources_.size());
   SourceFile& source =
       sources_.emplace_back(id, path, root_ / path, refusal ? "" : std::move(bytes));
-  source.is_library = source.is_header() && is_vendored(root_, path) && !names_torch(source);
+  source.is_library = source.is_header() && third_party_.is_vendored(path) &&
+                      !names_torch(source.text, source.directives);
   if (!source.is_library) source.refusal = std::move(refusal);
   by_real_path_.emplace(real, id);
   return id;
 }
 
-std::optional<fs::path> Project::find_include_dir(const SourceFile& includer,
-                                                  const Include& include) const {
-  fs::path own_folder = includer.location.parent_path();
-  if (!include.angled && has_text(own_folder / include.header)) return own_folder;
-  if (is_torch_header(include.header)) return std::nullopt;
+/// Where only some files were given, the project's others are listed once an include needs them.
+void Project::index_unlisted_files() {
+  if (std::exchange(is_root_indexed_, true)) return;
+  by_file_name_.clear();
+  for (const fs::path& file : list_readable_files(root_))
+    by_file_name_.emplace(file.filename(), file.lexically_relative(root_));
+  for (const fs::path& file : files_) by_file_name_.emplace(file.filename(), file);
+}
 
+std::optional<fs::path> Project::guess_include_dir(const fs::path& from,
+                                                   const std::string& header) {
+  if (fs::path(header).has_extension()) index_unlisted_files();
   std::optional<fs::path> nearest;
-  const std::string suffix = "/" + include.header;
+  const std::string suffix = "/" + header;
   for (const auto& [name, file] :
-       llvm::make_range(by_file_name_.equal_range(fs::path(include.header).filename()))) {
+       llvm::make_range(by_file_name_.equal_range(fs::path(header).filename()))) {
     const std::string location = root_ / file;
     if (!location.ends_with(suffix)) continue;
     const fs::path folder = location.substr(0, location.size() - suffix.size());
-    if (!nearest || shared_depth(folder, own_folder) > shared_depth(*nearest, own_folder)) {
-      nearest = folder;
-    }
+    if (!nearest || shared_depth(folder, from) > shared_depth(*nearest, from)) nearest = folder;
   }
-  // Where only some files were given, the project's other files are not listed.
-  for (fs::path up = own_folder; !nearest && is_within(up, root_) && up.has_relative_path();
+  // Git may ignore the header, or the root may not be listed.
+  for (fs::path up = from; !nearest && is_within(up, root_) && up.has_relative_path();
        up = up.parent_path()) {
     for (const fs::path& folder : {up, up / "include"}) {
-      if (!nearest && is_file(folder / include.header)) nearest = folder;
+      if (!nearest && is_file(folder / header)) nearest = folder;
     }
   }
   return nearest;
@@ -163,9 +197,20 @@ std::optional<fs::path> Project::find_include_dir(const SourceFile& includer,
 
 void Project::resolve_includes(FileId id) {
   SourceFile& source = sources_[id];
+  const fs::path own_folder = source.location.parent_path();
+  const std::vector<fs::path> search_path =
+      build_.flags_for(source.location, source.is_cuda()).include_dirs();
   for (const Include& include : source.directives.includes) {
+    const auto holds_it = [&](const fs::path& folder) { return has_text(folder / include.header); };
+    std::optional<fs::path> folder;
+    if (!include.angled && holds_it(own_folder)) {
+      folder = own_folder;
+    } else if (!is_torch_header(include.header)) {
+      const auto named = llvm::find_if(search_path, holds_it);
+      folder = named != search_path.end() ? *named : guess_include_dir(own_folder, include.header);
+    }
     std::optional<FileId> target;
-    if (const std::optional<fs::path> folder = find_include_dir(source, include)) {
+    if (folder) {
       const fs::path found = *folder / include.header;
       const fs::path location = real_path(found.parent_path()) / found.filename();
       if (is_within(location, root_)) target = add_source(location.lexically_relative(root_));
@@ -182,6 +227,10 @@ std::optional<FileId> Project::find(const fs::path& path) const {
 }
 
 bool Project::is_excluded(const fs::path& relative) const {
+  return matches_exclude(relative) || third_party_.is_in_library(relative);
+}
+
+bool Project::matches_exclude(const fs::path& relative) const {
   const auto matches = [](std::string_view glob, const fs::path& path) {
     if (glob.starts_with("./")) glob.remove_prefix(2);
     if (glob.ends_with('/')) glob.remove_suffix(1);
@@ -208,6 +257,23 @@ std::vector<FileId> Project::reachable_from(FileId file) const {
   for (std::size_t i = 0; i < order.size(); ++i) {
     for (const std::optional<FileId> next : sources_[order[i]].included) {
       if (next && seen.insert(*next).second) order.push_back(*next);
+    }
+  }
+  return order;
+}
+
+std::vector<fs::path> Project::include_dirs_of(FileId file) const {
+  std::vector<fs::path> order;
+  // To name one of the build's own folders again would move it to the end of the search.
+  std::set<fs::path> seen;
+  const SourceFile& unit = sources_[file];
+  for (const fs::path& folder : build_.flags_for(unit.location, unit.is_cuda()).include_dirs())
+    seen.insert(real_path(folder / "."));
+  std::set<fs::path> spellings;
+  for (const FileId id : reachable_from(file)) {
+    for (const fs::path& folder : sources_[id].include_dirs) {
+      if (spellings.insert(folder).second && seen.insert(real_path(folder / ".")).second)
+        order.push_back(folder);
     }
   }
   return order;

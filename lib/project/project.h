@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "lib/project/admission.h"
+#include "lib/project/build.h"
+#include "lib/project/third_party.h"
 #include "lib/source/directives.h"
 #include "lib/support/files.h"
 
@@ -41,7 +43,7 @@ struct SourceFile {
   std::optional<Refusal> refusal;
   /// For each of `directives.includes`, the file it names, if that is one of the project's.
   std::vector<std::optional<FileId>> included;
-  /// Folders in which its includes were found, for want of the build's own -I flags.
+  /// Folders in which its includes were found, for a build whose -I flags are not all known.
   std::vector<fs::path> include_dirs;
 };
 
@@ -49,33 +51,45 @@ struct SourceFile {
 class Project {
  public:
   /// `context` are further files to parse. Throws Error for an input that is missing or unreadable.
-  explicit Project(const Options& options, const std::vector<fs::path>& context = {});
+  Project(const Options& options, const Cache& cache, const std::vector<fs::path>& context);
 
+  const Options& options() const { return options_; }
   const fs::path& root() const { return root_; }
   /// Every file and link, excluded ones too, from the root.
   const std::vector<fs::path>& files() const { return files_; }
+  const Build& build() const { return build_; }
+  const ThirdParty& third_party() const { return third_party_; }
   const std::deque<SourceFile>& sources() const { return sources_; }
   const SourceFile& operator[](FileId id) const { return sources_[id]; }
 
   /// The source that `path` leads to, unless that is a library's.
   std::optional<FileId> find(const fs::path& path) const;
-  /// Whether a file below the root is to be left as it is.
+  /// Whether a file below the root is to be left as it is: the user says so, or it is a library's.
   bool is_excluded(const fs::path& relative) const;
   /// `file` and all the sources that it includes, at any depth and under any condition.
   std::vector<FileId> reachable_from(FileId file) const;
+  /// The folders in which the includes of all those were found, less those that the build names.
+  std::vector<fs::path> include_dirs_of(FileId file) const;
 
  private:
   bool has_text(const fs::path& path) const;
+  bool matches_exclude(const fs::path& relative) const;
+  bool starts_as_source(const fs::path& relative) const;
+  void read_build(const Cache& cache);
   std::optional<FileId> add_source(const fs::path& relative);
   void resolve_includes(FileId id);
-  std::optional<fs::path> find_include_dir(const SourceFile& includer,
-                                           const Include& include) const;
+  std::optional<fs::path> guess_include_dir(const fs::path& from, const std::string& header);
+  void index_unlisted_files();
 
   const Options& options_;
-  fs::path root_;
   std::map<fs::path, const std::string*> buffers_;  ///< By real path.
+  std::vector<fs::path> inputs_;
+  fs::path root_;
+  ThirdParty third_party_;
+  Build build_;
   std::vector<fs::path> files_;
   std::multimap<fs::path, fs::path> by_file_name_;
+  bool is_root_indexed_ = false;
   std::deque<SourceFile> sources_;
   std::map<fs::path, FileId> by_real_path_;
 };

@@ -73,6 +73,15 @@ Finding describe(const SourceFile& file, Decision decision) {
   return finding;
 }
 
+Finding describe(const SourceFile& file, const ParseProblem& problem) {
+  Finding finding = finding_at(file, std::min(problem.position.offset, file.text.whole().end));
+  finding.status = Status::kUnanalysed;
+  finding.code = problem.code;
+  finding.message = problem.message;
+  finding.hint = problem.hint;
+  return finding;
+}
+
 }  // namespace
 
 void reconcile(const SourceFile& file, std::vector<Decision>& decisions) {
@@ -127,18 +136,6 @@ FileConversion convert_file(const Project& project, const SourceFile& file,
   }
   markers.report_rest(findings);
 
-  std::set<unsigned> troubled_lines;
-  for (const ParseProblem& problem : problems) {
-    const std::uint32_t offset = std::min(problem.position.offset, file.text.whole().end);
-    if (markers.cover(offset) || !troubled_lines.insert(file.text.line_number(offset)).second)
-      continue;
-    Finding& finding = findings.emplace_back(finding_at(file, offset));
-    finding.status = Status::kUnanalysed;
-    finding.code = problem.code;
-    finding.message = problem.message;
-    finding.hint = problem.hint;
-  }
-
   Rendering rendering = render(file.text.bytes(), rewrites);
   for (const auto& [finding, rewrite] : rewrite_of_finding) {
     const Span result = rendering.results[rewrite];
@@ -146,7 +143,16 @@ FileConversion convert_file(const Project& project, const SourceFile& file,
     findings[finding].replacement =
         llvm::StringRef(rendering.text).slice(result.begin, result.end).trim();
   }
-  std::string text = reformat_edited_lines(project, file, rendering.text, rendering.edited);
+  std::string text = rendering.text;
+  if (auto problem = reformat_edited_lines(project, file, text, rendering.edited))
+    findings.push_back(describe(file, *problem));
+
+  std::set<unsigned> troubled_lines;
+  for (const ParseProblem& problem : problems) {
+    Finding finding = describe(file, problem);
+    if (!markers.cover(finding.offset) && troubled_lines.insert(finding.line).second)
+      findings.push_back(std::move(finding));
+  }
   return {std::move(text), std::move(findings), std::move(rendering)};
 }
 

@@ -33,7 +33,11 @@ class Planner {
 
   std::vector<Rewrite> plan() {
     for (const auto& [include, target] : llvm::zip(file_.directives.includes, file_.included)) {
-      convert(include, target);
+      if (include.form == Include::Form::kInclude) {
+        convert(include, target);
+      } else {
+        rename(include);
+      }
     }
     // The broadest first, so that a header is not added and then included by the next one.
     std::vector<Need> needs = collect_needs();
@@ -92,10 +96,20 @@ class Planner {
     lines_.push_back(std::move(line));
   }
 
+  /// A name that is no line of its own cannot be dropped, so one that always exists stands in.
+  void rename(const Include& include) {
+    if (const std::optional<std::string> header = replacement(include, decisions_[file_.id])) {
+      rewrites_.push_back(
+          {.span = include.name, .pieces = {header->empty() ? "<cstddef>" : delimited(*header)}});
+    }
+  }
+
   void add_provisions_of(FileId header, std::set<std::string>& provides) const {
     for (const FileId id : project_.reachable_from(header)) {
       for (const Include& include : project_[id].directives.includes) {
-        if (project_[id].directives.branch_at(include.name.begin) != nullptr) continue;
+        if (include.form != Include::Form::kInclude ||
+            project_[id].directives.branch_at(include.name.begin) != nullptr)
+          continue;
         provides.merge(runtime_.provided_by(
             bare(replacement(include, decisions_[id]).value_or(include.header))));
       }

@@ -6,6 +6,9 @@
 
 #include <set>
 
+#include "lib/report/codes.h"
+#include "lib/support/isolation.h"
+#include "opferry/convert.h"
 #include "opferry/error.h"
 
 namespace opferry {
@@ -37,11 +40,7 @@ clang::format::FormatStyle style_for(const SourceFile& file) {
   return std::move(*style);
 }
 
-}  // namespace
-
-std::string reformat_edited_lines(const Project& project, const SourceFile& file, std::string text,
-                                  const std::vector<Span>& edited) {
-  if (edited.empty() || !has_style(project, file)) return text;
+std::string reformat(const SourceFile& file, std::string text, const std::vector<Span>& edited) {
   const SourceText lines(text);
   std::set<unsigned> edited_lines;
   std::vector<clang::tooling::Range> ranges;
@@ -51,9 +50,10 @@ std::string reformat_edited_lines(const Project& project, const SourceFile& file
       edited_lines.insert(n);
     }
   }
+  const clang::tooling::Replacements changes =
+      clang::format::reformat(style_for(file), lines.bytes(), ranges);
   // clang-format lays out whole statements, so some of its changes fall on other lines.
-  for (const clang::tooling::Replacement& change :
-       llvm::reverse(clang::format::reformat(style_for(file), lines.bytes(), ranges))) {
+  for (const clang::tooling::Replacement& change : llvm::reverse(changes)) {
     const Span span = {change.getOffset(), change.getOffset() + change.getLength()};
     const auto breaks = [](llvm::StringRef blanks) { return blanks.count('\n'); };
     const unsigned first = lines.line_number(span.begin);
@@ -66,6 +66,29 @@ std::string reformat_edited_lines(const Project& project, const SourceFile& file
     }
   }
   return text;
+}
+
+}  // namespace
+
+std::optional<ParseProblem> reformat_edited_lines(const Project& project, const SourceFile& file,
+                                                  std::string& text,
+                                                  const std::vector<Span>& edited) {
+  if (edited.empty() || !has_style(project, file)) return std::nullopt;
+  const Options& options = project.options();
+  Isolated run = run_isolated([&] { return reformat(file, text, edited); }, options.time_limit,
+                              options.cancel);
+  if (run.outcome == Isolated::Outcome::kFinished) {
+    text = std::move(run.text);
+    return std::nullopt;
+  }
+  const bool timed_out = run.outcome == Isolated::Outcome::kTimedOut;
+  return ParseProblem{
+      {file.id, 0},
+      timed_out ? codes::kTimeout : codes::kCrash,
+      fmt::format("this file is converted but not formatted: clang-format {}",
+                  timed_out ? fmt::format("did not finish in {} s", options.time_limit.count())
+                            : fmt::format("crashed ({})", run.text)),
+      "allow more with --timeout, or put `// clang-format off` around its largest statements"};
 }
 
 }  // namespace opferry

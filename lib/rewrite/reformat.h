@@ -1,15 +1,21 @@
 #pragma once
 
+// A project that has a .clang-format expects new lines to follow it, and old ones to stay.
+
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "lib/parse/parse_result.h"
 #include "lib/project/project.h"
 
 namespace opferry {
 
-/// `text` with the lines in `edited` formatted by the project's .clang-format, if it has one that
-/// applies to `file`. No other line changes. Throws Error if that style cannot be read.
-std::string reformat_edited_lines(const Project& project, const SourceFile& file, std::string text,
-                                  const std::vector<Span>& edited);
+/// Formats the lines of `text` that are in `edited`, if a .clang-format applies to `file`. If the
+/// formatter crashes or passes the time limit, the text stays as it is and that is returned.
+/// Throws Error if the style cannot be read.
+std::optional<ParseProblem> reformat_edited_lines(const Project& project, const SourceFile& file,
+                                                  std::string& text,
+                                                  const std::vector<Span>& edited);
 
 }  // namespace opferry

@@ -84,8 +84,10 @@ std::vector<Runtime::Edge> Runtime::read_edges(const std::string& file) const {
   if (file.ends_with(".cmake")) return edges;
   if (file.ends_with(".h")) add_companions(sources_of(file, files_));
   const Directives directives = scan_directives(SourceText(text));
-  for (const Include& include : directives.includes)
-    edges.push_back({include.header, directives.branch_at(include.name.begin) != nullptr});
+  for (const Include& include : directives.includes) {
+    if (include.form == Include::Form::kInclude)
+      edges.push_back({include.header, directives.branch_at(include.name.begin) != nullptr});
+  }
   return edges;
 }
 

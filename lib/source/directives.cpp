@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 #include <algorithm>
 
@@ -9,6 +10,11 @@ namespace opferry {
 namespace {
 
 using Tokens = std::span<const Token>;
+
+bool is_header_name(llvm::StringRef text) {
+  static const llvm::Regex kName(R"(^[<"][[:alnum:]_./+-]+\.(h|hh|hpp|hxx|cuh|inl)[>"]$)");
+  return text.contains('.') && kName.match(text);
+}
 
 class Scanner {
  public:
@@ -45,8 +51,13 @@ class Scanner {
     if (line.size() < 2) return;
     const std::string_view keyword = text_[line[1]];
     const Tokens rest = line.subspan(2);
-    if (keyword == "include" && !rest.empty()) add_include(directive, rest.front());
+    if (keyword == "include" && !rest.empty())
+      add_include(Include::Form::kInclude, directive, rest.front());
     if (keyword == "define" && !rest.empty()) add_macro(directive, rest);
+    for (std::size_t i = 2; i < rest.size(); ++i) {
+      if (text_[rest[i - 2]] == "__has_include")
+        add_include(Include::Form::kProbe, directive, rest[i]);
+    }
     if (keyword == "pragma") result_.pragmas.push_back(directive);
     if (keyword.starts_with("if")) {
       groups_.push_back({.remaining = groups_.empty() ? Conditions() : current().requirements,
@@ -93,14 +104,15 @@ class Scanner {
     branch.condition = llvm::join(words, " ");
   }
 
-  void add_include(Span directive, const Token& first) {
+  void add_include(Include::Form form, Span directive, const Token& first) {
     const char open = text_[first].front();
     if (open != '<' && open != '"') return;
     const std::uint32_t begin = first.span.begin;
     const std::size_t close = text_.bytes().find(open == '<' ? '>' : '"', begin + 1);
     if (close >= text_.line(begin).end) return;
     const auto end = static_cast<std::uint32_t>(close);
-    result_.includes.push_back({.directive = directive,
+    result_.includes.push_back({.form = form,
+                                .directive = directive,
                                 .name = {begin, end + 1},
                                 .header = std::string(text_[Span{begin + 1, end}]),
                                 .angled = open == '<',
@@ -118,6 +130,10 @@ class Scanner {
         if (text_[token] == ")") break;
         if (text_[token] != ",") macro.parameters->emplace_back(text_[token]);
       }
+    }
+    if (!macro.parameters && rest.size() > 1 &&
+        is_header_name(text_[Span{rest[1].span.begin, directive.end}])) {
+      add_include(Include::Form::kMacroValue, directive, rest[1]);
     }
     result_.macros.push_back(std::move(macro));
   }

@@ -27,7 +27,15 @@ struct Branch {
   bool is_dead() const;
 };
 
+/// A header's name in a directive.
 struct Include {
+  enum class Form : std::uint8_t {
+    kInclude,
+    kProbe,       ///< `__has_include(<a.h>)`
+    kMacroValue,  ///< `#define HEADER <a.h>`, for an `#include HEADER` somewhere
+  };
+
+  Form form = Form::kInclude;
   Span directive;
   Span name;  ///< With its quotes or angle brackets.
   std::string header;

@@ -31,6 +31,26 @@ bool is_within(const fs::path& path, const fs::path& folder) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
+std::ptrdiff_t shared_depth(const fs::path& a, const fs::path& b) {
+  return std::distance(a.begin(), std::ranges::mismatch(a, b).in1);
+}
+
+std::string with_folder_replaced(std::string text, const fs::path& from, const fs::path& to) {
+  const std::string& old = from.native();
+  for (std::size_t at = text.find(old); at != std::string::npos; at = text.find(old, at + 1)) {
+    const char next = text[at + old.size()];
+    if (next != '\0' && next != '/' && next != '"') continue;
+    text.replace(at, old.size(), to.native());
+    at += to.native().size() - 1;
+  }
+  return text;
+}
+
+fs::path real_path(const fs::path& path) {
+  std::error_code ignored;
+  return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+}
+
 bool is_file(const fs::path& path) {
   std::error_code ignored;
   return fs::is_regular_file(path, ignored);

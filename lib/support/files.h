@@ -18,6 +18,15 @@ void write_file(const fs::path& path, std::string_view bytes);
 /// Whether `path` is `folder` or lies below it, judged by spelling alone.
 bool is_within(const fs::path& path, const fs::path& folder);
 
+/// How many leading parts two paths have in common.
+std::ptrdiff_t shared_depth(const fs::path& a, const fs::path& b);
+
+/// `text`, such as a flag, with `to` wherever it names `from` or something below that.
+std::string with_folder_replaced(std::string text, const fs::path& from, const fs::path& to);
+
+/// With links resolved as far as the path exists.
+fs::path real_path(const fs::path& path);
+
 /// Like fs::is_regular_file, but an unreadable folder on the way only means "no".
 bool is_file(const fs::path& path);
 

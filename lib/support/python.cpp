@@ -3,9 +3,7 @@
 #include <llvm/Support/Program.h>
 
 #include <algorithm>
-#include <array>
 
-#include "lib/support/descriptor.h"
 #include "lib/support/installation.h"
 
 namespace opferry {
@@ -24,21 +22,41 @@ std::vector<fs::path> python_interpreters() {
   return found;
 }
 
-ScriptResult run_python(const fs::path& interpreter, const std::string& script,
-                        const std::vector<std::string>& arguments) {
-  const std::array files = {Descriptor::in_memory(), Descriptor::in_memory()};
-  const std::string output = files[0].path();
-  const std::string errors = files[1].path();
-  const std::string program = "import sys\nsys.path[:] = filter(None, sys.path)\n" + script;
-  std::vector<llvm::StringRef> command = {interpreter.native(), "-B", "-c", program};
+ProgramResult run_python(const fs::path& interpreter, const std::string& script,
+                         const std::vector<std::string>& arguments, std::chrono::seconds limit,
+                         const std::stop_token& cancel) {
+  std::vector<std::string> command = {
+      interpreter, "-B", "-c", "import sys\nsys.path[:] = filter(None, sys.path)\n" + script};
   command.insert(command.end(), arguments.begin(), arguments.end());
-  const std::array<std::optional<llvm::StringRef>, 3> redirects = {"", output, errors};
+  return run_program(command, limit, cancel);
+}
 
-  std::string failure;
-  const int status = llvm::sys::ExecuteAndWait(interpreter.native(), command, std::nullopt,
-                                               redirects, 0, 0, &failure);
-  if (status < 0) return {.succeeded = false, .output = {}, .errors = failure};
-  return {.succeeded = status == 0, .output = read_file(output), .errors = read_file(errors)};
+FileMap python_package(const fs::path& data_dir) {
+  FileMap files = bundled_files(data_dir, "python");
+  std::erase_if(files, [](const auto& file) { return !file.first.ends_with(".py"); });
+  return files;
+}
+
+UnpackedPython::UnpackedPython(const FileMap& files) {
+  for (const auto& [path, bytes] : files) write_file(folder() / path, bytes);
+}
+
+ProgramResult UnpackedPython::run(const fs::path& interpreter, const std::string& module,
+                                  std::vector<std::string> arguments, std::chrono::seconds limit,
+                                  const std::stop_token& cancel) const {
+  constexpr const char* kScript = R"(
+import runpy
+sys.path.insert(0, sys.argv.pop(1))
+runpy.run_module(sys.argv.pop(1), run_name="__main__")
+)";
+  arguments.insert(arguments.begin(), {folder(), module});
+  return run_python(interpreter, kScript, arguments, limit, cancel);
+}
+
+std::string cause_of_failure(const ProgramResult& result) {
+  if (result.timed_out) return "Python passed the time limit";
+  const llvm::StringRef errors = llvm::StringRef(result.errors).rtrim();
+  return errors.substr(errors.rfind('\n') + 1).str();
 }
 
 }  // namespace opferry

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from setuptools import Extension
+from setuptools import Distribution, Extension
 from setuptools.command.build_ext import build_ext
 
 from . import _jit, _jobs, _kernels, _target, packaging
@@ -285,6 +285,20 @@ class BuildExtension(build_ext):
         # Always link: setuptools would keep a module whose libraries or flags have changed.
         Path(self.get_ext_fullpath(extension.name)).unlink(missing_ok=True)
         super().build_extension(compiled)
+
+
+def compiler_for(extension: Extension, source: str) -> list[str]:
+    """The compiler and flags that the build of `extension` gives `source`. Nothing is built."""
+    found: list[str] = []
+
+    class Question(BuildExtension):
+        def build_extensions(self) -> None:
+            found.extend(self._job(self._commands_of(extension), source, Path()).compiler)
+
+    question = Question(Distribution({"ext_modules": [extension]}))
+    question.ensure_finalized()
+    question.run()
+    return found
 
 
 def runtime_sources(extension: Extension) -> list[str]:

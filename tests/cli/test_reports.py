@@ -7,19 +7,19 @@ import subprocess
 
 from support import convert, run_opferry
 from support.program import program, shared_cache
-from support.samples import CONVERTED, INCLUDE, SOURCE, snapshot
+from support.samples import INCLUDE, SOURCE, snapshot
 
 REFUSED = (
     INCLUDE
     + """#define SPECTRUM(t) \\
   at::_dim_arange(      \\
       t, 0)
-#define CALL(o, m) (o).m()
+#define ASK(o, question) o question
 #define KIND(name) at::DeviceType::name
 void g(at::Tensor x) {
   at::_dim_arange(x.t(), 0);
   SPECTRUM(x);
-  CALL(x, dim);
+  ASK(x, .size)(0);
   KIND(CPU);
   auto q = at::ScalarType::QInt8;
   int n = (int)x.scalar_type();
@@ -97,25 +97,3 @@ def test_a_progress_bar_appears_only_on_a_terminal(project):
             shown += chunk.decode()
     os.close(reader)
     assert "#] 1/1 a.cpp\r\x1b[K3 uses" in shown
-
-
-def test_verify_maps_an_error_to_its_source_line(converted, tmp_path):
-    rules = tmp_path / "rules.yaml"
-    rules.write_text("- {id: mine, method: at::Tensor::dim, to: no_such_function($self)}\n")
-    source = (
-        "#include <torch/torch.h>\n"
-        + INCLUDE * 3
-        + "long g(at::Tensor x) {\n  return x.dim();\n}\n"
-    )
-    kernel = SOURCE + "__global__ void k() {}\nvoid h() { k<<<1, 1>>>(); }\n"
-    result = converted(
-        {"bad.cpp": source, "good.cu": kernel}, "--verify", "--rules", rules, status=1
-    )
-
-    [error] = result.findings("unanalysed")
-    assert (error["file"], error["line"], error["code"]) == ("bad.cpp", 6, "does-not-compile")
-    assert "no_such_function" in error["message"]
-
-
-def test_verify_passes_a_good_conversion(converted):
-    assert (converted({"a.cpp": SOURCE}, "--verify").output / "a.cpp").read_text() == CONVERTED

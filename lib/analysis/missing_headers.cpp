@@ -1,0 +1,144 @@
+#include "lib/analysis/missing_headers.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <map>
+
+#include "lib/report/codes.h"
+
+namespace opferry {
+namespace {
+
+struct Lack {
+  ParseProblem first;
+  std::set<std::string> headers;
+  std::set<FileId> files;
+
+  void add(const Lack& other) {
+    if (headers.empty() || other.first.position < first.position) first = other.first;
+    headers.insert(other.headers.begin(), other.headers.end());
+    files.insert(other.files.begin(), other.files.end());
+  }
+
+  std::string consequence() const {
+    std::string text = fmt::format("'{}'", first.missing_header);
+    if (headers.size() > 1) text += fmt::format(" and {} more", headers.size() - 1);
+    return fmt::format("{} {} not found, and {} file{} could not be analysed in full", text,
+                       headers.size() > 1 ? "were" : "was", files.size(),
+                       files.size() == 1 ? "" : "s");
+  }
+};
+
+std::string shell_word(const fs::path& path) {
+  const std::string& text = path.native();
+  if (llvm::all_of(text,
+                   [](char c) { return llvm::isAlnum(c) || llvm::StringRef("/._+-").contains(c); }))
+    return text;
+  return "'" + llvm::join(llvm::split(text, '\''), R"('\'')") + "'";
+}
+
+/// The include folders of the build that should be in the project and are not, from its root.
+std::set<fs::path> absent_include_dirs(const Project& project) {
+  std::set<fs::path> absent;
+  for (const Build::Target& target : project.build().targets()) {
+    for (const fs::path& folder : target.cxx.include_dirs()) {
+      const fs::path real = real_path(folder);
+      std::error_code ignored;
+      if (is_within(real, project.root()) &&
+          (!fs::exists(real, ignored) || fs::is_empty(real, ignored)))
+        absent.insert(real.lexically_relative(project.root()));
+    }
+  }
+  return absent;
+}
+
+/// Whether the folder, or one above it, is named like the library or its header.
+bool is_named_like(const fs::path& folder, const Lack& lack) {
+  const auto plain = [](const fs::path& part) {
+    return llvm::StringRef(part.stem().native()).lower();
+  };
+  return llvm::any_of(fs::path(lack.first.missing_header), [&](const fs::path& part) {
+    return llvm::any_of(folder, [&](const fs::path& name) { return plain(name) == plain(part); });
+  });
+}
+
+/// Those of `folders` that seem to be what is lacking, or all if none stands out.
+std::vector<std::string> suspects(const std::vector<fs::path>& folders,
+                                  const std::function<bool(const fs::path&)>& stands_out) {
+  const bool any = llvm::any_of(folders, stands_out);
+  std::vector<std::string> words;
+  for (const fs::path& folder : folders) {
+    if (!any || stands_out(folder)) words.push_back(shell_word(folder));
+  }
+  return words;
+}
+
+/// All that is lacking as one problem, if the project itself has a hole that explains it.
+std::optional<ParseProblem> blame_empty_folders(const Project& project,
+                                                const std::map<fs::path, Lack>& by_library) {
+  Lack all;
+  for (const Lack& lack : llvm::make_second_range(by_library)) all.add(lack);
+  const auto is_named = [&](const fs::path& folder) {
+    return llvm::any_of(llvm::make_second_range(by_library),
+                        [&](const Lack& lack) { return is_named_like(folder, lack); });
+  };
+  const std::set<fs::path> absent = absent_include_dirs(project);
+  const auto is_needed = [&](const fs::path& submodule) {
+    return is_named(submodule.filename()) ||
+           llvm::any_of(absent, [&](const fs::path& each) { return is_within(each, submodule); });
+  };
+  ParseProblem& problem = all.first;
+  if (const auto names = suspects(project.third_party().missing_submodules(), is_needed);
+      !names.empty()) {
+    problem.message =
+        fmt::format("the submodule{} {} {} not checked out: {}", names.size() > 1 ? "s" : "",
+                    fmt::join(names, ", "), names.size() > 1 ? "are" : "is", all.consequence());
+    problem.hint = fmt::format(
+        "run `git submodule update --init --recursive -- {}` in the project, "
+        "then convert again",
+        fmt::join(names, " "));
+    return problem;
+  }
+  if (llvm::none_of(absent, is_named)) return std::nullopt;
+  problem.message = fmt::format("the build includes from {}, where there is nothing: {}",
+                                fmt::join(suspects({absent.begin(), absent.end()}, is_named), ", "),
+                                all.consequence());
+  problem.hint = "put the library there; in a clone, run `git submodule update --init --recursive`";
+  return problem;
+}
+
+}  // namespace
+
+std::set<FileId> gather_missing_headers(const Project& project, const Explorer& explorer,
+                                        std::vector<ParseProblem>& problems) {
+  std::map<fs::path, Lack> by_library;
+  std::set<FileId> affected;
+  for (const ParseProblem& problem : problems) {
+    const auto parsed = explorer.parsed_without().find(problem.position);
+    if (problem.missing_header.empty() || parsed == explorer.parsed_without().end()) continue;
+    by_library[*fs::path(problem.missing_header).begin()].add(
+        {problem, {problem.missing_header}, parsed->second});
+    affected.insert(parsed->second.begin(), parsed->second.end());
+  }
+  if (by_library.empty()) return {};
+
+  std::erase_if(problems, [&](const ParseProblem& problem) {
+    return affected.contains(problem.position.file) &&
+           llvm::is_contained({codes::kMissingHeader, codes::kParseError, codes::kUnresolvedName,
+                               codes::kInactiveBranch},
+                              problem.code);
+  });
+  if (std::optional<ParseProblem> problem = blame_empty_folders(project, by_library)) {
+    problems.push_back(std::move(*problem));
+    return affected;
+  }
+  for (Lack& lack : llvm::make_second_range(by_library)) {
+    lack.first.message = lack.consequence();
+    problems.push_back(std::move(lack.first));
+  }
+  return affected;
+}
+
+}  // namespace opferry

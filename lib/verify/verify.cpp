@@ -1,0 +1,148 @@
+#include "lib/verify/verify.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <mutex>
+
+#include "lib/report/codes.h"
+#include "lib/rewrite/file_conversion.h"
+#include "lib/support/isolation.h"
+#include "lib/support/parallel.h"
+#include "lib/verify/compilations.h"
+#include "lib/verify/compiler_errors.h"
+#include "opferry/error.h"
+
+namespace opferry {
+namespace {
+
+std::map<fs::path, std::string_view> files_to_write(const Project& project, const Runtime& runtime,
+                                                    const Conversion& conversion,
+                                                    const std::map<FileId, Rendering>& drafts) {
+  std::map<fs::path, std::string_view> files;
+  for (const FileChange& change : conversion.changes) files[change.path] = change.after;
+  for (const auto& [id, draft] : drafts) files[project[id].path] = draft.text;
+  // The output has the build module only if it has a setup.py.
+  for (const char* start : {"cpp_extension.py", "opferry/tensor.h"}) {
+    for (const std::string& name : runtime.needed_by_file(start)) {
+      if (const auto found = runtime.files().find(name); found != runtime.files().end())
+        files[fs::path(kRuntimeFolder) / name] = found->second;
+    }
+  }
+  return files;
+}
+
+std::vector<ProgramResult> compile_all(const Project& project, const Mirror& mirror,
+                                       const std::vector<Compilation>& compilations) {
+  const Options& options = project.options();
+  const TemporaryFolder objects;
+  std::vector<ProgramResult> results(compilations.size());
+  std::size_t started = 0;
+  std::mutex mutex;
+  parallel_for(compilations.size(), options.jobs, [&](std::size_t i) {
+    if (options.on_progress) {
+      const std::scoped_lock lock(mutex);
+      options.on_progress({++started, compilations.size(),
+                           "verifying " + project[compilations[i].file].path.string(),
+                           Progress::Stage::kVerifying});
+    }
+    const fs::path object = objects.path() / fmt::format("{}.o", i);
+    // Messages are read in English, and a compiler that is killed leaves its files behind.
+    std::vector<std::string> command = {"env", "LC_ALL=C", "TMPDIR=" + objects.path().string()};
+    llvm::append_range(command, compilations[i].command);
+    llvm::append_values(command, "-o", object.string());
+    results[i] = run_program(command, options.time_limit, options.cancel, mirror.root());
+    fs::remove(object);
+  });
+  return results;
+}
+
+/// Turns what the compilers said about the mirror into findings about the input.
+class Reporter {
+ public:
+  Reporter(const Project& project, const std::map<FileId, Rendering>& drafts,
+           const std::vector<Finding>& reported)
+      : project_(project), drafts_(drafts) {
+    // What is already reported is not expected to compile.
+    for (const Finding& finding : reported) {
+      if (finding.status >= Status::kUnsupported) known_.emplace(finding.file, finding.line);
+    }
+  }
+
+  void add_timeout(FileId unit) {
+    add(finding_at(project_[unit], 0), codes::kTimeout,
+        fmt::format("the compiler did not finish this file in {} s",
+                    project_.options().time_limit.count()),
+        "allow more with --timeout");
+  }
+
+  void add_failure(FileId unit, const std::string& output) {
+    std::vector<CompilerError> errors = read_compiler_errors(output);
+    // Such as a flag that the compiler refuses, or an error of ptxas.
+    if (errors.empty()) errors.push_back({llvm::StringRef(output).trim().take_back(400).str()});
+    for (const CompilerError& error : errors) {
+      add(origin_of(error, unit), codes::kDoesNotCompile,
+          "the output does not compile: " + error.message,
+          "mend this line in the output, or override its rule with --rules");
+    }
+  }
+
+  std::vector<Finding> findings;
+
+ private:
+  Finding origin_of(const CompilerError& error, FileId unit) {
+    for (const auto& [path, line] : error.places) {
+      const std::optional<FileId> id = project_.find(project_.root() / path);
+      const auto draft = id ? drafts_.find(*id) : drafts_.end();
+      if (draft == drafts_.end()) continue;
+      const SourceText& text = texts_.try_emplace(*id, draft->second.text).first->second;
+      const Span span = text.numbered_line(line);
+      const std::span<const Token> tokens = text.tokens(span);
+      return finding_at(project_[*id],
+                        draft->second.origin(tokens.empty() ? span.begin : tokens[0].span.begin));
+    }
+    return finding_at(project_[unit], 0);
+  }
+
+  void add(Finding finding, const char* code, std::string message, const char* hint) {
+    if (!known_.emplace(finding.file, finding.line).second) return;
+    finding.status = Status::kUnanalysed;
+    finding.code = code;
+    finding.message = std::move(message);
+    finding.hint = hint;
+    findings.push_back(std::move(finding));
+  }
+
+  const Project& project_;
+  const std::map<FileId, Rendering>& drafts_;
+  std::map<FileId, SourceText> texts_;
+  std::set<std::pair<std::string, unsigned>> known_;
+};
+
+}  // namespace
+
+std::vector<Finding> verify(const Survey& survey, const Runtime& runtime,
+                            const Conversion& conversion,
+                            const std::map<FileId, Rendering>& drafts) {
+  if (survey.frontend->toolchain().target_root.empty()) {
+    throw Error(
+        "--verify needs the target's headers: activate a Python that has the target installed");
+  }
+  const Project& project = survey.project;
+  const Mirror mirror(project, files_to_write(project, runtime, conversion, drafts));
+  const std::vector<Compilation> compilations = plan_compilations(survey, mirror);
+  const std::vector<ProgramResult> results = compile_all(project, mirror, compilations);
+
+  Reporter reporter(project, drafts, conversion.findings);
+  for (const auto& [compilation, result] : llvm::zip(compilations, results)) {
+    if (result.timed_out) {
+      reporter.add_timeout(compilation.file);
+    } else if (!result.succeeded) {
+      reporter.add_failure(compilation.file, mirror.restored(result.errors + result.output));
+    }
+  }
+  return std::move(reporter.findings);
+}
+
+}  // namespace opferry

@@ -1,0 +1,97 @@
+"""Code that g++ or nvcc accepts, in the forms and under the names that projects give it."""
+
+import pytest
+
+from support.samples import CONVERTED, INCLUDE, SOURCE
+
+
+def text_of(result, name):
+    return (result.output / name).read_text()
+
+
+def test_what_nvcc_accepts_and_clang_does_not(converted):
+    text = """template <bool B> long pick(at::Tensor x);
+template <bool B> static long pick(at::Tensor x) { return x.size(B); }
+template long pick<true>(at::Tensor x);
+template <int N> struct Box {
+  template <int M> static __device__ float get(float a, int) { return a + N + M; }
+  template <int M> __device__ float plus(float a) const { return a + M; }
+};
+#define GET(a) Box<N>::get<1>(a, 0)
+template <int N> __global__ void kernel(at::Half* out, Box<N> box) {
+  float sum = Box<N>::get<0>(static_cast<at::Half>(*out), 0);
+  sum += GET(sum);
+  *out = box.plus<1>(sum);
+}
+template <class T> __device__ constexpr T twice(T n) { return 2 * n; }
+#if __CUDACC_VER_MAJOR__ >= 11
+void launch(at::Tensor x) { kernel<0><<<twice(x.size(0)), 1>>>(x.data_ptr<at::Half>(), {}); }
+#endif
+void (*pointer)(at::Tensor) = launch;
+"""
+    output = text_of(converted({"a.cu": SOURCE + text}, "--verify"), "a.cu")
+    assert "static long pick(paddle::Tensor x) { return opferry::size(x, B); }" in output
+    assert "Box<N>::get<0>(static_cast<opferry::Half>(*out), 0);" in output
+    assert "<<<twice(opferry::size(x, 0)), 1, 0, opferry::current_stream()>>>" in output
+
+
+def test_a_branch_may_start_with_another(converted):
+    text = """#ifdef OUTER
+#ifdef FIRST
+long g(at::Tensor x) { return x.size(1); }
+#elifdef SECOND
+long g(at::Tensor x) { return x.size(2); }
+#endif
+#endif
+"""
+    output = text_of(converted({"a.cpp": SOURCE + text}), "a.cpp")
+    assert "opferry::size(x, 1)" in output
+    assert "opferry::size(x, 2)" in output
+
+
+def test_every_cpp_suffix_converts(converted):
+    names = ["A.CPP", "b.CU", "c.cp", "d.HPP", "e.h++", "f.tcc", "g.Cxx", "torchy.c"]
+    plain_c = "int at; void f(void) { int class = 0; }\n"
+    result = converted({**dict.fromkeys(names, SOURCE), "plain.c": plain_c})
+    assert {name: text_of(result, name) for name in names} == dict.fromkeys(names, CONVERTED)
+    assert text_of(result, "plain.c") == plain_c
+
+
+def test_headers_named_by_has_include_and_by_macros_convert(converted):
+    files = {
+        "names.h": "#define FRAMEWORK <ATen/ATen.h>\n",
+        "a.cpp": """#include "names.h"
+#if defined(__has_include) && __has_include( <ATen/ATen.h> )
+#include FRAMEWORK
+long f(at::Tensor x) { return x.size(0); }
+#else
+#error the port would lose this file
+#endif
+""",
+    }
+    result = converted(files, "--verify")
+    assert text_of(result, "names.h") == '#define FRAMEWORK "opferry/tensor.h"\n'
+    assert '__has_include( "opferry/tensor.h" )' in text_of(result, "a.cpp")
+
+
+def test_a_header_whose_name_is_put_together_is_reported(converted):
+    text = "#define TEXT(x) #x\n#include TEXT(ATen/ATen.h)\n" + SOURCE.removeprefix(INCLUDE)
+    [problem] = converted({"a.cpp": text}, status=1).findings("unanalysed")
+    assert problem["line"] == 2
+    assert "ATen/ATen.h" in problem["message"]
+
+
+@pytest.mark.parametrize(("encoding", "character"), [("gbk", "乗"), ("shift_jis", "能")])
+def test_a_comment_whose_last_byte_is_a_backslash(converted, encoding, character):
+    text = f"{SOURCE}long g(at::Tensor x) {{  // {character}\n  x.size(1);\n  return 0;\n}}\n"
+    result = converted({"old.cpp": text.encode(encoding), "utf8.cpp": text}, status=1)
+    [problem] = result.findings("unanalysed")
+    assert (problem["file"], problem["line"], problem["code"]) == ("old.cpp", 4, "encoding")
+
+
+def test_a_macro_body_is_not_edited_for_some_of_its_callers(converted):
+    text = """#define MORE(o, m) (o.m() + 1)
+long g(at::Tensor x, std::vector<int> v) { return MORE(x, dim) + MORE(v, front); }
+"""
+    result = converted({"a.cpp": SOURCE + text}, status=1)
+    assert [(f["line"], f["code"]) for f in result.findings("unsupported")] == [(3, "conflict")]

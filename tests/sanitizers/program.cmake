@@ -1,0 +1,10 @@
+# The program under AddressSanitizer and UBSan. Only scripts/test builds it.
+add_executable(opferry_sanitized EXCLUDE_FROM_ALL ${library_sources} ${tool_sources}
+  $<TARGET_OBJECTS:opferry_static_embedded>)
+target_include_directories(opferry_sanitized PRIVATE include .)
+set_target_properties(opferry_sanitized PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_compile_options(opferry_sanitized PRIVATE -O0 -gline-tables-only
+  -fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
+target_link_options(opferry_sanitized PRIVATE -fsanitize=address,undefined)
+target_link_libraries(opferry_sanitized PRIVATE
+  opferry_warnings opferry_clang fmt::fmt yaml-cpp Threads::Threads CLI11::CLI11)
