@@ -21,7 +21,8 @@ setup(ext_modules=[{}])
 """
 BUILDS = {
     "setup.py": SETUP.format(
-        'CppExtension("m", ["csrc/a.cpp"], include_dirs=["new headers"], define_macros=[("HEAD", 8)])'
+        'CppExtension("m", ["csrc/a.cpp"], include_dirs=["new headers"], '
+        'define_macros=[("HEAD", 8)])'
     ),
     "csrc/jit.py": """from pathlib import Path
 from torch.utils.cpp_extension import load
