@@ -256,3 +256,16 @@ def test_a_malformed_file_is_named_and_does_not_lose_the_others(read_lists, text
     message = "it cannot be read: not valid CMake"
     assert response["problems"] == [{"file": "bad/CMakeLists.txt", "line": 2, "message": message}]
     assert [target["name"] for target in response["targets"]] == ["m"]
+
+
+def test_precompiled_headers_are_forced_includes(read_project):
+    lists = """
+        project(a)
+        add_library(a a.cpp)
+        target_precompile_headers(a PRIVATE pch.h <vector> [["found.h"]])
+        add_library(b a.cpp)
+        target_precompile_headers(b REUSE_FROM a)
+    """
+    expected = ["-include", "./pch.h", "-include", "vector", "-include", "found.h"]
+    targets = read_project({"CMakeLists.txt": lists}, "a.cpp")["targets"]
+    assert [target["cxx"] for target in targets] == [expected, expected]

@@ -7,6 +7,7 @@ import textwrap
 
 import pytest
 
+from opferry.build_reader.__main__ import main
 from opferry.build_reader.scripts.pytorch import NVCC_DEFAULTS
 from support import run, runtime_roots
 from support.paths import ROOT
@@ -58,6 +59,21 @@ def test_the_program_is_answered_in_files(tmp_path):
     assert json.loads(response.read_text()) == expected
 
 
+def test_a_folder_above_a_linked_root_is_the_one_that_the_build_means(tmp_path):
+    (tmp_path / "repo/ext").mkdir(parents=True)
+    (tmp_path / "repo/ext/setup.py").write_text(HEAD + "CppExtension('m', [], ['../common'])")
+    (tmp_path / "link").symlink_to("repo/ext")
+    request, response = tmp_path / "request.json", tmp_path / "response.json"
+    request.write_text(json.dumps({"root": str(tmp_path / "link"), "files": ["setup.py"]}))
+    main([str(request), str(response)])
+    assert json.loads(response.read_text())["targets"][0]["cxx"] == [f"-I{tmp_path}/repo/common"]
+
+
+def test_an_unknown_value_gives_way_to_the_default_in_the_code(target_of):
+    header = {"types.h": "#ifndef DTYPE\n#  define DTYPE float\n#endif\n#define N_MAX 4\n"}
+    assert target_of("flags = [f'-DDTYPE={x()}', f'-DN={x()}']", files=header)["cxx"] == ["-DN=1"]
+
+
 def test_flags_are_in_the_order_of_the_build_and_paths_are_absolute(read_setup):
     (target,) = read_setup("""
         nvcc = ['-I', 'x', '-isystem=y', '-include', 'z.h', '--options-file=o.rsp', '@p.rsp',
@@ -72,7 +88,7 @@ def test_flags_are_in_the_order_of_the_build_and_paths_are_absolute(read_setup):
     assert target["cxx"] == [*shared, "-O2"]
     assert target["nvcc"] == [
         *shared,
-        *("-I./x", "-isystem", "./y", "-include", "./z.h", "--options-file", "./o.rsp"),
+        *("-I./x", "-isystem", "./y", "-include", "z.h", "--options-file", "./o.rsp"),
         *("@./p.rsp", "-DE=a b", "-Xcompiler", "-Iw"),
     ]
     assert target["all_flags_known"]

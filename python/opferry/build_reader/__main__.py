@@ -7,6 +7,7 @@ The request has "root", "files", and perhaps the "seconds" for one file. The res
 import functools
 import json
 import posixpath
+import re
 import resource
 import sys
 from collections.abc import Callable
@@ -92,11 +93,21 @@ def _response(files: list[str], readings: list[Reading]) -> dict[str, Any]:
     }
 
 
+def _name_for_reading(root: str) -> str:
+    """The root may be a link, above which `..` leads astray.
+
+    The real name is taken unless a build file would split it, or JSON could not carry it.
+    """
+    real = posixpath.realpath(root)
+    return real if re.fullmatch(r"[\w./+-]+", real) else root
+
+
 def main(arguments: list[str]) -> None:
     request_path, response_path = map(Path, arguments)
     request = json.loads(request_path.read_bytes())
     seconds = min(request.get("seconds") or _SECONDS_FOR_A_FILE, _SECONDS_FOR_A_FILE)
-    response_path.write_text(json.dumps(read_build(request["root"], request["files"], seconds)))
+    root = _name_for_reading(request["root"])
+    response_path.write_text(json.dumps(read_build(root, request["files"], seconds)))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
 """What a reader finds: targets, with their flags in one spelling."""
 
+import contextlib
+import functools
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from opferry.build_reader.assumptions import HOLE, INSTALLED
@@ -18,11 +20,11 @@ _JOINED = {
     "--include-path": "-I",
     "--undefine-macro": "-U",
 }
-_TAKE_PATH = {
-    *("-idirafter", "-imacros", "-include", "-iquote", "-isystem", "-optf"),
-    *("--options-file", "--pre-include", "--system-include"),
-}
+_TAKE_PATH = {"-idirafter", "-iquote", "-isystem", "-optf", "--options-file", "--system-include"}
+# A header's name stays as it is written, since the include folders are searched for it too.
+_TAKE_HEADER = {"-imacros", "-include", "--pre-include"}
 _TAKE_WORD = {
+    *_TAKE_HEADER,
     *("-Xclang", "-Xcompiler", "-Xcudafe", "-Xfatbin", "-Xlinker", "-Xptxas", "-Xpreprocessor"),
     *(
         "-arch",
@@ -40,10 +42,11 @@ _TAKE_WORD = {
 }
 _ATTACHED_VALUE = re.compile(
     "(-[DIU]|-isystem|-iquote|-idirafter|@)=?(.+)|({})=(.+)".format(
-        "|".join([*_JOINED, *_TAKE_PATH])
+        "|".join([*_JOINED, *_TAKE_PATH, *_TAKE_HEADER])
     ),
     re.DOTALL,
 )
+_CPP_FILE = re.compile(r"\.(?:c|cc|cpp|cxx|cu|cuh|h|hh|hpp|hxx|inl)$", re.IGNORECASE)
 
 
 class Problem(NamedTuple):
@@ -101,6 +104,7 @@ class Declaration(NamedTuple):
         cuda = self.cuda or any(path.endswith(".cu") for path in named)
         cxx = list(_flags(self.cxx, self.folder))
         nvcc = list(_flags(self.nvcc, self.folder)) if cuda else []
+        has_default = functools.partial(_is_defined_beside, tree, named)
         return Target(
             tree.relative(self.path),
             self.line,
@@ -108,8 +112,8 @@ class Declaration(NamedTuple):
             tuple(dict.fromkeys(sources)),
             len(sources) == len(named),
             cuda,
-            tuple(_usable(cxx)),
-            tuple(_usable(nvcc)),
+            tuple(_usable(cxx, has_default)),
+            tuple(_usable(nvcc, has_default)),
             not any(HOLE in word for flag in cxx + nvcc for word in flag),
         )
 
@@ -140,14 +144,26 @@ def _absolute(path: str, folder: str) -> str:
     return path if HOLE in path else posixpath.normpath(posixpath.join(folder, path))
 
 
-def _usable(flags: list[Flag]) -> Iterator[Flag]:
+def _usable(flags: list[Flag], has_default: Callable[[str], bool]) -> Iterator[Flag]:
     for flag in flags:
         text = " ".join(flag)
         name, _, value = text.partition("=")
         if text.startswith("-D") and HOLE in value and HOLE not in name:
-            yield (f"{name}={_harmless(value)}",)
+            if not has_default(name.removeprefix("-D")):
+                yield (f"{name}={_harmless(value)}",)
         elif HOLE not in text and INSTALLED not in text:
             yield flag
+
+
+def _is_defined_beside(tree: Tree, sources: list[str], macro: str) -> bool:
+    """The code's own default for a macro is a better guess than any of ours."""
+    definition = re.compile(rf"#[ \t]*define[ \t]+{re.escape(macro)}\b")
+    for folder in dict.fromkeys(map(posixpath.dirname, sources)):
+        for name in filter(_CPP_FILE.search, tree.entries(folder)[1]):
+            with contextlib.suppress(OSError):
+                if definition.search(tree.content(f"{folder}/{name}").decode("latin-1")):
+                    return True
+    return False
 
 
 def _harmless(value: str) -> str:

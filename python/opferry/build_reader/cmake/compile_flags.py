@@ -71,6 +71,7 @@ class _Flags:
         definitions = self._expand(directory["COMPILE_DEFINITIONS"] + source["COMPILE_DEFINITIONS"])
         definitions += self.collect("COMPILE_DEFINITIONS")
         options = self.collect("COMPILE_OPTIONS") + self._expand(source["COMPILE_OPTIONS"])
+        headers = self.collect("PRECOMPILE_HEADERS")
         lines = self._target.properties["COMPILE_FLAGS"] + source["COMPILE_FLAGS"]
         return [
             *sorted({f"-D{definition.removeprefix('-D')}" for definition in definitions}),
@@ -81,6 +82,7 @@ class _Flags:
             *(self._architectures() if self._language == "CUDA" else []),
             *(word for line in self._expand(lines) for word in _split(line)),
             *(word for option in options for word in _option_words(option)),
+            *(word for header in headers for word in ("-include", header.strip('<>"'))),
         ]
 
     def _property(self, *arguments: str) -> str:

@@ -26,6 +26,7 @@ _USAGE = {
     "target_compile_options": "COMPILE_OPTIONS",
     "target_include_directories": "INCLUDE_DIRECTORIES",
     "target_link_libraries": "LINK_LIBRARIES",
+    "target_precompile_headers": "PRECOMPILE_HEADERS",
     "target_sources": "SOURCES",
 }
 
@@ -111,11 +112,16 @@ class Model:
     def _use(self, what: str, words: list[str]) -> None:
         properties = self.targets[words[0]].properties
         given = [word for word in words[1:] if word not in ("AFTER", "BEFORE", "SYSTEM")]
+        if given[:1] == ["REUSE_FROM"]:
+            properties[what] = self.targets[given[1]].properties[what]
+            return
         parts = sections(given, "INTERFACE PRIVATE PUBLIC")
         for visibility, values in parts.items():
             values = values[: values.index("FILE_SET")] if "FILE_SET" in values else values
             has_paths = what in ("INCLUDE_DIRECTORIES", "SOURCES")
             values = self._absolute(values) if has_paths else list(regroup(values))
+            if what == "PRECOMPILE_HEADERS":
+                values = [v if v.startswith(("<", '"')) else self._absolute([v])[0] for v in values]
             names = {"PRIVATE": [what], "INTERFACE": [f"INTERFACE_{what}"]}
             for name in names.get(visibility, [what, f"INTERFACE_{what}"]):
                 _insert(properties[name], values, at_start="BEFORE" in words)
