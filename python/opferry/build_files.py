@@ -52,7 +52,7 @@ def convert_build_files(
 
     needs_runtime = any(any(imported_by(content)) for content in result.changed.values())
     others = Surroundings(are_converted=converts_python, now_need_runtime=needs_runtime)
-    cmake = filter(project.exists, filter(cmake_files.is_cmake_file, project.files))
+    cmake = filter(cmake_files.is_cmake_file, project.files)
     run(cmake, functools.partial(_convert_cmake, dependents=dependents))
     if needs_runtime and "pyproject.toml" in project and not project.exists("setup.py"):
         run(["pyproject.toml"], _add_setup_script)

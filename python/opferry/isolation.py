@@ -13,6 +13,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Generic, Literal, TypeVar
 
 _T = TypeVar("_T")
+_CLOCK_ALLOWANCE = 10  # Work that is blocked uses no processor time, so the clock is watched too.
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class _Worker(Generic[_T]):
         except (EOFError, OSError):
             self._process.join()
             status = self._process.exitcode or 0
-            if status == -signal.SIGPROF:
+            if -status in (signal.SIGPROF, signal.SIGALRM):
                 return Failure("timeout", f"it was not finished in {self._seconds:g} s")
             cause = signal.strsignal(-status) if status < 0 else f"status {status}"
             return Failure("crash", f"Python crashed on it ({cause})")
@@ -86,15 +87,22 @@ class _Worker(Generic[_T]):
     def _serve(self, work: Callable[[str], _T], parent: Connection) -> None:
         self.connection.close()  # Or the end of the parent would go unnoticed.
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+        for each in (signal.SIGPROF, signal.SIGALRM):
+            signal.signal(each, signal.SIG_DFL)
         while True:
             path = parent.recv()
-            signal.setitimer(signal.ITIMER_PROF, self._seconds)
+            _allow(self._seconds)
             try:
                 result: _T | Failure | OSError = work(path)
             except OSError as error:
                 result = error
             except Exception as error:
                 result = Failure("crash", f"converting it failed with {error!r}")
-            signal.setitimer(signal.ITIMER_PROF, 0)
+            _allow(0)
             parent.send(result)
+
+
+def _allow(seconds: float) -> None:
+    """Zero lifts the limit."""
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    signal.setitimer(signal.ITIMER_REAL, seconds * _CLOCK_ALLOWANCE)

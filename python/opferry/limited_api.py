@@ -53,14 +53,19 @@ def give_up_abi3(project: Project, result: Result) -> None:
     if {"cpp_extension.py", *cmake_files.RUNTIME_FILES}.isdisjoint(result.runtime):
         return  # Any extension here is none of ours.
 
+    is_new_port = any(map(_is_build_file, result.changed))
+
     def revise(path: str) -> Result:
         """Findings are about the project's own text, and edits go on top of the earlier ones."""
         convert = _convert_build_file if _is_build_file(path) else _report_file_names
         original = project.read(path)
-        edited = convert(path, result.changed.get(path, original))
-        return Result(Result.of(edited).changed, convert(path, original).findings)
+        changed = Result.of(convert(path, result.changed.get(path, original))).changed
+        findings = convert(path, original).findings
+        if not (is_new_port or changed):  # The request stays in a port, and must not fail `check`.
+            findings = [each for each in findings if each.status != "caveat"]
+        return Result(changed, findings)
 
-    own = [path for path in project.files if path not in project.vendored and project.exists(path)]
+    own = [path for path in project.files if path not in project.vendored]
     loaders = [p for p in own if p.endswith(".py") and _FILE_NAME.encode() in project.read(p)]
     paths = sorted({*filter(_is_build_file, own), *loaders})
     result.merge(project.for_each(paths, revise).values())

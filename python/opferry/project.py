@@ -34,7 +34,8 @@ class Project:
         self.vendored = frozenset(vendored)
         self.has_found_unlisted = False
         self._always_run: dict[str, set[str]] = {}
-        self.files = sorted(path for path in files if RUNTIME not in path.split("/"))
+        # A link may lead to a folder, or nowhere.
+        self.files = sorted(p for p in files if RUNTIME not in p.split("/") and self.exists(p))
         self._listed = set(self.files)
 
     def __contains__(self, path: str) -> bool:
@@ -83,7 +84,7 @@ class Project:
     def for_each(self, paths: Iterable[str], work: Callable[[str], _T]) -> dict[str, _T]:
         """`work(path)` under the time limit. A file that fails is left out from then on."""
         wanted = [path for path in paths if path not in self.given_up]
-        size = sum((self._root / path).stat().st_size for path in wanted if self.exists(path))
+        size = sum((self._root / path).stat().st_size for path in wanted if path in self)
         processes = max(1, min(self._jobs, size // _BYTES_FOR_A_PROCESS))
         answers = run_isolated(
             lambda path: (work(path), self.has_found_unlisted), wanted, self._seconds, processes
@@ -101,7 +102,7 @@ class Project:
         """The Python files, each under one name, however many links lead to it."""
         root = self._root.resolve()
         for path in self.files:
-            if path.endswith(".py") and self.exists(path):
+            if path.endswith(".py"):
                 real = (root / path).resolve()
                 own = real.relative_to(root).as_posix() if real.is_relative_to(root) else path
                 if own == path or own not in self or not own.endswith(".py"):

@@ -194,11 +194,18 @@ class PythonLeftovers:
     def _is_always_run(self, node: cst.CSTNode) -> bool:
         return is_always_run(self.script, node, self.dependents.project)
 
+    def _calls_own_function(self, user: cst.CSTNode) -> bool:
+        """One that is only named like the library's, and is often there to catch its error."""
+        if not (isinstance(user, cst.Call) and isinstance(user.func, cst.Name)):
+            return False
+        definitions = self.script.definitions(user.func)
+        return any(isinstance(each, cst.FunctionDef) for each in definitions)
+
     def _report_run(
         self, user: cst.CSTNode, string: cst.CSTNode, api: str, outcome: Outcome, raises: bool
     ) -> None:
         """For a string that `user` resolves. `raises`: it fails at once without PyTorch."""
-        is_fatal = raises and self._is_always_run(user)
+        is_fatal = raises and self._is_always_run(user) and not self._calls_own_function(user)
         self._report(string, api, replace(outcome, status="unsupported") if is_fatal else outcome)
 
     def _report_doctest(self, string: cst.CSTNode) -> bool:

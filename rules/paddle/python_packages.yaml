@@ -35,8 +35,15 @@ rules:
   - id: py.package.hugging_face
     python_import: [transformers, diffusers]
     python_requirement: [transformers, diffusers]
-    unsupported: this package's models are PyTorch's
-    hint: use PaddleNLP or PPDiffusers, or import it only in the function that needs it
+    keep: true # Both can be imported without PyTorch, and their tokenizers work.
+    caveat: this package's models are PyTorch's
+    hint: use PaddleNLP or PPDiffusers for the models
+
+  - id: py.package.hugging_face.models
+    python_import: [transformers.activations, transformers.modeling_outputs, transformers.modeling_utils,
+                    transformers.optimization, transformers.pytorch_utils, transformers.trainer]
+    unsupported: this module of the package imports PyTorch
+    hint: use PaddleNLP, or import it only in the function that needs it
 
   - id: py.package.back_end
     python_import: [safetensors.torch, einops.layers.torch, array_api_compat.torch, horovod.torch,

@@ -30,7 +30,10 @@ def caveats(response) -> list[tuple[str, int]]:
     ],
 )
 def test_the_request_is_a_caveat(convert_files, path, text, target):
-    assert caveats(convert_files({"setup.py": SETUP, path: text}, target)) == [(path, 2)]
+    files = {"setup.py": SETUP, path: text}
+    response = convert_files(files, target)
+    assert caveats(response) == [(path, 2)]
+    assert caveats(convert_files(files | response.changed, target)) == []
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,12 @@
 """The last pass: what still needs PyTorch is reported, how gravely, and what is left in peace."""
 
 import json
+import signal
 
 import pytest
 
 from opferry import convert_build
+from opferry.isolation import run_isolated
 
 LEFT, BUILT = ("caveat", "leftover"), ("unsupported", "leftover")
 OPTIONAL, NEEDED = ("caveat", "dependency"), ("unsupported", "dependency")
@@ -135,6 +137,7 @@ def test_an_import_is_unsupported_only_where_the_port_cannot_do_without(convert)
         "alone.py": top,
         "pkg/tools/boxes.py": top,
         "flat/ops.py": "from safetensors.torch import load, save\n",
+        "flat/model.py": "from transformers.modeling_utils import PreTrainedModel\n",
     }
     optional = {
         "train.py": top,
@@ -144,6 +147,7 @@ def test_an_import_is_unsupported_only_where_the_port_cannot_do_without(convert)
         "flat/lazy.py": "def f(): import timm\n",
         "flat/guarded.py": "try: import timm\nexcept ImportError: pass\n",
         "flat/sibling.py": "import torch_scatter\n",
+        "flat/tokens.py": "from transformers import AutoTokenizer\n",
         "flat/by_name.py": "pytest.importorskip('transformers')\n",
     }
     others = {
@@ -192,6 +196,29 @@ def test_names_in_strings(convert):
     found = leftovers(convert({"a.py": source, "b.py": "half = eval('torch.half')"}))
     expected = [("a.py", line, QUOTED) for line in [*range(2, len(lines) + 1), len(lines) + 2]]
     assert found == [*expected, ("b.py", 1, RUN)]
+
+
+def test_a_lookup_by_the_files_own_function_may_do_without(convert):
+    files = {
+        "library.py": "from importlib.metadata import version\nversion('torch')",
+        "own.py": "def version(name): ...\nversion('torch')",
+    }
+    assert leftovers(convert(files)) == [("library.py", 2, RUN), ("own.py", 2, QUOTED)]
+
+
+def test_a_link_that_leads_nowhere_stops_nothing(tmp_path):
+    links = ["setup.py", "pyproject.toml", "CMakeLists.txt"]
+    for name in links:
+        (tmp_path / name).symlink_to("gone")
+    (tmp_path / "a.cpp.in").write_text("at::Tensor f();")
+    files = [*links, "a.cpp.in"]
+    request = {"root": str(tmp_path), "target": "paddle", "files": files, "others": files}
+    assert leftovers(convert_build.convert(request)) == [("a.cpp.in", 1, LEFT)]
+
+
+def test_work_that_waits_for_ever_is_given_up():
+    (failure,) = run_isolated(lambda _: signal.pause(), ["a"], seconds=0.05).values()
+    assert failure.code == "timeout"
 
 
 def test_requirements_are_dropped_from_the_tables_of_tools(convert):
