@@ -74,6 +74,12 @@ def test_an_unknown_value_gives_way_to_the_default_in_the_code(target_of):
     assert target_of("flags = [f'-DDTYPE={x()}', f'-DN={x()}']", files=header)["cxx"] == ["-DN=1"]
 
 
+def test_load_is_followed_through_partial(read_project):
+    script = HEAD + "jit = functools.partial(load, extra_cflags=['-DA'])\njit('m', ['a.cpp'])"
+    (target,) = read_project({"ops.py": script}, "a.cpp")["targets"]
+    assert (target["sources"], target["cxx"]) == (["a.cpp"], ["-DA"])
+
+
 def test_flags_are_in_the_order_of_the_build_and_paths_are_absolute(read_setup):
     (target,) = read_setup("""
         nvcc = ['-I', 'x', '-isystem=y', '-include', 'z.h', '--options-file=o.rsp', '@p.rsp',

@@ -8,8 +8,6 @@ import ast
 from opferry.build_reader.scripts.extensions import CONSTRUCTORS, LOADERS
 from opferry.build_reader.scripts.statements import called_names, last_name
 
-_ALIASING = ast.Name | ast.Attribute | ast.IfExp
-
 
 class Outline:
     def __init__(self, module: ast.Module, is_setup: bool) -> None:
@@ -58,7 +56,13 @@ def _names_for(wanted: frozenset[str], nodes: list[ast.AST]) -> set[str]:
     names |= {member.attr for member in members if member.attr in wanted}
     # As in `extension = CUDAExtension if has_cuda else CppExtension`.
     for node in nodes:
-        if isinstance(node, ast.Assign) and isinstance(node.value, _ALIASING):
+        if isinstance(node, ast.Assign) and _may_be_alias(node.value):
             is_alias = not names.isdisjoint(map(last_name, ast.walk(node.value)))
             names |= set(map(last_name, node.targets)) if is_alias else set()
     return names
+
+
+def _may_be_alias(value: ast.expr) -> bool:
+    if isinstance(value, ast.Call):
+        return last_name(value.func) == "partial"
+    return isinstance(value, ast.Name | ast.Attribute | ast.IfExp)
