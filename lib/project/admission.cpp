@@ -12,23 +12,31 @@ namespace {
 
 constexpr std::size_t kMaxMebibytes = 16;
 constexpr int kMaxNesting = 1000;
+constexpr int kMaxConditions = 30000;
 
-/// What in `bytes` is too deep, if anything. Each arm of an #if depends on all before it.
-const char* too_deep(const std::string& bytes) {
+/// The limit on structure that `bytes` exceed, if any. Each arm of an #if depends on all before it.
+std::optional<std::string> excess_of(const std::string& bytes) {
+  const auto too_deep = [](const char* what) {
+    return fmt::format("{} in this file nest more than {} deep", what, kMaxNesting);
+  };
   int brackets = 0;
-  std::vector<int> conditions = {0};  // Those in force, for each open group.
+  int conditions = 0;
+  std::vector<int> in_force = {0};  // For each open group.
   bool follows_hash = false;
   for (const Token& token : tokenize(bytes)) {
     const std::string_view word(&bytes[token.span.begin], token.span.size());
-    if (llvm::is_contained({"(", "[", "{"}, word) && ++brackets > kMaxNesting) return "brackets";
+    if (llvm::is_contained({"(", "[", "{"}, word) && ++brackets > kMaxNesting)
+      return too_deep("brackets");
     if (llvm::is_contained({")", "]", "}"}, word) && brackets > 0) --brackets;
     if (!std::exchange(follows_hash, token.starts_line && word == "#")) continue;
-    if (word.starts_with("if")) conditions.push_back(conditions.back());
-    if (word == "endif" && conditions.size() > 1) conditions.pop_back();
-    if ((word.starts_with("if") || word.starts_with("elif")) && ++conditions.back() > kMaxNesting)
-      return "#if conditions";
+    if (word == "endif" && in_force.size() > 1) in_force.pop_back();
+    if (word.starts_with("if")) in_force.push_back(in_force.back());
+    if (!word.starts_with("if") && !word.starts_with("elif")) continue;
+    if (++in_force.back() > kMaxNesting) return too_deep("#if conditions");
+    if (++conditions > kMaxConditions)
+      return fmt::format("this file has more than {} #if conditions", kMaxConditions);
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -43,10 +51,8 @@ std::optional<Refusal> find_refusal(const std::string& bytes) {
     return Refusal{codes::kEncoding, "this file is in UTF-16 or UTF-32, or is not text",
                    "save it as UTF-8"};
   }
-  if (const char* what = too_deep(bytes)) {
-    return Refusal{codes::kLimit,
-                   fmt::format("{} in this file nest more than {} deep", what, kMaxNesting), split};
-  }
+  if (std::optional<std::string> excess = excess_of(bytes))
+    return Refusal{codes::kLimit, std::move(*excess), split};
   return std::nullopt;
 }
 

@@ -88,6 +88,7 @@ def test_files_past_a_limit_are_refused_and_copied(converted):
         "utf16.cpp": SOURCE.encode("utf-16"),
     }
     files["chain.cpp"] = (SOURCE + "#if A\n" + "#elif B\n" * 1000 + "#endif\n").encode()
+    files["many.cpp"] = (SOURCE + "#if A\n#endif\n" * 30001).encode()
     cycle = {"cycle.cpp": INCLUDE + '#include "cycle.h"\n', "cycle.h": '#include "cycle.h"\n' * 2}
     result = converted({**files, **cycle}, status=1)
     assert problems(result) == [
@@ -95,6 +96,7 @@ def test_files_past_a_limit_are_refused_and_copied(converted):
         ("chain.cpp", 1, "limit"),
         ("cycle.h", 1, "limit"),
         ("deep.cpp", 1, "limit"),
+        ("many.cpp", 1, "limit"),
         ("utf16.cpp", 1, "encoding"),
     ]
     assert {name: (result.output / name).read_bytes() for name in files} == files
