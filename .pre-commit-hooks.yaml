@@ -10,7 +10,7 @@
     - torch==2.11.0
     - libcst==1.10.0
     - PyYAML==6.0.5
-  files: (?i)\.(c|cpp|cc|cxx|c\+\+|cp|cu|h|hpp|hh|hxx|h\+\+|hp|cuh|cuhpp|cuinl|inl|ipp|tpp|tcc|txx|icc|py)$
+  files: (?i)\.(c|cpp|cc|cxx|c\+\+|cp|cu|h|hpp|hh|hxx|h\+\+|cuh|cuhpp|cuinl|inl|ipp|tpp|tcc|txx|py)$
   require_serial: true # Files share headers, and opferry uses every core itself.
 
 - id: opferry-system
@@ -18,5 +18,5 @@
   description: The same, with the opferry on PATH and the PyTorch that it finds.
   entry: opferry check --fix --hook
   language: system
-  files: (?i)\.(c|cpp|cc|cxx|c\+\+|cp|cu|h|hpp|hh|hxx|h\+\+|hp|cuh|cuhpp|cuinl|inl|ipp|tpp|tcc|txx|icc|py)$
+  files: (?i)\.(c|cpp|cc|cxx|c\+\+|cp|cu|h|hpp|hh|hxx|h\+\+|cuh|cuhpp|cuinl|inl|ipp|tpp|tcc|txx|py)$
   require_serial: true

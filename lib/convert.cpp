@@ -8,6 +8,7 @@
 #include "lib/project/discovery.h"
 #include "lib/python_files.h"
 #include "lib/python_imports.h"
+#include "lib/report/codes.h"
 #include "lib/rewrite/file_conversion.h"
 #include "lib/rewrite/includes.h"
 #include "lib/source/suppressions.h"
@@ -82,6 +83,10 @@ void Analysis::State::carry_out(const Cache& cache) {
   llvm::sort(changes, [](const FileChange& a, const FileChange& b) { return a.path < b.path; });
   conversion.changes = with_runtime(std::move(changes), needed);
 
+  // Only where code did not parse does it matter what the reader of the build missed.
+  if (llvm::is_contained(llvm::map_range(conversion.findings, std::mem_fn(&Finding::code)),
+                         codes::kParseError))
+    llvm::append_range(conversion.notes, project().build().gaps());
   llvm::append_range(conversion.findings, torch_names_in_flags(project()));
   if (options.verify && survey->frontend)
     llvm::append_range(conversion.findings, verify(*survey, runtime, conversion, drafts));

@@ -126,13 +126,14 @@ PythonConversion unconverted(const Project& project, const std::vector<fs::path>
     const bool names_torch =
         is_file(location) && llvm::StringRef(read_file(location)).contains_insensitive("torch");
     if (!is_setup && !names_torch) continue;
-    result.findings.push_back({.file = file,
-                               .line = 1,
-                               .column = 1,
-                               .status = Status::kUnanalysed,
-                               .code = is_setup ? codes::kBuildScript : codes::kParseError,
-                               .message = "this script could not be converted: " + failure,
-                               .hint = "activate a Python that has libcst"});
+    result.findings.push_back(
+        {.file = file,
+         .line = 1,
+         .column = 1,
+         .status = Status::kUnanalysed,
+         .code = is_setup ? codes::kBuildScript : codes::kParseError,
+         .message = "this script could not be converted: " + failure,
+         .hint = "run `opferry doctor`: Python 3.11 or later and libcst are needed"});
   }
   return result;
 }
@@ -207,7 +208,7 @@ PythonConversion convert_python_files(const Project& project, const Options& opt
       }
     }
     if (!result.succeeded) {
-      failure = cause_of_failure(result);
+      failure = with_folder_replaced(cause_of_failure(result), root, project.root());
       continue;
     }
     PythonConversion conversion = read_response(answer, project.root());

@@ -38,6 +38,7 @@ class Collector {
 
   const clang::SourceManager& sources() const;
   const clang::LangOptions& language() const;
+  const MatchScope& scope() const { return scope_; }
 
   Owner owner(clang::SourceLocation location);
   /// The project may redeclare PyTorch's names, and PyTorch those of other libraries, so the

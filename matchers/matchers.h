@@ -23,6 +23,8 @@ struct MatchScope {
   std::function<bool(std::string_view path)> is_torch_file;
   /// Whether a rule names this declaration of another library.
   std::function<bool(UseKind, const std::string& name)> wants_external;
+  /// Whether other configurations may give this macro another body.
+  std::function<bool(std::string_view name)> has_several_definitions;
 };
 
 struct Matches {

@@ -33,6 +33,10 @@ std::optional<Use> in_place_of_macro_call(Collector& collector, const Draft& nam
   const std::optional<Span> extent = caller ? whole_macro_call(*caller, parts) : std::nullopt;
   if (!extent) return std::nullopt;
   const clang::FileID file = sources.getFileID(caller->written_at());
+  const Span macro = caller->anchor();
+  if (collector.scope().has_several_definitions(
+          sources.getBufferData(file).slice(macro.begin, macro.end)))
+    return std::nullopt;
   const auto is_inside = [&](const Spelling& spelling, std::optional<Span> span) {
     return sources.getFileID(spelling.written_at()) == file && span && extent->contains(*span);
   };
@@ -49,7 +53,7 @@ std::optional<Use> in_place_of_macro_call(Collector& collector, const Draft& nam
   Draft draft = named;
   Use& use = draft.use;
   describe_arguments(collector, draft, arguments_of(parts.call), parts.overload);
-  if (parts.receiver != nullptr) use.self = describe(*parts.receiver);
+  use.self = describe(*parts.receiver);
   Span list = {extent->end - 1, extent->end - 1};
   for (auto&& [operand, argument] : llvm::zip(use.arguments, arguments_of(parts.call))) {
     operand = describe(*argument);
@@ -94,7 +98,10 @@ bool collect_named_by_macro(Collector& collector, const Draft& draft, const Call
   if (parts.joint.isInvalid() || draft.spelling.is_beside(parts.joint)) return false;
   const std::optional<Draft> body = collector.draft(draft.use.kind, parts.joint);
   if (!body || body->spelling.is_beside(parts.name)) return false;
-  std::optional<Use> use = in_place_of_macro_call(collector, draft, body->spelling, parts);
+  std::optional<Use> use;
+  // A function's macro names PyTorch's namespace, so its body must change in any case.
+  if (parts.receiver != nullptr)
+    use = in_place_of_macro_call(collector, draft, body->spelling, parts);
   if (!use) use = in_macro_body(collector, draft.use, *body, parts);
   if (!use) return false;
   use->is_named_by_macro = true;

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 #include <mutex>
 
@@ -9,11 +10,22 @@
 #include "lib/analysis/signs.h"
 #include "lib/report/codes.h"
 #include "lib/support/parallel.h"
+#include "matchers/api_name.h"
 #include "opferry/convert.h"
 #include "opferry/error.h"
 
 namespace opferry {
 namespace {
+
+/// As `t.m()` does, where `m` is a parameter.
+bool takes_member_name(const SourceText& text, const MacroDefinition& macro) {
+  const std::span<const Token> body = text.tokens(macro.body);
+  return macro.parameters &&
+         std::ranges::adjacent_find(body, [&](const Token& joint, const Token& name) {
+           return llvm::is_contained({".", "->"}, text[joint]) &&
+                  llvm::is_contained(*macro.parameters, text[name]);
+         }) != body.end();
+}
 
 /// Operators on tensors leave no sign in the tokens, so any code at all is worth a parse.
 bool is_worth_parsing(const SourceFile& file, const Branch& branch, const RuleTable& rules) {
@@ -24,13 +36,54 @@ bool is_worth_parsing(const SourceFile& file, const Branch& branch, const RuleTa
     return !file.directives.in_directive(token.span.begin);
   };
   const auto defines_use = [&](const MacroDefinition& macro) {
-    return branch.body.contains(macro.directive) && may_use_torch(file, macro.body, rules);
+    return branch.body.contains(macro.directive) &&
+           (may_use_torch(file, macro.body, rules) || takes_member_name(file.text, macro));
   };
   return llvm::any_of(file.text.tokens(branch.body), is_code) ||
          llvm::any_of(file.directives.macros, defines_use);
 }
 
+/// A build may compile a file several times, as with -DT=float and -DT=Box. Macros that are only
+/// tested need no parse of their own, since every branch gets one.
+std::vector<unsigned> distinct_variants(const Project& project, const SourceFile& unit) {
+  const std::size_t targets = project.build().count_targets_of(unit.location);
+  if (targets < 2) return {0};
+  std::set<std::string_view> words;
+  for (const FileId id : project.reachable_from(unit.id)) {
+    const SourceFile& file = project[id];
+    if (file.is_library) continue;
+    std::set<const Token*> tested;
+    for (const Branch& branch : file.directives.branches) {
+      for (const Token& token : file.text.tokens(branch.directive)) tested.insert(&token);
+    }
+    for (const Token& token : file.text.tokens()) {
+      if (!tested.contains(&token)) words.insert(file.text[token]);
+    }
+  }
+  std::vector<unsigned> variants;
+  std::set<std::vector<std::string>> seen;
+  for (unsigned variant = 0; variant <= targets; ++variant) {
+    std::vector<std::string> macros =
+        project.build().flags_for(unit.location, unit.is_cuda(), variant).preprocessor;
+    std::erase_if(macros, [&](llvm::StringRef flag) {
+      return !flag.consume_front("-D") || !words.contains(flag.split('=').first);
+    });
+    if (seen.insert(std::move(macros)).second) variants.push_back(variant);
+  }
+  return variants;
+}
+
+/// Whether the condition only asks for one of PyTorch's headers, as a way to tell its releases
+/// apart.
+bool is_header_test(std::string condition) {
+  static const llvm::Regex kProbe(R"(^[!(]*__has_include\([<"]([^>"]+)[>"]\)+$)");
+  std::erase(condition, ' ');
+  llvm::SmallVector<llvm::StringRef> groups;
+  return kProbe.match(condition, &groups) && is_torch_header(groups[1]);
+}
+
 bool is_version_test(llvm::StringRef condition) {
+  if (condition.contains("__has_include")) return is_header_test(condition.str());
   return condition.contains("TORCH_VERSION_") &&
          llvm::all_of(llvm::split(condition, ' '), [](llvm::StringRef word) {
            return word.contains("TORCH_VERSION_") || word == "defined" || word.empty() ||
@@ -58,7 +111,9 @@ Explorer::Explorer(const Options& options, const Project& project, const RuleTab
 void Explorer::explore(Parser& parser) {
   Round units;
   for (const SourceFile& file : project_.sources()) {
-    if (relevance_.reaches_torch(file.id) && !file.is_header()) units.insert(plain(file.id));
+    if (!relevance_.reaches_torch(file.id) || file.is_header()) continue;
+    for (const unsigned variant : distinct_variants(project_, file))
+      units.insert({.file = file.id, .is_port = is_port(file.id), .variant = variant});
   }
   run_with_branches(parser, std::move(units));
   for (Round headers = unparsed_headers(); !headers.empty(); headers = unparsed_headers()) {
@@ -223,7 +278,7 @@ void Explorer::probe_macros(Parser& parser) {
   }
   Round round;
   for (const auto& [base, code] : probes)
-    round.insert({base.file, base.forced, code, base.is_port});
+    round.insert({base.file, base.forced, code, base.is_port, base.variant});
 
   run(parser, round, [&](const Configuration&, ParseResult& result) {
     for (Use& use : result.matches.uses) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <map>
@@ -65,14 +66,14 @@ bool is_named_like(const fs::path& folder, const Lack& lack) {
 }
 
 /// Those of `folders` that seem to be what is lacking, or all if none stands out.
-std::vector<std::string> suspects(const std::vector<fs::path>& folders,
-                                  const std::function<bool(const fs::path&)>& stands_out) {
-  const bool any = llvm::any_of(folders, stands_out);
-  std::vector<std::string> words;
-  for (const fs::path& folder : folders) {
-    if (!any || stands_out(folder)) words.push_back(shell_word(folder));
-  }
-  return words;
+std::vector<fs::path> suspects(std::vector<fs::path> folders,
+                               const std::function<bool(const fs::path&)>& stands_out) {
+  if (llvm::any_of(folders, stands_out)) llvm::erase_if(folders, std::not_fn(stands_out));
+  return folders;
+}
+
+std::string listed(const std::vector<fs::path>& folders, const char* separator) {
+  return llvm::join(llvm::map_to_vector(folders, shell_word), separator);
 }
 
 /// All that is lacking as one problem, if the project itself has a hole that explains it.
@@ -90,23 +91,63 @@ std::optional<ParseProblem> blame_empty_folders(const Project& project,
            llvm::any_of(absent, [&](const fs::path& each) { return is_within(each, submodule); });
   };
   ParseProblem& problem = all.first;
-  if (const auto names = suspects(project.third_party().missing_submodules(), is_needed);
-      !names.empty()) {
+  const std::vector<fs::path> submodules = project.third_party().missing_submodules();
+  if (const auto names = suspects(submodules, is_needed); !names.empty()) {
+    std::set<fs::path> asked;
+    for (const fs::path& name : names)
+      asked.insert(project.third_party().outermost_submodule(name));
+    const std::string command = fmt::format("`git submodule update --init --recursive -- {}`",
+                                            listed({asked.begin(), asked.end()}, " "));
+    if (llvm::none_of(submodules, is_needed)) {
+      problem.message = all.consequence();
+      problem.hint = fmt::format(
+          "if a submodule provides it, run {}; else name its folder after '--' with -I", command);
+      return problem;
+    }
     problem.message =
         fmt::format("the submodule{} {} {} not checked out: {}", names.size() > 1 ? "s" : "",
-                    fmt::join(names, ", "), names.size() > 1 ? "are" : "is", all.consequence());
-    problem.hint = fmt::format(
-        "run `git submodule update --init --recursive -- {}` in the project, "
-        "then convert again",
-        fmt::join(names, " "));
+                    listed(names, ", "), names.size() > 1 ? "are" : "is", all.consequence());
+    problem.hint = fmt::format("run {} in the project, then convert again", command);
     return problem;
   }
   if (llvm::none_of(absent, is_named)) return std::nullopt;
   problem.message = fmt::format("the build includes from {}, where there is nothing: {}",
-                                fmt::join(suspects({absent.begin(), absent.end()}, is_named), ", "),
+                                listed(suspects({absent.begin(), absent.end()}, is_named), ", "),
                                 all.consequence());
   problem.hint = "put the library there; in a clone, run `git submodule update --init --recursive`";
   return problem;
+}
+
+/// A source with no PyTorch code is not parsed, but the port does not build without it.
+void add_lacks_of_unparsed_sources(const Project& project, const Explorer& explorer,
+                                   std::map<fs::path, Lack>& by_library) {
+  const std::set<fs::path> absent = absent_include_dirs(project);
+  if (absent.empty()) return;
+  for (const SourceFile& file : project.sources()) {
+    if (explorer.is_involved(file.id) || !project.build().compiles(file.location)) continue;
+    for (const auto& [include, target] : llvm::zip(file.directives.includes, file.included)) {
+      if (target || include.form != Include::Form::kInclude ||
+          file.directives.branch_at(include.name.begin) != nullptr)
+        continue;
+      const fs::path library = *fs::path(include.header).begin();
+      const auto is_it = [&](const fs::path& submodule) {
+        return submodule.filename() == library && llvm::any_of(absent, [&](const fs::path& each) {
+                 return is_within(each, submodule);
+               });
+      };
+      if (llvm::none_of(project.third_party().missing_submodules(), is_it)) continue;
+      by_library[library].add(
+          {{{file.id, include.name.begin}, codes::kMissingHeader, "", "", include.header},
+           {include.header},
+           {file.id}});
+    }
+  }
+}
+
+bool is_generated(const Project& project, const fs::path& header) {
+  return llvm::any_of(project.files(), [&](const fs::path& file) {
+    return file.stem() == header.filename() && has_extension(file, {".in", ".cmake"});
+  });
 }
 
 }  // namespace
@@ -122,6 +163,7 @@ std::set<FileId> gather_missing_headers(const Project& project, const Explorer& 
         {problem, {problem.missing_header}, parsed->second});
     affected.insert(parsed->second.begin(), parsed->second.end());
   }
+  add_lacks_of_unparsed_sources(project, explorer, by_library);
   if (by_library.empty()) return {};
 
   std::erase_if(problems, [&](const ParseProblem& problem) {
@@ -136,6 +178,8 @@ std::set<FileId> gather_missing_headers(const Project& project, const Explorer& 
   }
   for (Lack& lack : llvm::make_second_range(by_library)) {
     lack.first.message = lack.consequence();
+    if (is_generated(project, lack.first.missing_header))
+      lack.first.hint = "the build generates it: configure the project once, and pass -p BUILD_DIR";
     problems.push_back(std::move(lack.first));
   }
   return affected;

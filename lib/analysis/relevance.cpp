@@ -31,11 +31,8 @@ Relevance::Relevance(const Project& project, const RuleTable& rules, const Targe
   Edges includes(project.sources().size());
   Edges includers(project.sources().size());
   for (const SourceFile& file : project.sources()) {
-    for (const std::optional<FileId> header : file.included) {
-      if (!header) continue;
-      includes[file.id].push_back(*header);
-      includers[*header].push_back(file.id);
-    }
+    includes[file.id] = file.headers();
+    for (const FileId header : includes[file.id]) includers[header].push_back(file.id);
     is_port_.push_back(llvm::any_of(file.directives.includes, [&](const Include& include) {
       return target.is_port_header(include.header);
     }));

@@ -30,10 +30,12 @@ std::set<std::string_view> own_macros(const Project& project) {
 class Scanner {
  public:
   Scanner(const SourceFile& file, const std::set<std::string_view>& own_macros,
-          const RuleTable& rules, const Explorer& explorer, Ledger& ledger)
+          const fs::path& torch_include, const RuleTable& rules, const Explorer& explorer,
+          Ledger& ledger)
       : file_(file),
         text_(file.text),
         own_macros_(own_macros),
+        torch_include_(torch_include),
         rules_(rules),
         explorer_(explorer),
         ledger_(ledger) {}
@@ -41,6 +43,14 @@ class Scanner {
   void scan(std::vector<ParseProblem>& problems) {
     for (const auto& [include, target] : llvm::zip(file_.directives.includes, file_.included)) {
       if (target || is_dead(include.name)) continue;
+      // A probe for a header that this PyTorch lacks fails now, and must fail in the port too.
+      // A string that names none may be no header at all.
+      const bool must_exist = include.form == Include::Form::kProbe ||
+                              (include.form == Include::Form::kMacroValue && !include.angled);
+      if (must_exist && is_torch_header(include.header) &&
+          !is_file(torch_include_ / include.header)) {
+        continue;
+      }
       Use use = spelled(UseKind::kHeader, include.header, include.name, include.name);
       use.external = use.optional = !is_torch_header(include.header);
       ledger_.add(use);
@@ -137,6 +147,7 @@ class Scanner {
   const SourceFile& file_;
   const SourceText& text_;
   const std::set<std::string_view>& own_macros_;
+  const fs::path& torch_include_;
   const RuleTable& rules_;
   const Explorer& explorer_;
   Ledger& ledger_;
@@ -144,12 +155,13 @@ class Scanner {
 
 }  // namespace
 
-void add_spelled_uses(const Project& project, const RuleTable& rules, const Explorer& explorer,
-                      Ledger& ledger, std::vector<ParseProblem>& problems) {
+void add_spelled_uses(const Project& project, const fs::path& torch_include, const RuleTable& rules,
+                      const Explorer& explorer, Ledger& ledger,
+                      std::vector<ParseProblem>& problems) {
   const std::set<std::string_view> macros = own_macros(project);
   for (const SourceFile& file : project.sources()) {
     if (explorer.is_involved(file.id))
-      Scanner(file, macros, rules, explorer, ledger).scan(problems);
+      Scanner(file, macros, torch_include, rules, explorer, ledger).scan(problems);
   }
 }
 

@@ -10,7 +10,8 @@ namespace opferry {
 /// Adds to `ledger` the uses that their spelling alone identifies: includes, macros, and fully
 /// qualified types and constants that no parse has accounted for. Any other name in PyTorch's
 /// namespaces that is left over becomes a problem, so that none is passed over in silence.
-void add_spelled_uses(const Project& project, const RuleTable& rules, const Explorer& explorer,
-                      Ledger& ledger, std::vector<ParseProblem>& problems);
+void add_spelled_uses(const Project& project, const fs::path& torch_include, const RuleTable& rules,
+                      const Explorer& explorer, Ledger& ledger,
+                      std::vector<ParseProblem>& problems);
 
 }  // namespace opferry

@@ -24,7 +24,8 @@ Survey::Survey(const Options& options, const Target& target, const RuleTable& ru
   }
 
   std::vector<ParseProblem> found = explorer.problems();
-  add_spelled_uses(project, rules, explorer, ledger, found);
+  add_spelled_uses(project, frontend ? frontend->toolchain().torch_include : fs::path(), rules,
+                   explorer, ledger, found);
   decisions = ledger.settle();
   for (const FileId id : gather_missing_headers(project, explorer, found)) {
     std::erase_if(decisions[id],

@@ -45,8 +45,9 @@ Invocation Frontend::invocation(const Project& project, const Configuration& con
     }
   }
   for (const std::string& macro : target_.defines) command.push_back("-D" + macro);
-  llvm::append_range(command,
-                     project.build().flags_for(file.location, file.is_cuda()).preprocessor);
+  llvm::append_range(
+      command,
+      project.build().flags_for(file.location, file.is_cuda(), configuration.variant).preprocessor);
   llvm::append_range(command, forced_macro_flags(configuration.forced));
   // Guesses come last, so that a project's "math.h" does not hide the system's.
   for (const fs::path& folder : project.include_dirs_of(file.id))

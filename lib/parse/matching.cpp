@@ -34,6 +34,16 @@ class MatchAction : public clang::ASTFrontendAction {
   ParseResult& result_;
 };
 
+std::ptrdiff_t count_definitions(const Project& project, FileId unit, std::string_view name) {
+  std::ptrdiff_t count = 0;
+  for (const FileId id : project.reachable_from(unit)) {
+    count += llvm::count_if(project[id].directives.macros, [&](const MacroDefinition& macro) {
+      return project[id].text[macro.name] == name;
+    });
+  }
+  return count;
+}
+
 }  // namespace
 
 Attempt match_unit(const Project& project, FileId unit, const RuleTable& rules,
@@ -54,7 +64,9 @@ Attempt match_unit(const Project& project, FileId unit, const RuleTable& rules,
       .wants_external =
           [&](UseKind kind, const std::string& name) {
             return !rules.candidates(kind, {name}, true).empty();
-          }};
+          },
+      .has_several_definitions =
+          [&](std::string_view name) { return count_definitions(project, unit, name) > 1; }};
   MatchAction action(project, scope, locate, result);
   compiler->ExecuteAction(action);
   llvm::BuryPointer(std::move(compiler));

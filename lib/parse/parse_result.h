@@ -16,6 +16,7 @@ struct Configuration {
   Conditions forced;     ///< The #if conditions that are made true or false.
   std::string probe;     ///< Code that is appended to the file.
   bool is_port = false;  ///< Whether some of its code is the target's already.
+  unsigned variant = 0;  ///< Which of the build's ways to compile the file; see Build::flags_for.
 
   auto operator<=>(const Configuration&) const = default;
 };

@@ -20,9 +20,11 @@ void add_conversions(std::string& header, const std::string& name, const std::st
 
 FileMap torch_stand_ins(FileMap prelude, const Project& project, FileId unit,
                         const RuleTable& rules) {
+  std::vector<std::string_view> probed;
   for (const FileId id : project.reachable_from(unit)) {
     if (project[id].is_library) continue;
     for (const Include& include : project[id].directives.includes) {
+      if (include.form == Include::Form::kProbe) probed.emplace_back(include.header);
       for (const bool external : {false, true}) {
         const auto rows = rules.candidates(UseKind::kHeader, {include.header}, external);
         if (rows.empty() || !rows.front().rule->to) continue;
@@ -35,6 +37,8 @@ FileMap torch_stand_ins(FileMap prelude, const Project& project, FileId unit,
       }
     }
   }
+  // Code that asks whether a header is there must get the true answer.
+  std::erase_if(prelude, [&](const auto& file) { return llvm::is_contained(probed, file.first); });
   return prelude;
 }
 

@@ -7,12 +7,11 @@
 
 namespace opferry {
 
-Build::Build(std::vector<DeclaredTarget> declared, const fs::path& root,
-             const std::vector<std::string>& given)
-    : given_(read_flags(given, fs::current_path())) {
+Build::Build(DeclaredBuild declared, const fs::path& root, const std::vector<std::string>& given)
+    : gaps_(std::move(declared.gaps)), given_(read_flags(given, fs::current_path())) {
   given_.others.clear();  // They may be meant for another compiler.
   std::set<fs::path> built_by_scripts;
-  for (DeclaredTarget& each : declared) {
+  for (DeclaredTarget& each : declared.targets) {
     for (fs::path& source : each.sources) source = real_path(source);
     const auto is_inside = [&](const fs::path& path) { return is_within(path, root); };
     if (!is_inside(each.declared_in) && llvm::none_of(each.sources, is_inside)) continue;
@@ -25,13 +24,15 @@ Build::Build(std::vector<DeclaredTarget> declared, const fs::path& root,
     }
     for (const fs::path& source : each.sources) by_source_.emplace(source, targets_.size());
     CompilerFlags cxx = read_flags(each.cxx, each.directory);
-    CompilerFlags nvcc = read_flags(each.nvcc, each.directory);
+    CompilerFlags nvcc = read_flags(each.nvcc, each.directory, true);
     targets_.push_back({std::move(each), std::move(cxx), std::move(nvcc)});
   }
 }
 
-CompilerFlags Build::flags_for(const fs::path& file, bool is_cuda) const {
-  const Target* target = nearest_target(file, is_cuda);
+CompilerFlags Build::flags_for(const fs::path& file, bool is_cuda, unsigned variant) const {
+  const Target* target =
+      variant == 0 ? nearest_target(file, is_cuda)
+                   : &targets_[std::next(by_source_.lower_bound(file), variant - 1)->second];
   return target == nullptr ? given_ : flags_of(*target, is_cuda);
 }
 

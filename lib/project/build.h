@@ -21,15 +21,17 @@ class Build {
   Build() = default;
   /// Keeps the targets that may compile something below `root`. `given` are the user's own flags,
   /// which follow those of each target.
-  Build(std::vector<DeclaredTarget> declared, const fs::path& root,
-        const std::vector<std::string>& given);
+  Build(DeclaredBuild declared, const fs::path& root, const std::vector<std::string>& given);
 
   const std::vector<Target>& targets() const { return targets_; }
+  const std::vector<std::string>& gaps() const { return gaps_; }
   /// Whether some target lists the file at this real path.
   bool compiles(const fs::path& file) const { return by_source_.contains(file); }
+  std::size_t count_targets_of(const fs::path& file) const { return by_source_.count(file); }
 
   /// Those of the fullest target that lists `file`, or else of the target that is nearest to it.
-  CompilerFlags flags_for(const fs::path& file, bool is_cuda) const;
+  /// A `variant` from 1 chooses among the targets that list it.
+  CompilerFlags flags_for(const fs::path& file, bool is_cuda, unsigned variant = 0) const;
   /// The flags with which `target` compiles a source.
   CompilerFlags flags_of(const Target& target, bool is_cuda) const;
 
@@ -38,6 +40,7 @@ class Build {
 
   std::vector<Target> targets_;
   std::multimap<fs::path, std::size_t> by_source_;
+  std::vector<std::string> gaps_;
   CompilerFlags given_;
 };
 

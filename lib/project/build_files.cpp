@@ -5,6 +5,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
+#include <unistd.h>
 
 #include "lib/cache/cache.h"
 #include "lib/support/python.h"
@@ -21,8 +22,9 @@ bool may_be_build_file(const fs::path& file) {
 }
 
 bool is_build_file(const fs::path& file) {
-  return is_file(file) && (file.filename() == "CMakeLists.txt" || file.filename() == "setup.py" ||
-                           read_file(file).find("cpp_extension") != std::string::npos);
+  return is_file(file) && access(file.c_str(), R_OK) == 0 &&
+         (file.filename() == "CMakeLists.txt" || file.filename() == "setup.py" ||
+          read_file(file).find("cpp_extension") != std::string::npos);
 }
 
 /// A link gives the root a name that JSON can carry, whatever its encoding.
@@ -47,6 +49,18 @@ class Response {
                          .are_flags_known = fields.getBoolean("all_flags_known") == true});
     }
     return targets;
+  }
+
+  std::vector<std::string> gaps() const {
+    std::vector<std::string> gaps;
+    for (const json::Value& entry : *value_.getAsObject()->getArray("problems")) {
+      const json::Object& fields = *entry.getAsObject();
+      gaps.push_back(
+          fmt::format("{}:{}: the build's flags may be incomplete: {}",
+                      fields.getString("file")->str(), *fields.getInteger("line"),
+                      with_folder_replaced(fields.getString("message")->str(), link_, root_)));
+    }
+    return gaps;
   }
 
   std::vector<fs::path> files_read() const { return paths(value_, "read"); }
@@ -98,9 +112,8 @@ std::optional<Response> ask_reader(const fs::path& root, const std::vector<fs::p
 
 }  // namespace
 
-std::vector<DeclaredTarget> read_build_files(const fs::path& root,
-                                             const std::vector<fs::path>& candidates,
-                                             const Options& options, const Cache& cache) {
+DeclaredBuild read_build_files(const fs::path& root, const std::vector<fs::path>& candidates,
+                               const Options& options, const Cache& cache) {
   std::vector<fs::path> files;
   llvm::copy_if(candidates, std::back_inserter(files), [&](const fs::path& file) {
     return may_be_build_file(file) && json::isUTF8(file.lexically_relative(root).native());
@@ -108,20 +121,20 @@ std::vector<DeclaredTarget> read_build_files(const fs::path& root,
   if (files.empty()) return {};
   const FileMap package = python_package(options.rules.data_dir);
   const std::string name = Cache::name("build", root, files, package);
-  if (auto known = cache.find<std::vector<DeclaredTarget>>(name)) return std::move(*known);
+  if (auto known = cache.find<DeclaredBuild>(name)) return std::move(*known);
 
   Stamps read;
   for (const fs::path& file : files) read.add(file);
   llvm::erase_if(files, std::not_fn(is_build_file));
-  std::vector<DeclaredTarget> targets;
+  DeclaredBuild build;
   if (!files.empty()) {
     const std::optional<Response> response = ask_reader(root, files, package, options);
-    if (!response) return {};
+    if (!response) return {.gaps = {"no Python could read the build files"}};
     for (const fs::path& file : response->files_read()) read.add(file);
-    targets = response->targets();
+    build = {response->targets(), response->gaps()};
   }
-  cache.store(name, targets, read);
-  return targets;
+  cache.store(name, build, read);
+  return build;
 }
 
 std::vector<DeclaredTarget> read_compile_database(fs::path path) {

@@ -25,11 +25,15 @@ struct DeclaredTarget {
   bool are_flags_known = true;
 };
 
+struct DeclaredBuild {
+  std::vector<DeclaredTarget> targets;
+  std::vector<std::string> gaps;  ///< Where and why a file was not read to its end.
+};
+
 /// The targets of those among `candidates` that are build files. All paths are absolute, and lie
 /// below `root`. There are none if no Python can run the reader.
-std::vector<DeclaredTarget> read_build_files(const fs::path& root,
-                                             const std::vector<fs::path>& candidates,
-                                             const Options& options, const Cache& cache);
+DeclaredBuild read_build_files(const fs::path& root, const std::vector<fs::path>& candidates,
+                               const Options& options, const Cache& cache);
 
 /// Throws Error if the database cannot be read.
 std::vector<DeclaredTarget> read_compile_database(fs::path path);

@@ -18,6 +18,7 @@ struct Spelling {
 
 constexpr llvm::StringLiteral kOptionsFile = "@";
 constexpr llvm::StringLiteral kForHost = "-Xcompiler";
+constexpr llvm::StringLiteral kForPreprocessor = "-Wp,";
 constexpr llvm::StringLiteral kDropped = "";
 
 // Of two that start alike, the longer comes first.
@@ -35,6 +36,8 @@ constexpr Spelling kSpellings[] = {
     {"-include-pch", kDropped},
     {"-include", "-include"},
     {"--pre-include", "-include"},
+    {"-imacros", "-include"},
+    {"-Wp,", kForPreprocessor},
     {"@", kOptionsFile},
     {"-optf", kOptionsFile},
     {"--options-file", kOptionsFile},
@@ -57,14 +60,25 @@ std::vector<std::string> shell_words(llvm::StringRef text) {
   return {words.begin(), words.end()};
 }
 
+std::vector<std::string> values_of(std::initializer_list<std::string_view> options,
+                                   const std::vector<std::string>& flags) {
+  std::vector<std::string> values;
+  for (std::size_t i = 1; i < flags.size(); ++i) {
+    if (llvm::is_contained(options, flags[i - 1])) values.push_back(flags[i]);
+  }
+  return values;
+}
+
 class Reader {
  public:
-  explicit Reader(fs::path directory) : directory_(std::move(directory)) {}
+  Reader(fs::path directory, bool for_nvcc)
+      : directory_(std::move(directory)), for_nvcc_(for_nvcc) {}
 
   void read(const std::vector<std::string>& words, std::vector<std::string>& others) {
     for (std::size_t i = 0; i < words.size(); ++i) {
       llvm::StringRef value = words[i];
-      if (llvm::is_contained({"-c", "-MD", "-MMD", "-MP", "-Xclang"}, value)) continue;
+      if (llvm::is_contained({"-c", "-MD", "-MMD", "-MP", "-Xclang", "-Xpreprocessor"}, value))
+        continue;
       if (value == "-o") {
         ++i;
         continue;
@@ -88,9 +102,11 @@ class Reader {
  private:
   void take(llvm::StringRef meaning, llvm::StringRef value, std::vector<std::string>& others) {
     if (meaning == "-D" || meaning == "-U") {
-      preprocessor.push_back((meaning + value).str());
-    } else if (meaning == kForHost) {
-      llvm::append_values(others, meaning.str(), value.str());
+      const bool is_list = for_nvcc_ && value.find_first_of("\\\"'") == llvm::StringRef::npos;
+      for (const llvm::StringRef macro : llvm::split(value, is_list ? ',' : '\0'))
+        preprocessor.push_back((meaning + macro).str());
+    } else if (meaning == kForHost || meaning == kForPreprocessor) {
+      if (meaning == kForHost) llvm::append_values(others, meaning.str(), value.str());
       std::vector<std::string> repeated;
       for (const llvm::StringRef part : llvm::split(value, ',')) read(shell_words(part), repeated);
     } else if (meaning != kDropped) {
@@ -120,6 +136,7 @@ class Reader {
   }
 
   fs::path directory_;
+  bool for_nvcc_;
   std::set<fs::path> open_files_;  ///< A file of options may name itself.
 };
 
@@ -131,16 +148,17 @@ void CompilerFlags::append(const CompilerFlags& more) {
 }
 
 std::vector<fs::path> CompilerFlags::include_dirs() const {
-  std::vector<fs::path> folders;
-  for (std::size_t i = 1; i < preprocessor.size(); ++i) {
-    if (llvm::is_contained({"-I", "-isystem", "-iquote", "-idirafter"}, preprocessor[i - 1]))
-      folders.emplace_back(preprocessor[i]);
-  }
-  return folders;
+  const auto folders = values_of({"-I", "-isystem", "-iquote", "-idirafter"}, preprocessor);
+  return {folders.begin(), folders.end()};
 }
 
-CompilerFlags read_flags(const std::vector<std::string>& words, const fs::path& directory) {
-  Reader reader(directory);
+std::vector<std::string> CompilerFlags::forced_includes() const {
+  return values_of({"-include"}, preprocessor);
+}
+
+CompilerFlags read_flags(const std::vector<std::string>& words, const fs::path& directory,
+                         bool for_nvcc) {
+  Reader reader(directory, for_nvcc);
   CompilerFlags flags;
   reader.read(words, flags.others);
   flags.preprocessor = std::move(reader.preprocessor);

@@ -18,10 +18,12 @@ struct CompilerFlags {
 
   void append(const CompilerFlags& more);
   std::vector<fs::path> include_dirs() const;
+  std::vector<std::string> forced_includes() const;
 };
 
 /// Sorts the flags of a command that runs in `directory`. PyTorch's own folders are left out, and
 /// so is what names the outputs.
-CompilerFlags read_flags(const std::vector<std::string>& words, const fs::path& directory);
+CompilerFlags read_flags(const std::vector<std::string>& words, const fs::path& directory,
+                         bool for_nvcc = false);
 
 }  // namespace opferry

@@ -60,8 +60,8 @@ bool is_unit_name(const fs::path& path) {
 
 bool is_source_name(const fs::path& path) {
   return is_unit_name(path) || is_cuda_name(path) ||
-         has_extension_in_any_case(path, {".h", ".hpp", ".hh", ".hxx", ".h++", ".hp", ".inl",
-                                          ".ipp", ".tpp", ".tcc", ".txx", ".icc"});
+         has_extension_in_any_case(
+             path, {".h", ".hpp", ".hh", ".hxx", ".h++", ".inl", ".ipp", ".tpp", ".tcc", ".txx"});
 }
 
 bool is_cuda_name(const fs::path& path) {

@@ -70,6 +70,14 @@ bool SourceFile::is_cuda() const {
          });
 }
 
+std::vector<FileId> SourceFile::headers() const {
+  std::vector<FileId> all = forced_includes;
+  for (const std::optional<FileId> header : included) {
+    if (header) all.push_back(*header);
+  }
+  return all;
+}
+
 Project::Project(const Options& options, const Cache& cache, const std::vector<fs::path>& context)
     : options_(options),
       buffers_(buffers_by_real_path(options)),
@@ -107,9 +115,9 @@ Project::Project(const Options& options, const Cache& cache, const std::vector<f
 }
 
 void Project::read_build(const Cache& cache) {
-  std::vector<DeclaredTarget> targets;
+  DeclaredBuild declared;
   if (!options_.compile_database.empty()) {
-    targets = read_compile_database(options_.compile_database);
+    declared.targets = read_compile_database(options_.compile_database);
   } else if (llvm::any_of(files_, [](const fs::path& file) {
                return is_source_name(file) || file.extension() == ".c";
              })) {
@@ -121,9 +129,9 @@ void Project::read_build(const Cache& cache) {
     }
     llvm::sort(candidates);
     candidates.erase(llvm::unique(candidates), candidates.end());
-    targets = read_build_files(top, candidates, options_, cache);
+    declared = read_build_files(top, candidates, options_, cache);
   }
-  build_ = Build(std::move(targets), root_, options_.compiler_flags);
+  build_ = Build(std::move(declared), root_, options_.compiler_flags);
 }
 
 /// Any other file becomes a source only if one of these includes it.
@@ -132,8 +140,8 @@ bool Project::starts_as_source(const fs::path& relative) const {
   // PyTorch's build compiles C files as C++.
   const bool is_c = relative.extension() == ".c";
   if ((!is_c && !is_source_name(relative)) || matches_exclude(relative)) return false;
-  if (third_party_.is_in_library(relative) && !build_.compiles(location)) return false;
-  return !is_c || file_names_torch(location);
+  if (build_.compiles(location)) return true;
+  return !third_party_.is_in_library(relative) && (!is_c || file_names_torch(location));
 }
 
 bool Project::has_text(const fs::path& path) const {
@@ -198,25 +206,30 @@ std::optional<fs::path> Project::guess_include_dir(const fs::path& from,
 void Project::resolve_includes(FileId id) {
   SourceFile& source = sources_[id];
   const fs::path own_folder = source.location.parent_path();
-  const std::vector<fs::path> search_path =
-      build_.flags_for(source.location, source.is_cuda()).include_dirs();
-  for (const Include& include : source.directives.includes) {
-    const auto holds_it = [&](const fs::path& folder) { return has_text(folder / include.header); };
+  const CompilerFlags flags = build_.flags_for(source.location, source.is_cuda());
+  const std::vector<fs::path> search_path = flags.include_dirs();
+  const auto resolve = [&](const std::string& header, bool angled) -> std::optional<FileId> {
+    const auto holds_it = [&](const fs::path& folder) { return has_text(folder / header); };
     std::optional<fs::path> folder;
-    if (!include.angled && holds_it(own_folder)) {
+    if (!angled && holds_it(own_folder)) {
       folder = own_folder;
-    } else if (!is_torch_header(include.header)) {
+    } else if (!is_torch_header(header)) {
       const auto named = llvm::find_if(search_path, holds_it);
-      folder = named != search_path.end() ? *named : guess_include_dir(own_folder, include.header);
+      folder = named != search_path.end() ? *named : guess_include_dir(own_folder, header);
     }
-    std::optional<FileId> target;
-    if (folder) {
-      const fs::path found = *folder / include.header;
-      const fs::path location = real_path(found.parent_path()) / found.filename();
-      if (is_within(location, root_)) target = add_source(location.lexically_relative(root_));
-      source.include_dirs.push_back(*folder);
-    }
-    source.included.push_back(target);
+    if (!folder) return std::nullopt;
+    source.include_dirs.push_back(*folder);
+    const fs::path found = *folder / header;
+    const fs::path location = real_path(found.parent_path()) / found.filename();
+    return is_within(location, root_) ? add_source(location.lexically_relative(root_))
+                                      : std::nullopt;
+  };
+  for (const Include& include : source.directives.includes)
+    source.included.push_back(resolve(include.header, include.angled));
+  if (source.is_header()) return;
+  for (const std::string& header : flags.forced_includes()) {
+    if (const std::optional<FileId> target = resolve(header, false))
+      source.forced_includes.push_back(*target);
   }
 }
 
@@ -255,8 +268,8 @@ std::vector<FileId> Project::reachable_from(FileId file) const {
   std::vector<FileId> order = {file};
   std::set<FileId> seen = {file};
   for (std::size_t i = 0; i < order.size(); ++i) {
-    for (const std::optional<FileId> next : sources_[order[i]].included) {
-      if (next && seen.insert(*next).second) order.push_back(*next);
+    for (const FileId next : sources_[order[i]].headers()) {
+      if (seen.insert(next).second) order.push_back(next);
     }
   }
   return order;

@@ -28,6 +28,8 @@ struct SourceFile {
 
   bool is_header() const;
   bool is_cuda() const;
+  /// The project's files that it includes directly, by a directive or by a flag.
+  std::vector<FileId> headers() const;
 
   FileId id;
   fs::path path;  ///< From the project's root.
@@ -43,6 +45,8 @@ struct SourceFile {
   std::optional<Refusal> refusal;
   /// For each of `directives.includes`, the file it names, if that is one of the project's.
   std::vector<std::optional<FileId>> included;
+  /// The project's files that the build includes before it, with -include.
+  std::vector<FileId> forced_includes;
   /// Folders in which its includes were found, for a build whose -I flags are not all known.
   std::vector<fs::path> include_dirs;
 };

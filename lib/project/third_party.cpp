@@ -18,9 +18,7 @@ bool holds_vendored_trees(const fs::path& folder) {
   std::string name = llvm::StringRef(folder.filename().native()).lower();
   std::erase_if(name, [](char c) { return c == '_' || c == '-'; });
   return llvm::is_contained(
-      {"thirdparty", "thirdparties", "3rdparty", "vendor", "vendored", "external", "externals",
-       "extern", "deps", "dependencies", "submodules"},
-      name);
+      {"thirdparty", "3rdparty", "vendor", "vendored", "external", "extern", "submodules"}, name);
 }
 
 bool is_folder(const fs::path& path) {
@@ -30,12 +28,26 @@ bool is_folder(const fs::path& path) {
 
 /// For a copy that nothing labels, as in a source archive: NAME/include/NAME, or its own licence.
 bool is_laid_out_as_library(const fs::path& folder) {
-  if (!is_folder(folder / "include")) return false;
+  if (!is_folder(folder / "include") || is_file(folder / "__init__.py")) return false;
   for (const char* name : {"LICENSE", "LICENSE.txt", "LICENSE.TXT", "LICENSE.md", "COPYING"}) {
     if (is_file(folder / name)) return true;
   }
   const fs::path headers = folder / "include" / folder.filename();
   return is_folder(headers) && list_files(headers, headers, {}).size() >= kHeadersOfALibrary;
+}
+
+/// The folders of a C++ library that its users do not compile.
+bool is_accessory(const fs::path& name) {
+  return llvm::is_contained({"bench", "benchmark", "benchmarks", "doc", "docs", "example",
+                             "examples", "media", "operators", "python", "samples", "scripts",
+                             "test", "testing", "tests", "tools", "tutorials"},
+                            name.native());
+}
+
+bool is_torch_macro(llvm::StringRef name) {
+  return llvm::any_of(std::array{"TORCH_CHECK", "TORCH_INTERNAL_ASSERT", "AT_ASSERT", "AT_CHECK",
+                                 "AT_CUDA_CHECK", "AT_DISPATCH_", "AT_ERROR", "C10_"},
+                      [&](const char* start) { return name.starts_with(start); });
 }
 
 /// Whether `word` occurs other than as the end of a longer name.
@@ -58,15 +70,18 @@ bool names_torch(const SourceText& text, const Directives& directives) {
   return llvm::any_of(directives.includes,
                       [](const Include& include) { return is_torch_header(include.header); }) ||
          llvm::any_of(text.tokens(), [&](const Token& token) {
-           return is_torch_namespace(text[token]) &&
-                  text.bytes().compare(token.span.end, 2, "::") == 0;
+           return is_torch_macro(text[token]) ||
+                  (is_torch_namespace(text[token]) &&
+                   text.bytes().compare(token.span.end, 2, "::") == 0);
          });
 }
 
 bool file_names_torch(const fs::path& file) {
   std::string bytes = is_file(file) ? read_file(file) : "";
   const auto occurs = [&](const char* word) { return has_word(bytes, word); };
-  if (llvm::none_of(std::array{"torch", "at::", "c10", "ATen/", "caffe2", "TH/", "THC/"}, occurs))
+  if (llvm::none_of(std::array{"torch", "at::", "c10", "ATen/", "caffe2", "TH/", "THC/", "TORCH_",
+                               "AT_", "C10_"},
+                    occurs))
     return false;
   if (find_refusal(bytes)) return true;  // So that it is reported.
   const SourceText text(std::move(bytes));
@@ -120,9 +135,8 @@ bool ThirdParty::needs_torch(const fs::path& tree) const {
   if (holds_vendored_trees(tree)) return true;
   const bool has_accessories = is_folder(folder / "include");
   const auto counts = [&](const fs::path& file) {
-    const fs::path top = *file.lexically_relative(folder).begin();
-    return !has_accessories || file.parent_path() == folder || file.filename() == "setup.py" ||
-           llvm::is_contained({"include", "src", "csrc"}, top.native());
+    return !has_accessories || file.filename() == "setup.py" ||
+           !is_accessory(*file.lexically_relative(folder).begin());
   };
   const auto names_it = [&](const fs::path& file) {
     if (!counts(file) || !is_file(file)) return false;
@@ -130,6 +144,11 @@ bool ThirdParty::needs_torch(const fs::path& tree) const {
                                      : is_source_name(file) && file_names_torch(file);
   };
   return needs_torch_[tree] = llvm::any_of(list_files(folder, folder, {}), names_it);
+}
+
+fs::path ThirdParty::outermost_submodule(const fs::path& submodule) const {
+  return *llvm::find_if(submodules_,
+                        [&](const fs::path& each) { return is_within(submodule, each); });
 }
 
 std::vector<fs::path> ThirdParty::missing_submodules() const {

@@ -13,7 +13,7 @@
 
 namespace opferry {
 
-/// Whether the text includes one of PyTorch's headers or uses one of its namespaces.
+/// Whether the text includes one of PyTorch's headers or uses its namespaces or its checks.
 bool names_torch(const SourceText& text, const Directives& directives);
 /// The same for a file on the disk. It is quick to say no.
 bool file_names_torch(const fs::path& file);
@@ -27,11 +27,13 @@ class ThirdParty {
   bool is_vendored(const fs::path& file) const { return tree_of(file.parent_path()).has_value(); }
 
   /// Whether `file` lies in a vendored tree that does not need PyTorch. Its examples and tools
-  /// may: of a tree with an `include` folder, only the library itself counts.
+  /// may: in a tree with an `include` folder, those do not count.
   bool is_in_library(const fs::path& file) const;
 
   /// The submodules that are not checked out, among those of the folders asked about so far.
   std::vector<fs::path> missing_submodules() const;
+  /// What Git must be asked for to get `submodule`, which may be one of another's.
+  fs::path outermost_submodule(const fs::path& submodule) const;
 
  private:
   /// The innermost vendored tree at or above `folder`.

@@ -55,8 +55,14 @@ class Scanner {
       add_include(Include::Form::kInclude, directive, rest.front());
     if (keyword == "define" && !rest.empty()) add_macro(directive, rest);
     for (std::size_t i = 2; i < rest.size(); ++i) {
-      if (text_[rest[i - 2]] == "__has_include")
+      if (text_[rest[i - 1]] != "(") continue;
+      // In a condition, the project may have wrapped __has_include in a macro of its own.
+      const bool is_condition = keyword == "if" || keyword == "elif";
+      const std::string_view operand = text_[Span{rest[i].span.begin, directive.end}];
+      if (text_[rest[i - 2]].starts_with("__has_include") ||
+          (is_condition && is_header_name(llvm::StringRef(operand).split(')').first.rtrim()))) {
         add_include(Include::Form::kProbe, directive, rest[i]);
+      }
     }
     if (keyword == "pragma") result_.pragmas.push_back(directive);
     if (keyword.starts_with("if")) {

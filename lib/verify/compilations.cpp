@@ -58,6 +58,7 @@ class Planner {
     }
     if (llvm::none_of(sources, [&](FileId id) { return involved.contains(id); })) return;
     for (const FileId id : sources) {
+      if (project_[id].path.extension() == ".c" && !involved.contains(id)) continue;  // Truly C.
       add(project_[id], target.declared.has_cuda,
           project_.build().flags_of(target, project_[id].is_cuda()),
           !target.declared.are_flags_known);

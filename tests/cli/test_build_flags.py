@@ -86,3 +86,33 @@ def test_a_flag_that_names_pytorch_is_reported(converted):
     assert [(f["file"], f["line"], f["api"]) for f in result.findings("unsupported")] == [
         ("setup.py", 3, "-DSCALAR=at::Half")
     ]
+
+
+def test_a_forced_include_is_part_of_the_file(converted):
+    flags = '["-include", "all.pre", "-Wp,-DFIRST=0"]'
+    files = {
+        "setup.py": SETUP.format(f'CppExtension("m", ["a.cpp"], extra_compile_args={flags})'),
+        "all.pre": INCLUDE + "using T = at::Tensor;\n",
+        "a.cpp": "long f(T x) { return x.size(FIRST); }\n",
+    }
+    output = converted(files).output
+    assert "using T = paddle::Tensor;" in (output / "all.pre").read_text()
+    assert "opferry::size(x, FIRST)" in (output / "a.cpp").read_text()
+
+
+def test_each_way_that_the_build_compiles_a_file_is_seen(converted):
+    build = """project(m CXX)
+foreach(kind Box Tensor)
+  add_library(${kind} a.cpp b.c)
+  target_compile_definitions(${kind} PRIVATE KIND=${kind})
+endforeach()
+"""
+    files = {
+        "CMakeLists.txt": build,
+        "kinds.h": INCLUDE + "using at::Tensor;\nstruct Box { long size(int); };\n",
+        "a.cpp": '#include "kinds.h"\nlong f(KIND x) { return x.size(0); }\n',
+        "b.c": '#include "kinds.h"\nlong g(Tensor x) { return x.size(1); }\n',
+    }
+    output = converted(files).output
+    assert "OPFERRY_IF_TENSOR(x, opferry::size(opferry_self, 0)" in (output / "a.cpp").read_text()
+    assert "opferry::size(x, 1)" in (output / "b.c").read_text()

@@ -95,3 +95,35 @@ long g(at::Tensor x, std::vector<int> v) { return MORE(x, dim) + MORE(v, front);
 """
     result = converted({"a.cpp": SOURCE + text}, status=1)
     assert [(f["line"], f["code"]) for f in result.findings("unsupported")] == [(3, "conflict")]
+
+
+def test_a_macro_with_two_definitions_keeps_both(converted):
+    text = """void check(at::Tensor);
+#ifdef CHECKED
+#define CALL(t, m) (check(t), t.m())
+#else
+#define CALL(t, m) t.m()
+#endif
+#define MAKE(f, ...) at::f(__VA_ARGS__)
+long g(at::Tensor x) { return CALL(MAKE(zeros_like, x), dim); }
+"""
+    output = text_of(converted({"a.cpp": SOURCE + text}), "a.cpp")
+    assert "(check(t), opferry::m(t))" in output
+    assert "#define CALL(t, m) opferry::m(t)" in output
+    assert "#define MAKE(f, ...) opferry::f(__VA_ARGS__)" in output
+    assert "CALL(MAKE(zeros_like, x), dim)" in output
+
+
+def test_a_probe_keeps_its_answer(converted):
+    text = """#define HAS(header) __has_include(header)
+#if __has_include(<THC/THC.h>)
+#include <THC/THC.h>
+THCState* state = at::globalContext().lazyInitCUDA();
+#elif HAS(<ATen/ATen.h>)
+long g(at::Tensor x) { return x.size(1); }
+#endif
+"""
+    output = text_of(converted({"a.cpp": SOURCE + text}), "a.cpp")
+    assert "#if __has_include(<THC/THC.h>)\n" in output
+    assert '#elif HAS("opferry/tensor.h")\n' in output
+    assert "opferry::size(x, 1)" in output

@@ -46,9 +46,9 @@ def test_a_file_checked_alone_finds_the_librarys_headers(project):
 
 
 def test_vendored_code_that_needs_pytorch_is_converted(converted):
-    glue = "third_party/tiles/extras/glue.h"
+    glue = "third_party/tiles/tools/glue.h"
     files = {
-        "a.cpp": "#include <extras/glue.h>\n",
+        "a.cpp": "#include <tools/glue.h>\n",
         **with_library("third_party/tiles", {glue: SOURCE}),
         "third_party/other/include/other.h": "",
         "third_party/other/src/other.cpp": SOURCE,
@@ -99,3 +99,30 @@ def test_each_missing_library_is_one_finding_and_other_errors_stay(converted):
         ("b.h", 1, "missing-header"),
         ("c.cpp", 3, "parse-error"),
     ]
+
+
+def test_an_unrelated_submodule_is_not_blamed(converted):
+    modules = '[submodule "b"]\n\tpath = docs/theme\n'
+    [finding] = converted({**BROKEN, ".gitmodules": modules}, status=1).findings("unanalysed")
+    assert "submodule" not in finding["message"]
+    assert "-I" in finding["hint"]
+
+
+def test_a_submodule_that_only_plain_cpp_needs_is_missed_too(converted):
+    build = "project(m CXX)\ninclude_directories(csrc/tiles/include)\nadd_library(m a.cpp b.cpp)\n"
+    files = {"CMakeLists.txt": build, ".gitmodules": GITMODULES, "a.cpp": SOURCE, "b.cpp": USER}
+    [finding] = converted(files, status=1).findings("unanalysed")
+    assert "the submodule csrc/tiles is not checked out" in finding["message"]
+
+
+def test_a_projects_own_folder_with_a_licence_is_no_library(converted):
+    files = {"pkg/LICENSE": "", "pkg/include/a.h": "", "pkg/ops/b.cpp": SOURCE}
+    assert (converted(files).output / "pkg/ops/b.cpp").read_text() == CONVERTED
+
+
+def test_a_vendored_header_with_only_pytorchs_macros_is_converted(converted):
+    files = {
+        "a.cpp": '#include "checks.h"\n' + SOURCE + "void g(at::Tensor x) { DENSE(x); }\n",
+        "third_party/util/checks.h": "#define DENSE(x) TORCH_CHECK(x.is_contiguous())\n",
+    }
+    assert "OPFERRY_CHECK" in (converted(files).output / "third_party/util/checks.h").read_text()
