@@ -1,4 +1,4 @@
-"""Times the kernels against PyTorch on a GPU, and prints the table of docs/kernels.md.
+"""Times the kernels against PyTorch on a GPU, and prints the figures of docs/kernels.md.
 
 The status is 1 if a kernel misses its goal.
 """
@@ -15,7 +15,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 import torch
 from torch import Tensor
 
-from kernels.harness import operators, timing
+from kernels.harness import library, operators, timing
 from measuring import print_heading, print_row
 
 Work = Callable[[], object]
@@ -29,6 +29,8 @@ class Case:
     pytorch: Work
     least_bytes: int
     goal: float  # How many times faster than PyTorch.
+    floor_goal: float | None = None  # At most how many times the floor.
+    atomic: Work | None = None  # PyTorch when it need not be deterministic.
 
 
 def _normal(*shape: int, dtype: torch.dtype = torch.bfloat16) -> Tensor:
@@ -53,7 +55,7 @@ def _deterministically(work: Work) -> None:
 
 
 def accumulation() -> Iterator[Case]:
-    for width, count in (1, 1 << 24), (128, 1 << 20), (1024, 1 << 17):
+    for width, count, most in (1, 1 << 24, 7), (128, 1 << 20, 1.6), (1024, 1 << 17, 1.4):
         for dtype in torch.float32, torch.bfloat16:
             row = (width,) if width > 1 else ()
             out, source = _normal(count // 16, *row, dtype=dtype), _normal(count, *row, dtype=dtype)
@@ -76,9 +78,12 @@ def accumulation() -> Iterator[Case]:
                 }
                 least = source.nbytes + index.nbytes + 2 * out.nbytes
                 goal = 20 if kind == "skewed" else 3 if width == 1 else 1
+                floor_goal = most if kind == "uniform" else None
                 for name, (ours, theirs) in pairs.items():
                     title = f"`{name}`, width {width}, {str(dtype)[6:]}, {kind}"
-                    yield Case(title, ours, partial(_deterministically, theirs), least, goal)
+                    ordered = partial(_deterministically, theirs)
+                    atomic = None if name == "index_put" else theirs  # That one always sorts.
+                    yield Case(title, ours, ordered, least, goal, floor_goal, atomic)
 
 
 def layer_norm() -> Iterator[Case]:
@@ -96,6 +101,7 @@ def layer_norm() -> Iterator[Case]:
             partial(backward, dy, x, [width], mean, rstd, weight, bias, [True] * 3),
             3 * x.nbytes,
             1.6,
+            1 / 0.9 if width == 4096 else None,
         )
 
 
@@ -167,6 +173,27 @@ def reorder() -> Iterator[Case]:
     yield Case("`c_split`", ours, parts[3].clone, 2 * parts[3].nbytes, 0.8)
 
 
+def _report(case: Case, bandwidth: float) -> bool:
+    """Prints a row of the table, and tells whether the case met its goals."""
+    ours = timing.milliseconds(case.ours)
+    theirs = timing.milliseconds(case.pytorch, runs=1 if case.goal == 20 else 15)
+    atomic = f"{timing.milliseconds(case.atomic):.3f}" if case.atomic else ""
+    floor = case.least_bytes / bandwidth
+
+    def judged(ratio: float, goal: float | None, is_met: bool) -> str:
+        verdict = "" if goal is None else f" ({goal:.3g}{'' if is_met else ', missed'})"
+        return f"{ratio:.2f}{verdict}"
+
+    beats_pytorch = theirs / ours >= case.goal
+    is_near_floor = case.floor_goal is None or ours / floor <= case.floor_goal
+    print_row(
+        *(case.name, f"{ours:.3f}", f"{theirs:.3f}", atomic, f"{floor:.3f}"),
+        judged(theirs / ours, case.goal, beats_pytorch),
+        judged(ours / floor, case.floor_goal, is_near_floor),
+    )
+    return beats_pytorch and is_near_floor
+
+
 def main() -> int:
     groups = accumulation, layer_norm, unique, graph_reindex, llm_int8_linear, reorder
     by_name = {group.__name__: group for group in groups}
@@ -179,20 +206,16 @@ def main() -> int:
     # Or PyTorch's deterministic mode would be slowed by filling its scratch memory.
     torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
     operators.new_output = lambda shape, dtype: torch.empty(shape, dtype=dtype, device="cuda")
+    library.allocate_natively()
     bandwidth = timing.copy_bandwidth()
     card = torch.cuda.get_device_name()
     print(f"{card}, PyTorch {torch.__version__}, copying {bandwidth / 1e9:.2f} TB/s\n")
-    print_heading("Case", "Ours, ms", "PyTorch, ms", "Floor, ms", "Times faster", "Goal")
+    times = "Ours, ms", "PyTorch, ms", "With atomics, ms", "Floor, ms"
+    print_heading("Case", *times, "Times faster (goal)", "Times the floor (goal)")
     missed = 0
     for name in arguments.only:
         for case in by_name[name]():
-            ours = timing.milliseconds(case.ours)
-            theirs = timing.milliseconds(case.pytorch, runs=1 if case.goal == 20 else 15)
-            is_missed = theirs / ours < case.goal
-            missed += is_missed
-            times = (f"{time:.3f}" for time in (ours, theirs, case.least_bytes / bandwidth))
-            goal = f"{case.goal}, missed" if is_missed else case.goal
-            print_row(case.name, *times, f"{theirs / ours:.2f}", goal)
+            missed += not _report(case, bandwidth)
             if arguments.profile:
                 print(f"    {timing.profile(case.ours)}")
     return 1 if missed else 0

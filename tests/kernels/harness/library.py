@@ -9,15 +9,15 @@ from collections.abc import Iterator
 
 import torch
 
-from support.paths import BUILD
+from support.paths import BUILD, package_root
 
 # In the order of kernels::Dtype.
 _DTYPES = [
     *(torch.bool, torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64),
     *(torch.float16, torch.bfloat16, torch.float32, torch.float64),
 ]
-_Allocate = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_size_t)
-_Release = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
+_Allocate = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_uint64, ctypes.POINTER(ctypes.c_void_p))
+_Release = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p)
 
 
 class _Argument(ctypes.Structure):
@@ -42,20 +42,31 @@ class _Scratch:
         self.poison = None
         self.peak_bytes = 0
 
-    def allocate(self, size):
+    def allocate(self, size, address):
         block = torch.empty(size, dtype=torch.uint8, device="cuda")
         if self.poison is not None:
             block.fill_(self.poison)
         self.blocks[block.data_ptr()] = block
         self.peak_bytes = max(self.peak_bytes, sum(map(len, self.blocks.values())))
-        return block.data_ptr()
+        address[0] = block.data_ptr()
+        return 0
 
     def release(self, address):
         self.blocks.pop(address, None)
+        return 0
 
 
 scratch = _Scratch()
-_CALLBACKS = _Allocate(scratch.allocate), _Release(scratch.release)
+_allocator = [_Allocate(scratch.allocate), _Release(scratch.release)]
+
+
+def allocate_natively() -> None:
+    """From now on kernels call PyTorch's allocator with no Python between, unseen by `scratch`."""
+    pytorch = ctypes.CDLL(str(package_root("torch") / "lib/libtorch_cuda.so"))
+    _allocator[:] = (
+        _Allocate(("aoti_torch_cuda_caching_allocator_raw_alloc", pytorch)),
+        _Release(("aoti_torch_cuda_caching_allocator_raw_delete", pytorch)),
+    )
 
 
 @contextlib.contextmanager
@@ -88,7 +99,7 @@ def call(name: str, *arguments) -> None:
     """Passes a tensor as its address, None as null, and a dtype as a kernels::Dtype."""
     stream = torch.cuda.current_stream().cuda_stream if torch.cuda.is_initialized() else None
     packed = (_Argument * len(arguments))(*map(_argument, arguments))
-    failure = _entry(name)(ctypes.byref(_Call(stream, *_CALLBACKS, packed, len(arguments))))
+    failure = _entry(name)(ctypes.byref(_Call(stream, *_allocator, packed, len(arguments))))
     if failure:
         kind, _, message = failure.decode().partition(" ")
         raise getattr(builtins, kind)(message)

@@ -33,8 +33,9 @@ struct Argument {
 
 struct Call {
   CUstream_st* stream;
-  void* (*allocate)(size_t bytes);
-  void (*release)(void* block);
+  /// These two are as in PyTorch's C interface, and return 0 on success.
+  int32_t (*allocate)(uint64_t bytes, void** block);
+  int32_t (*release)(void* block);
   const Argument* arguments;
   size_t argument_count;
 };
@@ -46,7 +47,9 @@ void unpack(void (*body)(const Context&, Parameters...), const Call& call,
     throw std::runtime_error("the entry takes " + std::to_string(sizeof...(Parameters)) +
                              " arguments");
   const auto allocate = [&](size_t bytes) {
-    return std::shared_ptr<void>(call.allocate(bytes), call.release);
+    void* block = nullptr;
+    if (call.allocate(bytes, &block) != 0 || block == nullptr) return std::shared_ptr<void>();
+    return std::shared_ptr<void>(block, call.release);
   };
   body({call.stream, allocate}, call.arguments[kIndices].template as<Parameters>()...);
 }
