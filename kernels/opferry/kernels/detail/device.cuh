@@ -25,6 +25,10 @@ __device__ inline int64_t thread_in_grid() {
   return int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
 }
 
+__device__ inline void prefetch_into_l2(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
+}
+
 /// How many blocks of kBlockSize hold `threads`.
 constexpr unsigned blocks_for(int64_t threads) {
   return static_cast<unsigned>((threads + kBlockSize - 1) / kBlockSize);
@@ -37,6 +41,18 @@ struct ConstIndices {
 
   __device__ int64_t operator[](int64_t i) const {
     return is_int64 ? static_cast<const int64_t*>(data)[i] : static_cast<const int32_t*>(data)[i];
+  }
+
+  /// With all loads in flight at once.
+  template <typename Offset, int kCount>
+  __device__ Pack<int64_t, kCount> operator[](const Pack<Offset, kCount>& offsets) const {
+    Pack<int64_t, kCount> values;
+    const auto load = [&](const auto* array) {
+#pragma unroll
+      for (int i = 0; i < kCount; ++i) values[i] = array[offsets[i]];
+    };
+    is_int64 ? load(static_cast<const int64_t*>(data)) : load(static_cast<const int32_t*>(data));
+    return values;
   }
 };
 

@@ -1,6 +1,8 @@
-// One pass over x and dy gives all three gradients. Each team walks its share of the rows, loading
-// the next while it works on one, and keeps its columns of dweight and dbias in registers. Those
-// partial sums are then added in a fixed order. The number of teams depends only on the shape.
+// One pass over x and dy gives all three gradients. Each team walks its share of the rows, and
+// keeps its columns of dweight and dbias in registers. Those partial sums are then added in a fixed
+// order. The number of teams depends only on the shape. While a team works on one row, the next is
+// on its way into registers, and the one after that into L2.
+#include "opferry/kernels/detail/chain.cuh"
 #include "opferry/kernels/layer_norm/rows.cuh"
 
 namespace opferry::kernels {
@@ -35,7 +37,12 @@ __global__ void layer_norm_row_sums(LayerNormBackward arguments, RowSums<Real>* 
   if (threadIdx.x == 0) row_sums[blockIdx.x] = sums;
 }
 
-/// A thread's share of one row. Beyond the matrix dy is 0, which adds nothing to any sum.
+/// In 32-bit factors, which takes one instruction.
+__device__ inline uint64_t start_of(uint32_t row, const LayerNormShape& shape) {
+  return uint64_t{row} * static_cast<uint32_t>(shape.width);
+}
+
+/// A thread's share of one row. Beyond the row's end dy stays 0, which adds nothing to any sum.
 template <typename T, typename Real = Widened<T>>
 struct Row {
   Packed<T, kPackSize<T>> x[kPacks] = {};
@@ -44,19 +51,33 @@ struct Row {
   Real rstd = 0;
 
   template <typename Columns>
-  __device__ Row(const LayerNormBackward& arguments, const Columns& columns, int64_t row) {
+  __device__ void load(const LayerNormBackward& arguments, const Columns& columns, uint32_t row) {
     if (row >= arguments.shape.rows) return;
-    const int64_t offset = row * arguments.shape.width;
+    const uint64_t start = start_of(row, arguments.shape);
 #pragma unroll
     for (int p = 0; p < kPacks; ++p) {
-      x[p] = columns.load(static_cast<const T*>(arguments.x) + offset, p);
-      dy[p] = columns.load(static_cast<const T*>(arguments.dy) + offset, p);
+      if (!columns.has(p)) continue;
+      x[p] = columns.load(static_cast<const T*>(arguments.x) + start, p);
+      dy[p] = columns.load(static_cast<const T*>(arguments.dy) + start, p);
     }
     mean = static_cast<const Real*>(arguments.mean)[row];
     rstd = static_cast<const Real*>(arguments.rstd)[row];
   }
 
-  __device__ Real normalised(int pack, int i) const { return (x[pack][i] - mean) * rstd; }
+  /// The team's first threads ask for a cache line each.
+  __device__ static void prefetch(const LayerNormBackward& arguments, uint32_t row) {
+    constexpr int kPacksInLine = 8;
+    const uint32_t pack = threadIdx.x * kPacksInLine;
+    const uint32_t column = (blockIdx.y * blockDim.x * kPacks + pack) * kPackSize<T>;
+    if (pack >= blockDim.x * kPacks || column >= arguments.shape.width ||
+        row >= arguments.shape.rows)
+      return;
+    const uint64_t offset = start_of(row, arguments.shape) + column;
+    prefetch_into_l2(static_cast<const T*>(arguments.x) + offset);
+    prefetch_into_l2(static_cast<const T*>(arguments.dy) + offset);
+    prefetch_into_l2(static_cast<const Real*>(arguments.mean) + row);
+    prefetch_into_l2(static_cast<const Real*>(arguments.rstd) + row);
+  }
 };
 
 /// `partials` is [parts, 2, width]. A part is a team, or all the teams of one warp.
@@ -66,7 +87,7 @@ __global__ void __launch_bounds__(kMostThreads)
                              Real* partials) {
   constexpr int kSize = kPackSize<T>;
   __shared__ RowSums<Real> shared[2][kMostThreads / kWarpSize];
-  const int64_t rows = arguments.shape.rows;
+  const auto rows = static_cast<uint32_t>(arguments.shape.rows);
   const auto width = static_cast<int>(arguments.shape.width);
   const Columns<kSize, kPacks, kAligned> columns(width);
   const Real per_element = Real{1} / width;
@@ -83,22 +104,36 @@ __global__ void __launch_bounds__(kMostThreads)
   Pack<Real, kSize> dbias[kPacks] = {};
   const unsigned teams = gridDim.x * blockDim.y;
   const unsigned team = blockIdx.x * blockDim.y + threadIdx.y;
-  Row<T> next(arguments, columns, team);
+  Row<T> next;
+  next.load(arguments, columns, team);
   unsigned turn = 0;
-  for (int64_t row = team; row - team < rows; row += teams, turn ^= 1U) {
-    const Row<T> current = next;
-    next = Row<T>(arguments, columns, row + teams);
-
-    RowSums<Real> sums = {};
+  for (uint32_t first = blockIdx.x * blockDim.y; first < rows; first += teams, turn ^= 1U) {
+    const uint32_t row = first + threadIdx.y;
+    const Real rstd = next.rstd;
+    Pack<Real, kSize> normalised[kPacks];
+    Pack<Real, kSize> g[kPacks];  // dy, until it is multiplied by the weight.
 #pragma unroll
     for (int p = 0; p < kPacks; ++p) {
 #pragma unroll
       for (int i = 0; i < kSize; ++i) {
-        const Real dy = current.dy[p][i];
-        const Real scaled = product(dy, current.normalised(p, i));
-        dweight[p][i] += scaled;
-        dbias[p][i] += dy;
-        sums = {fma(dy, weight[p][i], sums[0]), fma(scaled, weight[p][i], sums[1])};
+        normalised[p][i] = product(next.x[p][i] - next.mean, rstd);
+        g[p][i] = next.dy[p][i];
+      }
+    }
+    next.load(arguments, columns, row + teams);
+    Row<T>::prefetch(arguments, row + 2 * teams);
+
+    RowSums<Real> sums = {};
+    if (row < rows) {  // A spare team still has to shuffle.
+#pragma unroll
+      for (int p = 0; p < kPacks; ++p) {
+#pragma unroll
+        for (int i = 0; i < kSize; ++i) {
+          dweight[p][i] = fma(g[p][i], normalised[p][i], dweight[p][i]);
+          dbias[p][i] += g[p][i];
+          g[p][i] = product(g[p][i], weight[p][i]);
+          sums = {sums[0] + g[p][i], fma(g[p][i], normalised[p][i], sums[1])};
+        }
       }
     }
     if (arguments.dx == nullptr) continue;
@@ -111,11 +146,9 @@ __global__ void __launch_bounds__(kMostThreads)
     for (int p = 0; p < kPacks; ++p) {
       Pack<Real, kSize> dx;
 #pragma unroll
-      for (int i = 0; i < kSize; ++i) {
-        const Real centred_g = product(current.dy[p][i], weight[p][i]) - mean_g;
-        dx[i] = current.rstd * fma(-current.normalised(p, i), mean_product, centred_g);
-      }
-      columns.store(static_cast<T*>(arguments.dx) + row * width, p, dx);
+      for (int i = 0; i < kSize; ++i)
+        dx[i] = rstd * fma(-normalised[p][i], mean_product, g[p][i] - mean_g);
+      columns.store(static_cast<T*>(arguments.dx) + start_of(row, arguments.shape), p, dx);
     }
   }
   if (partials == nullptr) return;
@@ -140,13 +173,21 @@ __global__ void __launch_bounds__(1024)
     layer_norm_backward_parameters(const Real* partials, int parts, int width, Parameter* dweight,
                                    Parameter* dbias) {
   __shared__ Real shared[kWarpSize][kWarpSize];
+  await_previous_kernel();
   Parameter* out = blockIdx.y == 0 ? dweight : dbias;
   if (out == nullptr) return;
   const unsigned column = blockIdx.x * kWarpSize + threadIdx.x;
+  constexpr int kBatch = 8;
   Real sum = 0;
-#pragma unroll 8
-  for (int64_t part = threadIdx.y; column < width && part < parts; part += kWarpSize)
-    sum += partials[(2 * part + blockIdx.y) * width + column];
+  for (int first = threadIdx.y; column < width && first < parts; first += kBatch * kWarpSize) {
+    Real terms[kBatch];
+#pragma unroll
+    for (int i = 0; i < kBatch; ++i) {
+      const int part = first + i * kWarpSize;
+      terms[i] = part < parts ? partials[(2 * part + blockIdx.y) * width + column] : 0;
+    }
+    for (const Real term : terms) sum += term;
+  }
   shared[threadIdx.y][threadIdx.x] = sum;
   __syncthreads();
   if (threadIdx.y != 0 || column >= width) return;
@@ -181,10 +222,10 @@ void launch(const Context& context, const LayerNormBackward& arguments) {
                                                                           partials);
   }
   if (has_parameters) {
-    layer_norm_backward_parameters<<<dim3(ceil_div(width, kWarpSize), 2),
-                                     dim3(kWarpSize, kWarpSize), 0, context.stream>>>(
-        partials, parts, width, static_cast<Parameter*>(arguments.dweight),
-        static_cast<Parameter*>(arguments.dbias));
+    const Grid grid = {dim3(ceil_div(width, kWarpSize), 2), dim3(kWarpSize, kWarpSize)};
+    launch_chained(context, layer_norm_backward_parameters<Parameter, Real>, grid, partials, parts,
+                   width, static_cast<Parameter*>(arguments.dweight),
+                   static_cast<Parameter*>(arguments.dbias));
   }
   check_launch("layer_norm_backward");
 }

@@ -114,8 +114,11 @@ __device__ Pack<Real, kCount> sum_over_team(Pack<Real, kCount> sums, Pack<Real, 
       for (Real& sum : sums.elements) sum += __shfl_xor_sync(kWholeWarp, sum, distance);
     }
   };
-  sum_over_lanes(blockDim.x);
-  if (blockDim.x <= kWarpSize) return sums;
+  if (blockDim.x <= kWarpSize) {
+    sum_over_lanes(blockDim.x);
+    return sums;
+  }
+  sum_over_lanes(kWarpSize);
   const unsigned lane = threadIdx.x % kWarpSize;
   if (lane == 0) shared[threadIdx.x / kWarpSize] = sums;
   __syncthreads();
