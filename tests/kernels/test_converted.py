@@ -21,7 +21,7 @@ from support import (
 )
 
 HERE = Path(__file__).parent
-ACCUMULATION = {"detail/accumulate.cu", "detail/sort.cu"}
+ACCUMULATION = {"detail/accumulate.cu"}
 UNIQUE = {
     "unique.cpp",
     "unique/hashing.cu",

@@ -126,12 +126,12 @@ def test_the_switch_chooses_the_kernel(routed, name):
     assert relative_error(add(*inputs)[0], expected) < 1e-4
 
     torch.use_deterministic_algorithms(True)
-    assert_runs("sum_runs", add, *inputs)
+    assert_runs("sum_parts", add, *inputs)
     torch.use_deterministic_algorithms(False)
 
     routed.use_deterministic_algorithms(True)
     try:
-        assert_runs("sum_runs", add, *inputs)
+        assert_runs("sum_parts", add, *inputs)
         assert_deterministic(add, inputs)
         assert_capturable(add, inputs, (normal(50), below(50, 10**6), normal(10**6)))
     finally:

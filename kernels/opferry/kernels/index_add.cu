@@ -8,12 +8,13 @@ namespace {
 
 using namespace detail;
 
-__global__ void index_add_destinations(Destinations destinations, ConstIndices index,
-                                       int64_t rows) {
-  const int64_t entry = thread_in_grid();
-  if (entry >= destinations.count) return;
-  const int64_t row = index[entry];
-  destinations.set(entry, row, row >= 0 && row < rows);
+__global__ void __launch_bounds__(kStripeThreads, kStripesPerSm)
+    index_add_destinations(Destinations destinations, ConstIndices index, int64_t rows) {
+  destinations.find([&](const EntryBatch& entries) {
+    RowBatch chosen = index[entries];
+    for (int64_t& row : chosen.elements) row = row < rows ? row : kOutOfRange;
+    return chosen;
+  });
 }
 
 }  // namespace
@@ -27,8 +28,8 @@ void index_add(const Context& context, const IndexAdd& arguments) {
       context,
       {"index_add", out, source, dtype, outer, rows, count, width, alpha, first_bad, any_order},
       [&](const Destinations& destinations) {
-        index_add_destinations<<<blocks_for(arguments.count), kBlockSize, 0, context.stream>>>(
-            destinations, indices, arguments.rows);
+        launch_chained(context, index_add_destinations, destinations.grid(), destinations, indices,
+                       arguments.rows);
       });
 }
 

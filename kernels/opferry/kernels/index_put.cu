@@ -12,21 +12,26 @@ struct IndexList {
   int length;
   ConstIndices indices[kMaxDimensions];
   int64_t sizes[kMaxDimensions];
+
+  __device__ RowBatch rows_of(const EntryBatch& entries) const {
+    RowBatch rows = {};
+    for (int d = 0; d < length; ++d) {
+      const RowBatch chosen = indices[d][entries];
+      const int64_t size = sizes[d];
+#pragma unroll
+      for (int i = 0; i < kKeysInBatch; ++i) {
+        const int64_t index = chosen[i] < 0 ? chosen[i] + size : chosen[i];
+        const bool in_range = rows[i] >= 0 && index >= 0 && index < size;
+        rows[i] = in_range ? rows[i] * size + index : kOutOfRange;
+      }
+    }
+    return rows;
+  }
 };
 
-__global__ void index_put_destinations(Destinations destinations,
-                                       const __grid_constant__ IndexList list) {
-  const int64_t entry = thread_in_grid();
-  if (entry >= destinations.count) return;
-  int64_t row = 0;
-  bool in_range = true;
-  for (int d = 0; d < list.length && in_range; ++d) {
-    const int64_t index = list.indices[d][entry];
-    const int64_t size = list.sizes[d];
-    in_range = index >= -size && index < size;
-    if (in_range) row = row * size + (index < 0 ? index + size : index);
-  }
-  destinations.set(entry, row, in_range);
+__global__ void __launch_bounds__(kStripeThreads, kStripesPerSm)
+    index_put_destinations(Destinations destinations, const __grid_constant__ IndexList list) {
+  destinations.find([&](const EntryBatch& entries) { return list.rows_of(entries); });
 }
 
 }  // namespace
@@ -43,14 +48,13 @@ void index_put_accumulate(const Context& context, const IndexPut& arguments) {
     list.indices[list.length] = {index.data, index.dtype == Dtype::kInt64};
     list.sizes[list.length++] = index.size;
   }
-  accumulate(
-      context,
-      {"index_put", arguments.out, arguments.values, arguments.dtype, arguments.outer, rows,
-       arguments.count, arguments.width, 1, arguments.first_bad},
-      [&](const Destinations& destinations) {
-        index_put_destinations<<<blocks_for(arguments.count), kBlockSize, 0, context.stream>>>(
-            destinations, list);
-      });
+  accumulate(context,
+             {"index_put", arguments.out, arguments.values, arguments.dtype, arguments.outer, rows,
+              arguments.count, arguments.width, 1, arguments.first_bad},
+             [&](const Destinations& destinations) {
+               launch_chained(context, index_put_destinations, destinations.grid(), destinations,
+                              list);
+             });
 }
 
 }  // namespace opferry::kernels

@@ -16,27 +16,39 @@ struct Layout {
   int64_t row_strides[kMaxDimensions];  ///< 0 for the indexed dimension, which has these:
   int64_t indexed_size;
   int64_t indexed_stride;
+  ConstIndices index;
+
+  __device__ RowBatch rows_of(EntryBatch entries) const {
+    Pack<int64_t, kKeysInBatch> offsets = {};
+    RowBatch rows = {};
+    for (int d = 0; d < rank; ++d) {
+      EntryBatch coordinates = entries;
+      if (d + 1 < rank) {
+#pragma unroll
+        for (int i = 0; i < kKeysInBatch; ++i) {
+          entries[i] /= sizes[d];
+          coordinates[i] -= entries[i] * sizes[d];
+        }
+      }
+#pragma unroll
+      for (int i = 0; i < kKeysInBatch; ++i) {
+        offsets[i] += coordinates[i] * index_strides[d];
+        rows[i] += coordinates[i] * row_strides[d];
+      }
+    }
+    const RowBatch chosen = index[offsets];
+#pragma unroll
+    for (int i = 0; i < kKeysInBatch; ++i) {
+      const bool in_range = chosen[i] >= 0 && chosen[i] < indexed_size;
+      rows[i] = in_range ? rows[i] + chosen[i] * indexed_stride : kOutOfRange;
+    }
+    return rows;
+  }
 };
 
-__global__ void scatter_add_destinations(Destinations destinations, ConstIndices index,
-                                         const __grid_constant__ Layout layout) {
-  const int64_t entry = thread_in_grid();
-  if (entry >= destinations.count) return;
-  int64_t offset = 0;
-  int64_t row = 0;
-  auto rest = static_cast<uint32_t>(entry);
-  for (int d = 0; d < layout.rank; ++d) {
-    uint32_t coordinate = rest;
-    if (d + 1 < layout.rank) {
-      rest /= layout.sizes[d];
-      coordinate -= rest * layout.sizes[d];
-    }
-    offset += coordinate * layout.index_strides[d];
-    row += coordinate * layout.row_strides[d];
-  }
-  const int64_t chosen = index[offset];
-  const bool in_range = chosen >= 0 && chosen < layout.indexed_size;
-  destinations.set(entry, in_range ? row + chosen * layout.indexed_stride : 0, in_range);
+__global__ void __launch_bounds__(kStripeThreads, kStripesPerSm)
+    scatter_add_destinations(Destinations destinations, const __grid_constant__ Layout layout) {
+  destinations.find([&](const EntryBatch& entries) { return layout.rows_of(entries); });
 }
 
 void check_arguments(const ScatterAdd& arguments) {
@@ -87,16 +99,16 @@ void scatter_add(const Context& context, const ScatterAdd& arguments) {
     count *= sizes[d];
   }
   layout.indexed_size = arguments.out_sizes[arguments.dim];
+  layout.index = {arguments.index, arguments.index_dtype == Dtype::kInt64};
 
-  const ConstIndices index = {arguments.index, arguments.index_dtype == Dtype::kInt64};
   // With no elements, an index has none either, whatever its strides.
   if (outer * width == 0) count = 0;
   accumulate(context,
              {"scatter_add", arguments.out, arguments.source, arguments.dtype, outer, rows, count,
               width, 1, arguments.first_bad, arguments.any_order, width},
              [&](const Destinations& destinations) {
-               scatter_add_destinations<<<blocks_for(count), kBlockSize, 0, context.stream>>>(
-                   destinations, index, layout);
+               launch_chained(context, scatter_add_destinations, destinations.grid(), destinations,
+                              layout);
              });
 }
 

@@ -48,6 +48,49 @@ def test_index_add_agrees_with_float64(dtype, outer, rows, count, width):
     assert same_bits(moved, aligned)
 
 
+def assert_exact(rows, index, width, dtype=torch.float32):
+    """Sums of small whole numbers are exact, so one lost or repeated term shows."""
+    out, source = (torch.randint(1, 5, (n, width), device="cuda") for n in (rows, len(index)))
+    actual = operators.index_add_(out.to(dtype), 0, index, source.to(dtype))
+    assert torch.equal(actual.long(), out.index_add(0, index, source))
+
+
+@pytest.mark.parametrize("width", [1, 4])
+@pytest.mark.parametrize("rows", [1, 256, 257, 2**16 + 1, 2**20, 2**20 + 1, 2**24 + 1])
+def test_every_number_of_digits(rows, width):
+    index = torch.cat([skewed(rows, 20_000), rows - 1 - skewed(rows, 20_001)])
+    assert_exact(rows, index, width)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.int32, torch.float64])
+def test_blocks_sort_several_tiles(dtype):
+    assert_exact(70_000, skewed(70_000, 1_300_003), 1, dtype)
+
+
+@pytest.mark.parametrize("width", [2, 64])
+def test_runs_of_every_length_start_and_end_anywhere(width):
+    lengths = torch.cat([torch.randperm(200), torch.randperm(200), torch.tensor([4096, 9001, 1])])
+    index = torch.repeat_interleave(lengths).cuda()
+    assert_exact(len(lengths), index[torch.randperm(len(index))], width)
+
+
+@pytest.mark.parametrize("count", [32, 63, 64, 65, 127, 128, 2047, 2048, 4096, 2**14, 2**16])
+def test_one_run_that_ends_with_the_list(count):
+    for width in 1, 2:
+        assert_exact(3, torch.ones(count, dtype=torch.int64, device="cuda"), width)
+
+
+@pytest.mark.parametrize("width", [1, 4])
+@pytest.mark.parametrize("rows", [1, 2**20])
+def test_a_large_sum_of_many_magnitudes_is_accurate_in_every_row(rows, width):
+    index = skewed(rows, 2**24)
+    scales = 10 ** (torch.rand(rows, 1, device="cuda") * 40 - 20)
+    source = normal(2**24, width).exp() * scales[index]
+    expected = scales.double().repeat(1, width).index_add(0, index, source.double())
+    actual = operators.index_add_(scales.repeat(1, width), 0, index, source)
+    assert (actual / expected - 1).abs().max() < TOLERANCE[torch.float32]
+
+
 @pytest.mark.parametrize("dtype", INTEGERS)
 @pytest.mark.parametrize("width", [1, 5])
 def test_integers_are_exact_and_wrap(dtype, width):
@@ -82,12 +125,14 @@ def test_in_any_order(dtype):
     assert first_bad.item() == 5
 
 
-def test_a_nan_or_a_signed_zero_stays_in_its_row():
-    out, source = torch.full((4,), -0.0).cuda(), torch.full((300,), -0.0).cuda()
-    source[150] = torch.nan
+@pytest.mark.parametrize("width", [1, 4])
+def test_a_nan_or_a_signed_zero_stays_in_its_row(width):
+    out, source = (torch.full((size, width), -0.0, device="cuda") for size in (1000, 300))
+    source.view(torch.int32)[[110, 150]] = -1  # The NaN with every bit set.
     operators.index_add_(out, 0, torch.arange(300).cuda() // 100, source)
-    assert out.isnan().tolist() == [False, True, False, False]
-    assert out[[0, 2, 3]].signbit().all()
+    assert out[1].isnan().all()
+    others = torch.cat([out[:1], out[2:]])
+    assert same_bits(others, torch.full_like(others, -0.0))
 
 
 @pytest.mark.parametrize("dim", [0, 1, 2])
@@ -170,14 +215,21 @@ def test_deterministic_in_fp32(operator, width):
     assert_deterministic(operator, _inputs(width))
 
 
+@pytest.mark.parametrize("rows", [2**20, 2**21])
+def test_deterministic_with_few_duplicates(rows):
+    index = torch.randint(rows, (2**22,), device="cuda")
+    assert_deterministic(_index_add, (normal(rows, 1), index, normal(2**22, 1)))
+
+
 def test_the_deterministic_check_catches_atomics():
     with pytest.raises(AssertionError, match="differs"):
         assert_deterministic(lambda out, *rest: [out.index_add(0, *rest)], _inputs(32))
 
 
 @each_operator
-def test_captured_in_a_graph(operator):
-    assert_capturable(operator, _inputs(8, torch.bfloat16), _inputs(8, torch.bfloat16))
+@pytest.mark.parametrize("width", [1, 8])
+def test_captured_in_a_graph(operator, width):
+    assert_capturable(operator, _inputs(width, torch.bfloat16), _inputs(width, torch.bfloat16))
 
 
 @pytest.mark.parametrize(("rows", "width"), [(2**32 + 5, 1), (2**22 + 1, 1024)])

@@ -1,158 +1,33 @@
-// The entries are sorted stably by destination, and the list is cut into pieces of a fixed length.
-// A thread sums each run of one piece, for a few columns. A run that lies inside the piece goes
-// straight into the output. The two that may cross its ends go into a shorter list, which is summed
-// in the same way. So every thread has the same work however skewed the index is, and each element
-// of the output has one writer.
+// The entries are sorted stably by destination, and then added in the order of that list. Single
+// numbers travel through the sort, which is cheaper than gathering them afterwards. If the output
+// is small enough, they need only its first pass: see accumulate/tables.cuh.
 #include "opferry/kernels/detail/accumulate.h"
 
 #include <cmath>
 #include <type_traits>
 
+#include "opferry/kernels/detail/accumulate/runs.cuh"
+#include "opferry/kernels/detail/accumulate/sorting.cuh"
+#include "opferry/kernels/detail/accumulate/tables.cuh"
 #include "opferry/kernels/detail/destinations.cuh"
-#include "opferry/kernels/detail/host.h"
-#include "opferry/kernels/detail/packed.cuh"
-#include "opferry/kernels/detail/sort.h"
 
 namespace opferry::kernels::detail {
 namespace {
 
-constexpr int64_t kRowsInPass = int64_t{1} << 31;
-constexpr int kLongestBatch = 8;  // Lists are padded to this, for vector loads.
-
-/// Fused by name, so that every instantiation rounds alike.
-template <typename Sum>
-__device__ Sum multiply_add(Sum a, Sum b, Sum c) {
-  if constexpr (std::is_floating_point_v<Sum>) {
-    return fma(a, b, c);
-  } else {
-    return static_cast<Sum>(uint64_t{a} * b + c);
-  }
-}
-
-/// A list of rows, in which equal keys are adjacent.
-struct List {
-  const uint32_t* keys;
-  const uint32_t* positions;  ///< Of each entry's row in `values`. Null if they are in order.
-  const void* values;
-  int64_t count;
-  int64_t row_stride;
-  int64_t slab_stride;
+struct Counts {
+  SortCounts sort;
+  uint32_t leaves_work[kMostSteps];
 };
 
-/// One step from a list to a shorter one.
-struct Step {
-  List list;
-  int piece_length;
-  int64_t pieces;
-  uint32_t* cut_keys;  ///< [pieces, 2]
-  void* cut_sums;      ///< [pieces, 2, columns]
-  void* out;
-  int64_t out_slab_stride;
-  int64_t width;
-  int64_t columns;  ///< outer * width
-  const unsigned long long* first_bad;
-};
-
-template <typename T, typename Value, int kColumns>
-__global__ void __launch_bounds__(kBlockSize, 3) sum_runs(Step step, Widened<T> alpha) {
-  using Sum = Widened<T>;
-  constexpr int kBatch = kColumns == 1 && sizeof(T) < 8 ? kLongestBatch : 4;
-  const List& list = step.list;
-  const int64_t piece = thread_in_grid() / (step.columns / kColumns);
-  if (piece >= step.pieces || *step.first_bad != ~0ULL) return;
-  const int64_t column = thread_in_grid() * kColumns - piece * step.columns;
-  const int64_t slab = column / step.width;
-  const int64_t within = column - slab * step.width;
-  const Value* values = static_cast<const Value*>(list.values) + slab * list.slab_stride + within;
-  T* out = static_cast<T*>(step.out) + slab * step.out_slab_stride + within;
-
-  // The keys of the runs that cross the piece's two ends.
-  const int64_t begin = piece * step.piece_length;
-  const int64_t end = min(begin + step.piece_length, list.count);
-  const auto crossing = [&](int64_t i) {
-    return i > 0 && i < list.count && list.keys[i - 1] == list.keys[i] ? list.keys[i] : kNoRow;
-  };
-  const uint32_t head = crossing(begin);
-  const uint32_t tail = crossing(end);
-  if (column == 0 && step.pieces > 1)
-    Pack<uint32_t, 2>{head, tail}.store(step.cut_keys + 2 * piece);
-  const auto cut_sum = [&](int side) {
-    return static_cast<Sum*>(step.cut_sums) + (2 * piece + side) * step.columns + column;
-  };
-
-  Pack<Sum, kColumns> nothing;
-  for (Sum& zero : nothing.elements) zero = static_cast<Sum>(-0.0);  // -0 + 0 would lose a sign.
-  if (head == tail && tail != kNoRow) nothing.store(cut_sum(1));
-
-  Pack<Sum, kColumns> sum = nothing;
-  for (int64_t first = begin; first < end; first += kBatch) {
-    // All loads of a batch are in flight before the first is used.
-    const auto listed = Pack<uint32_t, kBatch>::load(list.keys + first);
-    Pack<uint32_t, kBatch> positions;
-    uint32_t keys[kBatch + 1];
-#pragma unroll
-    for (int i = 0; i < kBatch; ++i) {
-      keys[i] = first + i < end ? listed[i] : kNoRow;
-      positions[i] = static_cast<uint32_t>(first + i);
-    }
-    keys[kBatch] = first + kBatch < end ? list.keys[first + kBatch] : kNoRow;
-    if (list.positions != nullptr) positions = Pack<uint32_t, kBatch>::load(list.positions + first);
-
-    Packed<Value, kColumns> terms[kBatch];
-    Packed<T, kColumns> totals[kBatch];
-#pragma unroll
-    for (int i = 0; i < kBatch; ++i) {
-      if (keys[i] == kNoRow) continue;
-      terms[i] = Packed<Value, kColumns>::load(values + positions[i] * list.row_stride);
-      if (keys[i] != keys[i + 1] && keys[i] != head && keys[i] != tail)
-        totals[i] = Packed<T, kColumns>::load(out + keys[i] * step.width);
-    }
-#pragma unroll
-    for (int i = 0; i < kBatch; ++i) {
-      if (keys[i] == kNoRow) continue;
-#pragma unroll
-      for (int c = 0; c < kColumns; ++c) sum[c] = multiply_add(alpha, terms[i][c], sum[c]);
-      if (keys[i] == keys[i + 1]) continue;
-      if (keys[i] == head || keys[i] == tail) {
-        sum.store(cut_sum(keys[i] == head ? 0 : 1));
-      } else {
-#pragma unroll
-        for (int c = 0; c < kColumns; ++c) sum[c] += totals[i][c];
-        Packed<T, kColumns>::rounded(sum).store(out + keys[i] * step.width);
-      }
-      sum = nothing;
-    }
-  }
-}
-
-/// Vectors change which thread sums a column, and never the order.
-template <typename T, typename Value>
-void launch_step(const Context& context, const Step& step, Widened<T> alpha) {
-  constexpr int kVector = std::is_integral_v<T> ? 1 : 16 / sizeof(T);
-  const bool in_vectors = step.width % kVector == 0 && are_aligned(16, step.out, step.list.values);
-  const auto kernel = in_vectors ? sum_runs<T, Value, kVector> : sum_runs<T, Value, 1>;
-  const int64_t threads = step.pieces * step.columns / (in_vectors ? kVector : 1);
-  kernel<<<blocks_for(threads), kBlockSize, 0, context.stream>>>(step, alpha);
-}
-
-/// `step` has the sorted list and the output. Its values are sums already if they were `carried`.
-template <typename T>
-void sum_list(const Context& context, Step step, bool carried, double factor) {
-  using Sum = Widened<T>;
-  auto alpha = std::is_integral_v<T> ? static_cast<Sum>(static_cast<int64_t>(factor))
-                                     : static_cast<Sum>(factor);
-  Scratch scratch(context);
-  for (bool of_sums = carried;; of_sums = true, alpha = 1) {
-    // Long pieces leave less for the next step; short ones keep a warp's reads close together.
-    step.piece_length = of_sums || step.columns < kWarpSize ? 32 : 64;
-    step.pieces = ceil_div(step.list.count, step.piece_length);
-    const int64_t cuts = step.pieces > 1 ? 2 * step.pieces : 0;
-    step.cut_keys = scratch.take<uint32_t>(round_up(cuts, kLongestBatch));
-    step.cut_sums = scratch.take<Sum>(cuts * step.columns);
-    (of_sums ? launch_step<T, Sum> : launch_step<T, T>)(context, step, alpha);
-    if (cuts == 0) return;
-    step.list = {step.cut_keys, nullptr, step.cut_sums, cuts, step.columns, step.width};
-  }
+/// One launch for what would be three calls of cudaMemsetAsync. A thread has one count of each
+/// pass.
+__global__ void reset_counts(Counts* counts, unsigned long long* first_bad) {
+  await_previous_kernel();
+  let_next_kernel_start();  // That reads the index before it needs the counts.
+  const int64_t i = thread_in_grid();
+  for (auto& of_pass : counts->sort.in_groups) of_pass[i] = 0;
+  if (i < kMostSteps) counts->leaves_work[i] = 0;
+  if (i == 0) *first_bad = ~0ULL;
 }
 
 /// The way that keeps no order, for rows of one number. The list is not sorted.
@@ -165,90 +40,104 @@ __global__ void add_atomically(const uint32_t* keys, const T* values, int64_t co
 }
 
 template <typename T>
-void add_list(const Context& context, const Step& step, double alpha) {
-  add_atomically<<<blocks_for(step.list.count), kBlockSize, 0, context.stream>>>(
-      step.list.keys, static_cast<const T*>(step.list.values), step.list.count,
-      static_cast<T>(alpha), static_cast<T*>(step.out), step.first_bad);
+void accumulate_as(const Context& context, const Accumulation& task,
+                   const std::function<void(const Destinations&)>& launch) {
+  using Sum = Widened<T>;
+  constexpr bool kFitsPayload = sizeof(Sum) == sizeof(Entry::payload);
+  const auto alpha = std::is_integral_v<T> ? static_cast<Sum>(static_cast<int64_t>(task.alpha))
+                                           : static_cast<Sum>(task.alpha);
+  const int64_t columns = task.outer * task.width;
+  const bool carries = kFitsPayload && columns == 1;
+  const int bits = task.rows > kRowsInRound ? 32 : bits_below(task.rows);
+  const bool in_tables = carries && bits <= kDigitBits + kMostTableBits;
+  const int unsorted_bits = in_tables ? std::max(bits - kDigitBits, kLeastTableBits) : 0;
+
+  Scratch scratch(context);
+  auto* first_bad = reinterpret_cast<unsigned long long*>(
+      task.first_bad != nullptr ? task.first_bad : scratch.take<int64_t>(1));
+  auto* counts = scratch.take<Counts>(1);
+  const int64_t room = round_up(task.count, kTileLength);
+  Entry* lists = scratch.take<Entry>(2 * room);
+  auto* keys = reinterpret_cast<uint32_t*>(lists + room);
+  const EntrySort sort(task.count, unsorted_bits, std::max(bits, unsorted_bits), &counts->sort);
+
+  for (int64_t first_row = 0; first_row == 0 || first_row < task.rows; first_row += kRowsInRound) {
+    launch_chained(context, reset_counts, {kMostGroups, kDigits}, counts, first_bad);
+    launch({sort.stripes(), sort.digit(0), keys, first_row, first_bad, task.reported_step,
+            task.first_bad == nullptr});
+    if (columns == 0) return;
+    T* out = static_cast<T*>(task.out) + first_row * task.width;
+
+    if constexpr (std::is_floating_point_v<T>) {
+      if (task.any_order && columns == 1) {
+        add_atomically<<<blocks_for(task.count), kBlockSize, 0, context.stream>>>(
+            keys, static_cast<const T*>(task.source), task.count, alpha, out, first_bad);
+        check_launch(task.operation);
+        continue;
+      }
+    }
+    const auto count = static_cast<uint32_t>(task.count);
+    const Unsorted unsorted = {keys, carries ? task.source : nullptr, task.dtype, count};
+    const Entry* sorted = sort.run(context, unsorted, lists, lists + room);
+    if constexpr (kFitsPayload) {
+      if (in_tables) {
+        const Buckets buckets = {sorted, count, counts->sort.starts, unsorted_bits, first_bad};
+        return sum_buckets(context, buckets, alpha, out, task.rows);
+      }
+    }
+    Step step = {};
+    step.list = {sorted, count, carries ? nullptr : task.source, task.width, count * task.width};
+    step.leaves_work = counts->leaves_work;
+    step.out = out;
+    step.out_slab_stride = task.rows * task.width;
+    step.width = task.width;
+    step.columns = columns;
+    step.first_bad = first_bad;
+    sum_sorted<T>(context, step, alpha);
+  }
 }
 
 /// Integers wrap around, so their sign does not matter.
-auto sum_list_for(Dtype dtype) {
+auto accumulate_for(Dtype dtype) {
   switch (dtype) {
     case Dtype::kBool:
-      return sum_list<bool>;
+      return accumulate_as<bool>;
     case Dtype::kUInt8:
     case Dtype::kInt8:
-      return sum_list<uint8_t>;
+      return accumulate_as<uint8_t>;
     case Dtype::kInt16:
-      return sum_list<uint16_t>;
+      return accumulate_as<uint16_t>;
     case Dtype::kInt32:
-      return sum_list<uint32_t>;
+      return accumulate_as<uint32_t>;
     case Dtype::kInt64:
-      return sum_list<uint64_t>;
+      return accumulate_as<uint64_t>;
     case Dtype::kFloat16:
-      return sum_list<__half>;
+      return accumulate_as<__half>;
     case Dtype::kBFloat16:
-      return sum_list<__nv_bfloat16>;
+      return accumulate_as<__nv_bfloat16>;
     case Dtype::kFloat32:
-      return sum_list<float>;
+      return accumulate_as<float>;
     case Dtype::kFloat64:
       break;
   }
-  return sum_list<double>;
+  return accumulate_as<double>;
 }
 
 }  // namespace
 
 void accumulate(const Context& context, const Accumulation& accumulation,
                 const std::function<void(const Destinations&)>& launch) {
-  const auto& [operation, out, source, dtype, outer, rows, count, width, alpha, report, any_order,
-               reported_step] = accumulation;
+  const auto& [operation, out, source, dtype, outer, rows, count, width, alpha, first_bad,
+               any_order, reported_step] = accumulation;
   require_sizes(operation, {outer, rows, width});
   require_sizes(operation, {outer, count, width});
   require_listable(operation, count, "indices");
   require(is_floating(dtype) || (alpha == std::trunc(alpha) && std::abs(alpha) <= 0x1p53),
           operation, ": alpha must be a whole number of at most 2^53 for ", name_of(dtype));
-  if (count == 0 && report == nullptr) return;
-
-  Scratch scratch(context);
-  auto* first_bad =
-      reinterpret_cast<unsigned long long*>(report != nullptr ? report : scratch.take<int64_t>(1));
-  check(cudaMemsetAsync(first_bad, 0xFF, sizeof(*first_bad), context.stream), operation);
-  if (count == 0) return;
-
-  const auto take_list = [&] {
-    return scratch.take<uint32_t>(round_up(accumulation.count, kLongestBatch));
-  };
-  Buffers<uint32_t> keys = {take_list(), take_list()};
-  Buffers<uint32_t> payloads = {take_list(), take_list()};
-  // Single numbers travel through the sort, which is cheaper than gathering them afterwards.
-  const int64_t columns = outer * width;
-  const bool sorts = !any_order || columns > 1 || dtype < Dtype::kFloat32;
-  const bool carries = sorts && columns == 1 && size_of(dtype) <= 4 &&
-                       (is_floating(dtype) || dtype == Dtype::kInt32);
-
-  for (int64_t first_row = 0; first_row == 0 || first_row < rows; first_row += kRowsInPass) {
-    launch({count, keys.current, payloads.current, first_row, first_row + kRowsInPass,
-            carries ? source : nullptr, dtype, first_bad, reported_step, report == nullptr});
-    check_launch(operation);
-    if (columns == 0) return;
-    if (sorts)
-      sort_pairs(context, keys, payloads, count, rows > kRowsInPass ? 32 : bits_below(rows));
-
-    Step step = {};
-    step.list = carries ? List{keys.current, nullptr, payloads.current, count, 1, 0}
-                        : List{keys.current, payloads.current, source, count, width, count * width};
-    step.out = static_cast<char*>(out) + first_row * width * size_of(dtype);
-    step.out_slab_stride = rows * width;
-    step.width = width;
-    step.columns = columns;
-    step.first_bad = first_bad;
-    if (sorts) {
-      sum_list_for(dtype)(context, step, carries, alpha);
-    } else {
-      (dtype == Dtype::kFloat32 ? add_list<float> : add_list<double>)(context, step, alpha);
-    }
-    check_launch(operation);
+  if (count > 0) {
+    accumulate_for(dtype)(context, accumulation, launch);
+  } else if (first_bad != nullptr) {
+    check(cudaMemsetAsync(first_bad, 0xFF, sizeof(*first_bad), context.stream), operation);
   }
 }
 

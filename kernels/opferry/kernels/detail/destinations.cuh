@@ -5,33 +5,49 @@
 #include <cstdio>
 
 #include "opferry/kernels/detail/accumulate.h"
-#include "opferry/kernels/detail/device.cuh"
+#include "opferry/kernels/detail/accumulate/digits.cuh"
+#include "opferry/kernels/detail/chain.cuh"
 
 namespace opferry::kernels::detail {
 
-constexpr uint32_t kNoRow = ~0U;
+/// Rows of the output. A negative one stands for an index that is out of range.
+using RowBatch = Pack<int64_t, kKeysInBatch>;
+constexpr int64_t kOutOfRange = -1;
 
-/// Where an operator's own kernel puts the destination of each of `count` entries.
+/// Keys are 32 bits wide, so a larger output takes one round for each such range of rows.
+constexpr int64_t kRowsInRound = int64_t{1} << 31;
+
+/// Where the key of each entry goes, and the counts for the sort's first pass.
 struct Destinations {
-  int64_t count;
+  Stripes stripes;
+  Digit digit;
   uint32_t* keys;
-  uint32_t* payloads;
-  /// Keys are 32 bits wide, so a larger output takes one pass for each such range of rows.
   int64_t first_row;
-  int64_t end_row;
-  /// If not null, a payload is this array's element as 32 bits. Else it is the entry's position.
-  const void* carried;
-  Dtype dtype;
   unsigned long long* first_bad;
   int64_t reported_step;
   bool asserts;
 
-  __device__ void set(int64_t entry, int64_t row, bool in_range) const {
-    if (!in_range) report(entry * reported_step);
-    const bool in_pass = in_range && row >= first_row && row < end_row;
-    keys[entry] = in_pass ? static_cast<uint32_t>(row - first_row) : kNoRow;
-    payloads[entry] = carried == nullptr ? static_cast<uint32_t>(entry) : widened(entry);
+  /// The body of an operator's kernel, which is chained and has `grid()`. `rows_of` maps an
+  /// EntryBatch to a RowBatch.
+  template <typename RowsOf>
+  __device__ void find(const RowsOf& rows_of) const {
+    uint32_t bad_entry = ~0U;
+    count_stripe(stripes, digit, [&](const EntryBatch& entries) {
+      const RowBatch rows = rows_of(entries);
+      EntryBatch found;
+#pragma unroll
+      for (int i = 0; i < kKeysInBatch; ++i) {
+        if (rows[i] < 0) bad_entry = min(bad_entry, entries[i]);
+        const bool in_round = rows[i] >= first_row && rows[i] < first_row + kRowsInRound;
+        found[i] = in_round ? static_cast<uint32_t>(rows[i] - first_row) : kNoRow;
+        keys[entries[i]] = found[i];
+      }
+      return found;
+    });
+    if (bad_entry != ~0U) report(bad_entry * reported_step);
   }
+
+  Grid grid() const { return {stripes.count, kStripeThreads}; }
 
  private:
   __device__ void report(int64_t position) const {
@@ -40,16 +56,6 @@ struct Destinations {
     printf("opferry: the index at position %lld is out of range\n",
            static_cast<long long>(position));
     __trap();
-  }
-
-  __device__ uint32_t widened(int64_t entry) const {
-    if (dtype != Dtype::kFloat16 && dtype != Dtype::kBFloat16)
-      return static_cast<const uint32_t*>(carried)[entry];
-    const uint16_t bits = static_cast<const uint16_t*>(carried)[entry];
-    if (dtype == Dtype::kBFloat16) return uint32_t{bits} << 16U;
-    float value = 0;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
-    return __float_as_uint(value);
   }
 };
 

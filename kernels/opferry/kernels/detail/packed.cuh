@@ -15,6 +15,16 @@ namespace opferry::kernels::detail {
 template <typename T>
 using Widened = std::conditional_t<std::is_arithmetic_v<T>, T, float>;
 
+/// Fused by name, so that every instantiation rounds alike.
+template <typename Sum>
+__device__ Sum multiply_add(Sum a, Sum b, Sum c) {
+  if constexpr (std::is_floating_point_v<Sum>) {
+    return fma(a, b, c);
+  } else {
+    return static_cast<Sum>(uint64_t{a} * b + c);
+  }
+}
+
 /// 16-bit floats stay in pairs until they are used. Taking them apart sooner would double their
 /// registers, and make the thread wait for each load at once.
 template <typename T, int kSize>
@@ -27,6 +37,14 @@ class Packed {
  public:
   __device__ static Packed load(const T* address) {
     return {Words::load(reinterpret_cast<const Word*>(address))};
+  }
+  /// For what is not read again, and should not drive other data out of the caches.
+  __device__ static Packed load_once(const T* address) {
+    if constexpr (sizeof(Words) == sizeof(uint4)) {
+      return as<Packed>(__ldcs(reinterpret_cast<const uint4*>(address)));
+    } else {
+      return load(address);
+    }
   }
   __device__ void store(T* address) const { words.store(reinterpret_cast<Word*>(address)); }
 
