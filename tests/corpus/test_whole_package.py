@@ -20,9 +20,8 @@ def test_it_builds_with_its_cuda_and_matches_the_original(tmp_path):
 
     ((module, (sources,)),) = usage.libraries.items()
     (source / "whole.cpp").write_text(including(sources))
-    built = build_module(
-        torch_framework(), module, [source / "whole.cpp"], tmp_path, flags=usage.flags
-    )
+    flags = [*usage.flags, "-DNDEBUG"]  # As setuptools passes it.
+    built = build_module(torch_framework(), module, [source / "whole.cpp"], tmp_path, flags=flags)
     original = lay_out_original(usage, source, {module: built}, tmp_path / "torch-site")
     results = compare(usage, original, site, tmp_path)
     assert [f"{case}: {difference}" for case, difference in results if difference] == []
