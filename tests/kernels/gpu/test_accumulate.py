@@ -67,6 +67,10 @@ def test_blocks_sort_several_tiles(dtype):
     assert_exact(70_000, skewed(70_000, 1_300_003), 1, dtype)
 
 
+def test_a_large_list_of_wide_rows():
+    assert_exact(70_000, skewed(70_000, 2**19 + 77), 32)
+
+
 @pytest.mark.parametrize("width", [2, 64])
 def test_runs_of_every_length_start_and_end_anywhere(width):
     lengths = torch.cat([torch.randperm(200), torch.randperm(200), torch.tensor([4096, 9001, 1])])

@@ -50,7 +50,7 @@ void accumulate_as(const Context& context, const Accumulation& task,
   const bool carries = kFitsPayload && columns == 1;
   const int bits = task.rows > kRowsInRound ? 32 : bits_below(task.rows);
   const bool in_tables = carries && bits <= kDigitBits + kMostTableBits;
-  const int unsorted_bits = in_tables ? std::max(bits - kDigitBits, kLeastTableBits) : 0;
+  const int unsorted_bits = in_tables ? std::max(bits - kDigitBits, 0) : 0;
 
   Scratch scratch(context);
   auto* first_bad = reinterpret_cast<unsigned long long*>(
@@ -59,7 +59,7 @@ void accumulate_as(const Context& context, const Accumulation& task,
   const int64_t room = round_up(task.count, kTileLength);
   Entry* lists = scratch.take<Entry>(2 * room);
   auto* keys = reinterpret_cast<uint32_t*>(lists + room);
-  const EntrySort sort(task.count, unsorted_bits, std::max(bits, unsorted_bits), &counts->sort);
+  const EntrySort sort(task.count, unsorted_bits, bits, &counts->sort);
 
   for (int64_t first_row = 0; first_row == 0 || first_row < task.rows; first_row += kRowsInRound) {
     launch_chained(context, reset_counts, {kMostGroups, kDigits}, counts, first_bad);

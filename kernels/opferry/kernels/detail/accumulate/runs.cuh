@@ -14,7 +14,8 @@
 namespace opferry::kernels::detail {
 
 constexpr int kRunThreads = 64;
-constexpr int kRunBatch = 4;   // Lists are padded to this, for vector loads.
+constexpr int kRunBatch = 4;  // Lists are padded to this, for vector loads.
+constexpr uint32_t kPieceLength = 32;
 constexpr int kMostSteps = 7;  // For 2^31 entries.
 
 /// A list of rows, in which equal keys are adjacent.
@@ -61,7 +62,12 @@ __global__ void __launch_bounds__(kRunThreads, 16) sum_runs(Step step, Widened<T
   const uint32_t previous = key_at(begin - 1);
   const uint32_t last = key_at(end - 1);
   const bool fills_next = key_at(end + step.piece_length - 1) == last;
-  if (*step.first_bad != ~0ULL) return;
+  // Neighbours bring the piece's entries into L1 together, or each batch would wait for L2. A
+  // prefetch does not do that, and a load must be used: hence the test for an impossible key.
+  const uint32_t ahead = kColumns == 1 ? 0
+                                       : key_at(begin + threadIdx.x % 16 * kRunBatch) &
+                                             key_at(end + threadIdx.x % 4 * kRunBatch);
+  if (*step.first_bad != ~0ULL || ahead == kNoRow - 1) return;
   // A run that only reaches into a piece is finished by the piece before.
   const uint32_t skipped = previous == last ? kNoRow : previous;
   const uint32_t limit = min(fills_next ? end : end + step.piece_length, list.count);
@@ -127,13 +133,19 @@ void launch_step(const Context& context, const Step& step, Widened<T> alpha) {
   launch_chained(context, kernel, {dim3(ceil_div(threads, kRunThreads)), kRunThreads}, step, alpha);
 }
 
+/// Long pieces waste less at their ends. Short ones give more threads, and keep a warp's accesses
+/// close together where nearly every entry has a row of its own.
+inline uint32_t first_piece_length(const Step& step) {
+  if (step.columns == 1 && step.out_slab_stride > step.list.count / 4) return kPieceLength / 2;
+  return step.columns >= kWarpSize && step.list.count >= 1 << 19 ? 2 * kPieceLength : kPieceLength;
+}
+
 /// `step` has the sorted list, the output, and kMostSteps zeros at `leaves_work`.
 template <typename T>
 void sum_sorted(const Context& context, Step step, Widened<T> alpha) {
   using Sum = Widened<T>;
   Scratch scratch(context);
-  // Long pieces waste less at their ends; short ones give more threads, and closer reads.
-  step.piece_length = step.columns >= kWarpSize && step.list.count >= 1 << 19 ? 64 : 32;
+  step.piece_length = first_piece_length(step);
   for (bool of_sums = step.list.values == nullptr;; of_sums = true, alpha = 1) {
     step.pieces = ceil_div(step.list.count, step.piece_length);
     const uint32_t cuts = step.list.count >= 2 * step.piece_length ? step.pieces : 0;
@@ -143,7 +155,7 @@ void sum_sorted(const Context& context, Step step, Widened<T> alpha) {
     if (cuts == 0) return;
     step.list = {step.cut_entries, cuts, step.cut_sums, step.columns, step.width};
     step.has_work = step.leaves_work++;
-    step.piece_length = 32;
+    step.piece_length = kPieceLength;
   }
 }
 

@@ -6,6 +6,7 @@
 // added in order too.
 #pragma once
 
+#include <algorithm>
 #include <type_traits>
 
 #include "opferry/kernels/detail/accumulate/sorting.cuh"
@@ -13,7 +14,6 @@
 
 namespace opferry::kernels::detail {
 
-constexpr int kLeastTableBits = 2;  // Tables are read in vectors.
 constexpr int kMostTableBits = 12;
 constexpr int kTableBatch = 8;
 constexpr int kTableWarps = 3;  // Their tables fill the 48 KiB that a block has without asking.
@@ -137,42 +137,25 @@ __global__ void __launch_bounds__(kTableThreads, 4)
   }
 }
 
-/// A thread adds the parts of a few neighbouring rows to the output.
+/// A thread adds the parts of one row to the output.
 template <typename T, typename Sum = Widened<T>>
 __global__ void add_parts(Buckets buckets, const Sum* part_sums, T* out, uint32_t rows) {
-  constexpr int kRows = 1 << kLeastTableBits;
   // One row may have thousands of parts, which would cost a float its accuracy.
   using Total = std::conditional_t<std::is_integral_v<T>, T, double>;
   await_previous_kernel();
-  const uint32_t row = thread_in_grid() * kRows;
+  const uint32_t row = thread_in_grid();
   if (row >= rows) return;
   const uint32_t bucket = row >> buckets.table_bits;
   const uint32_t begin = buckets.starts[bucket];
   const uint32_t end = buckets.end(bucket);
-  Total totals[kRows];
-#pragma unroll
-  for (int i = 0; i < kRows; ++i) totals[i] = Sum(out[min(row + i, rows - 1)]);
+  Total total = Sum(out[row]);
   if (begin == end || *buckets.first_bad != ~0ULL) return;
   part_sums += row - (bucket << buckets.table_bits);
-  const uint32_t last = buckets.part_at(bucket, end - 1);
-  for (uint32_t first = buckets.part_at(bucket, begin); first <= last; first += kTableBatch) {
-    Pack<Sum, kRows> sums[kTableBatch];
-#pragma unroll
-    for (int p = 0; p < kTableBatch; ++p) {
-      const size_t part = min(first + p, last);
-      sums[p] = Pack<Sum, kRows>::load(part_sums + (part << buckets.table_bits));
-    }
-#pragma unroll
-    for (int p = 0; p < kTableBatch; ++p) {
-      if (first + p > last) break;
-#pragma unroll
-      for (int i = 0; i < kRows; ++i) totals[i] += sums[p][i];
-    }
-  }
-#pragma unroll
-  for (int i = 0; i < kRows; ++i) {
-    if (row + i < rows) out[row + i] = T(static_cast<Sum>(totals[i]));
-  }
+  const size_t last = buckets.part_at(bucket, end - 1);
+#pragma unroll 8
+  for (size_t part = buckets.part_at(bucket, begin); part <= last; ++part)
+    total += part_sums[part << buckets.table_bits];
+  out[row] = T(static_cast<Sum>(total));
 }
 
 template <typename T>
@@ -184,7 +167,7 @@ void sum_buckets(const Context& context, Buckets buckets, Widened<T> alpha, T* o
   launch_chained(context, sum_parts<Sum>,
                  {parts, kTableThreads, kTableWarps * sizeof(Sum) << buckets.table_bits}, buckets,
                  alpha, part_sums);
-  const unsigned blocks = blocks_for((rows >> kLeastTableBits) + 1);
+  const unsigned blocks = blocks_for(std::max<int64_t>(rows, 1));
   launch_chained(context, add_parts<T>, {blocks, kBlockSize}, buckets, part_sums, out, rows);
 }
 
