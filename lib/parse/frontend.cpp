@@ -2,7 +2,11 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Regex.h>
+
+#include <limits>
 
 #include "lib/parse/overlay.h"
 #include "lib/report/codes.h"
@@ -18,6 +22,18 @@ namespace {
 constexpr const char* kRuntimeMount = "/opferry/runtime/";
 constexpr const char* kStandInMount = "/opferry/stand-ins/";
 constexpr const char* kDialect = "nvcc_dialect.h";
+
+/// The limit that a build raises for g++ or nvcc, with room for what only Clang counts.
+std::optional<std::string> template_depth_flag(const CompilerFlags& flags) {
+  static const llvm::Regex kDepth("-ftemplate-depth[-= ]([0-9]+)");
+  constexpr unsigned kClangsOwn = 1024;
+  const std::string words = llvm::join(flags.others, " ");
+  llvm::SmallVector<llvm::StringRef> groups;
+  std::uint16_t depth = 0;
+  if (!kDepth.match(words, &groups)) return std::nullopt;
+  if (groups[1].getAsInteger(10, depth)) depth = std::numeric_limits<std::uint16_t>::max();
+  return fmt::format("-ftemplate-depth={}", kClangsOwn + depth);
+}
 
 }  // namespace
 
@@ -45,9 +61,10 @@ Invocation Frontend::invocation(const Project& project, const Configuration& con
     }
   }
   for (const std::string& macro : target_.defines) command.push_back("-D" + macro);
-  llvm::append_range(
-      command,
-      project.build().flags_for(file.location, file.is_cuda(), configuration.variant).preprocessor);
+  const CompilerFlags flags =
+      project.build().flags_for(file.location, file.is_cuda(), configuration.variant);
+  llvm::append_range(command, flags.preprocessor);
+  if (const auto depth = template_depth_flag(flags)) command.push_back(*depth);
   llvm::append_range(command, forced_macro_flags(configuration.forced));
   // Guesses come last, so that a project's "math.h" does not hide the system's.
   for (const fs::path& folder : project.include_dirs_of(file.id))

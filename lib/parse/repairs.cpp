@@ -26,6 +26,32 @@ class Repairer {
       replace_specifier(function, "constexpr", *macro);
   }
 
+  /// A macro may say `__device__` only under `__CUDA_ARCH__`, since nvcc does not look into kernels
+  /// on its host pass. Clang does, so the definition in use is renamed and stands behind another.
+  void put_macros_on_both_sides(const ParseResult& result) {
+    for (const FileId file : result.entered) {
+      const SourceText& text = project_[file].text;
+      const std::vector<MacroDefinition>& macros = project_[file].directives.macros;
+      const auto says_device = [&](const MacroDefinition& macro) {
+        return text[macro.body].find("__device__") != std::string_view::npos;
+      };
+      for (const MacroDefinition& used : macros) {
+        const auto is_for_device = [&](const MacroDefinition& other) {
+          return says_device(other) && text[other.name] == text[used.name];
+        };
+        if (used.parameters || says_device(used) ||
+            !result.expanded_macros.contains({file, used.name.begin}) ||
+            llvm::none_of(macros, is_for_device)) {
+          continue;
+        }
+        const std::string renamed = std::string(text[used.name]).replace(0, 1, "$");
+        invocation_.command.push_back(
+            fmt::format("-D{}=__host__ __device__ {}", text[used.name], renamed));
+        overwrite(file, used.name, renamed);
+      }
+    }
+  }
+
   /// nvcc reads `Box<N>::fill<M>(p)` once it knows N, and so needs no `template` before `fill`.
   /// There is no room for that word, so a macro of the name's length supplies both.
   void mark_templates(FileId file, Span span, std::set<std::string_view>& other_words) {
@@ -41,7 +67,7 @@ class Repairer {
         continue;
       }
       if (const std::optional<std::string> macro = macro_for(name, "template"))
-        overwrite(file, tokens[i], *macro);
+        overwrite(file, tokens[i].span, *macro);
     }
   }
 
@@ -68,7 +94,7 @@ class Repairer {
     const SourceText& text = project_[function.file].text;
     for (const Token& token : llvm::reverse(text.tokens({0, function.offset}))) {
       if (text[token] == ";" || text[token] == "}") return;
-      if (text[token] == specifier) return overwrite(function.file, token, word);
+      if (text[token] == specifier) return overwrite(function.file, token.span, word);
     }
   }
 
@@ -88,13 +114,13 @@ class Repairer {
     return std::nullopt;
   }
 
-  void overwrite(FileId file, const Token& token, const std::string& word) {
+  void overwrite(FileId file, Span span, const std::string& word) {
     const auto text = invocation_.remapped.find(project_[file].location);
     if (text == invocation_.remapped.end() ||
-        text->second.compare(token.span.begin, word.size(), word) == 0) {
+        text->second.compare(span.begin, word.size(), word) == 0) {
       return;
     }
-    text->second.replace(token.span.begin, word.size(), word);
+    text->second.replace(span.begin, word.size(), word);
     has_changed_ = true;
   }
 
@@ -123,6 +149,7 @@ bool repair_for_clang(const Project& project, const Attempt& attempt, Invocation
   Repairer repairer(project, attempt, invocation);
   for (const Position name : attempt.clues.late_statics) repairer.drop_static(name);
   for (const Position name : attempt.clues.wrong_side) repairer.put_on_both_sides(name);
+  if (!attempt.clues.wrong_side.empty()) repairer.put_macros_on_both_sides(result);
 
   std::set<std::string_view> words;
   for (const ParseProblem& problem : result.problems) {

@@ -57,6 +57,17 @@ def test_the_build_is_not_run(converted, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.parametrize("flags", [["-ftemplate-depth=1500"], ["--ftemplate-depth", "1500"]])
+def test_templates_nest_as_deep_as_the_build_allows(converted, flags):
+    text = """template <int N> long down(const at::Tensor& x) { return down<N - 1>(x); }
+template <> long down<0>(const at::Tensor& x) { return x.size(3); }
+long start(at::Tensor x) { return down<1100>(x); }
+"""
+    script = SETUP.format(f'CUDAExtension("m", ["a.cu"], extra_compile_args={{"nvcc": {flags}}})')
+    result = converted({"a.cu": SOURCE + text, "setup.py": script})
+    assert "opferry::size(x, 3)" in (result.output / "a.cu").read_text()
+
+
 def test_undefining_pytorchs_switches_of_half_takes_effect(project, tmp_path):
     text = SOURCE + "#include <cuda_fp16.h>\n__device__ float g(__half h) { return (float)h; }\n"
     flag = "-U__CUDA_NO_HALF_CONVERSIONS__"

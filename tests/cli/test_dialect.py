@@ -35,6 +35,26 @@ void (*pointer)(at::Tensor) = launch;
     assert "<<<twice(opferry::size(x, 0)), 1, 0, opferry::current_stream()>>>" in output
 
 
+def test_a_macro_that_says_device_only_on_the_device_pass(converted):
+    header = """#ifdef __CUDA_ARCH__
+#define ANYWHERE __host__ __device__
+#else
+#define ANYWHERE
+#endif
+#define SMALL ANYWHERE inline
+ANYWHERE float half_of(float a);
+ANYWHERE float half_of(float a) { return a / 2; }
+SMALL double half_of(double a) { return a / 2; }
+"""
+    text = """#include "maths.h"
+__global__ void kernel(at::Half* out) { *out = half_of(1.0F) + half_of(1.0); }
+float on_host(at::Tensor x) { return half_of(x.item<float>()); }
+"""
+    result = converted({"a.cu": SOURCE + text, "maths.h": header})
+    assert "half_of(opferry::item<float>(x))" in text_of(result, "a.cu")
+    assert text_of(result, "maths.h") == header
+
+
 def test_a_branch_may_start_with_another(converted):
     text = """#ifdef OUTER
 #ifdef FIRST
