@@ -76,6 +76,40 @@ std::string listed(const std::vector<fs::path>& folders, const char* separator) 
   return llvm::join(llvm::map_to_vector(folders, shell_word), separator);
 }
 
+/// pybind11 comes with PyTorch and with the target, so a project's own copy is never missed.
+std::vector<fs::path> submodules_that_may_be_missed(const Project& project) {
+  std::vector<fs::path> missing = project.third_party().missing_submodules();
+  std::erase_if(missing, [](const fs::path& folder) { return folder.filename() == "pybind11"; });
+  return missing;
+}
+
+/// Headers that no source includes and that do not name PyTorch were only parsed on a guess.
+bool is_of_no_concern(const Project& project, const Lack& lack) {
+  return llvm::all_of(lack.files, [&](FileId id) {
+    const SourceFile& file = project[id];
+    return file.is_header() && !names_torch(file.text, file.directives);
+  });
+}
+
+/// A source that the build passes over is most often for another vendor's device.
+std::string advice_on(const Project& project, const Lack& lack) {
+  const Build& build = project.build();
+  const bool is_build_known =
+      !build.targets().empty() && llvm::all_of(build.targets(), [](const Build::Target& target) {
+        return target.declared.are_sources_known;
+      });
+  std::vector<std::string> flags;
+  bool is_compiled = !is_build_known;
+  for (const FileId id : lack.files) {
+    is_compiled |= build.compiles(real_path(project[id].location));
+    if (!project[id].is_header()) flags.push_back("-e " + shell_word(project[id].path));
+  }
+  constexpr const char* kSupply = "install the library, or name its folder after '--' with -I";
+  if (is_compiled || flags.empty()) return kSupply;
+  return fmt::format("the build does not compile this for CUDA, so leave it out with `{}`; else {}",
+                     fmt::join(flags, " "), kSupply);
+}
+
 /// All that is lacking as one problem, if the project itself has a hole that explains it.
 std::optional<ParseProblem> blame_empty_folders(const Project& project,
                                                 const std::map<fs::path, Lack>& by_library) {
@@ -91,7 +125,7 @@ std::optional<ParseProblem> blame_empty_folders(const Project& project,
            llvm::any_of(absent, [&](const fs::path& each) { return is_within(each, submodule); });
   };
   ParseProblem& problem = all.first;
-  const std::vector<fs::path> submodules = project.third_party().missing_submodules();
+  const std::vector<fs::path> submodules = submodules_that_may_be_missed(project);
   if (const auto names = suspects(submodules, is_needed); !names.empty()) {
     std::set<fs::path> asked;
     for (const fs::path& name : names)
@@ -172,12 +206,16 @@ std::set<FileId> gather_missing_headers(const Project& project, const Explorer& 
                                codes::kInactiveBranch},
                               problem.code);
   });
+  std::erase_if(by_library,
+                [&](const auto& each) { return is_of_no_concern(project, each.second); });
+  if (by_library.empty()) return affected;
   if (std::optional<ParseProblem> problem = blame_empty_folders(project, by_library)) {
     problems.push_back(std::move(*problem));
     return affected;
   }
   for (Lack& lack : llvm::make_second_range(by_library)) {
     lack.first.message = lack.consequence();
+    lack.first.hint = advice_on(project, lack);
     if (is_generated(project, lack.first.missing_header))
       lack.first.hint = "the build generates it: configure the project once, and pass -p BUILD_DIR";
     problems.push_back(std::move(lack.first));

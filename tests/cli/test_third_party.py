@@ -126,3 +126,22 @@ def test_a_vendored_header_with_only_pytorchs_macros_is_converted(converted):
         "third_party/util/checks.h": "#define DENSE(x) TORCH_CHECK(x.is_contiguous())\n",
     }
     assert "OPFERRY_CHECK" in (converted(files).output / "third_party/util/checks.h").read_text()
+
+
+def test_a_submodule_of_pybind11_is_not_blamed_for_another_library(converted):
+    files = {**BROKEN, ".gitmodules": '[submodule "a"]\n\tpath = pybind11\n'}
+    for finding in converted(files, status=1).findings("unanalysed"):
+        assert "submodule" not in finding["message"] + finding["hint"]
+
+
+def test_a_source_that_the_build_passes_over_gets_the_flag_that_excludes_it(converted):
+    build = "project(m CXX)\nadd_library(m a.cpp)\n"
+    files = {"a.cpp": USER + SOURCE, "on npu.cpp": "#include <npu/api.h>\n" + SOURCE}
+    built, other = converted({**files, "CMakeLists.txt": build}, status=1).findings("unanalysed")
+    assert "-e " not in built["hint"]
+    assert "`-e 'on npu.cpp'`" in other["hint"]
+
+
+def test_a_stray_header_without_pytorch_may_lack_its_includes(converted):
+    result = converted({"a.cpp": SOURCE, "patch/rows.h": '#include "../gone.h"\n' + ROWS})
+    assert not result.findings("unanalysed", "unsupported")
