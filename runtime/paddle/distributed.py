@@ -67,13 +67,14 @@ class DistributedDataParallel(paddle.nn.Layer):  # type: ignore[misc]
     ) -> None:
         super().__init__()
         self.module = module
-        # Not a sublayer, or each parameter would have two names.
-        vars(self)["_parallel"] = paddle.DataParallel(
+        parallel = paddle.DataParallel(
             module,
             comm_buffer_size=bucket_cap_mb or 25,
             find_unused_parameters=find_unused_parameters or static_graph,
             group=process_group,
         )
+        # Not a sublayer, or each parameter would have two names.
+        object.__setattr__(self, "_parallel", parallel)
 
     def forward(self, *args: Any, **kwargs: Any) -> Any:
         return self._parallel(*args, **kwargs)

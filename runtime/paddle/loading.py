@@ -81,4 +81,4 @@ class DistributedSampler(paddle.io.Sampler):  # type: ignore[misc]
         if self.shuffle:
             np.random.default_rng(self.seed + self.epoch).shuffle(order)
         evened = np.resize(order, self.num_samples * self.num_replicas)
-        return iter(evened[self.rank :: self.num_replicas].tolist())
+        return map(int, evened[self.rank :: self.num_replicas])
