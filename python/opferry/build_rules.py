@@ -123,6 +123,7 @@ _ARCHITECTURES = Rule(
     ),
     f"{FRAMEWORK_MODULE}.cuda_architectures",
 )
+_ARCHITECTURE_FLAGS = Rule(_ARCHITECTURES.outcome, f"{FRAMEWORK_MODULE}.cuda_architecture_flags")
 _FOLDER = Rule(
     unsupported(
         "this leads to PyTorch's own headers and libraries, which the build no longer has",
@@ -176,8 +177,13 @@ RULES = {
     **{f"{TORCH_BUILD_MODULE}.{name}": _to(f"{BUILD_MODULE}.{name}") for name in _BUILD_MEMBERS},
     **{api: _to(f"{FRAMEWORK_MODULE}.{name}") for api, name in _PROBES.items()},
     **dict.fromkeys(_OTHER_DEVICE_PROBES, _to(f"{FRAMEWORK_MODULE}.other_device_is_available")),
+    **{
+        f"torch.xpu.{name}": _to(f"{FRAMEWORK_MODULE}.describe_other_device")
+        for name in ("current_device", "get_device_capability", "get_device_name")
+    },
     "torch.__version__": _VERSION,
     "torch.version.__version__": _VERSION,
+    "torch._C._cuda_getArchFlags": _ARCHITECTURE_FLAGS,
     "torch.cuda.get_arch_list": _ARCHITECTURES,
     "torch.cuda.get_device_properties": _PROPERTIES,
     **{f"{module}.{name}": rule for rule, module, names in _REFUSALS for name in names},

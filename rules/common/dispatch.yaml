@@ -275,6 +275,15 @@ rules:
         AT_DISPATCH_ALL_TYPES_AND_COMPLEX_AND4(at::kHalf, at::kBFloat16, at::kBool, at::kUInt16,
                                                at::kUInt16, "f", [] { return sizeof(scalar_t); })
 
+  # Projects that write a dispatch macro of their own start from PyTorch's, which calls this.
+  - id: dispatch.scalar_type
+    function: detail::scalar_type
+    params: [type]
+    to: static_cast<opferry::DataType>($type)
+    include: opferry/tensor.h
+    examples:
+      - "::detail::scalar_type(xd.scalar_type())"
+
   - id: dispatch.other
     macro: [AT_DISPATCH_*, AT_FORALL_*]
     unsupported: the runtime has no dispatch macro for this set of dtypes

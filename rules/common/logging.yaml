@@ -62,10 +62,11 @@ rules:
   # PyTorch only counts these, and only if the application has asked it to.
   - id: log.api_usage
     macro: C10_LOG_API_USAGE_ONCE
-    params: [event]
-    to: static_cast<void>($event)
+    to: OPFERRY_LOG_API_USAGE_ONCE
+    include: opferry/logging.h
     examples:
       - '{ C10_LOG_API_USAGE_ONCE("package.operator"); return 1; }'
+      - '{ C10_LOG_API_USAGE_ONCE("no semicolon") static int n = 2; return n; }'
 
   - id: print.enums
     operator: [at::MemoryFormat::operator<<, at::Layout::operator<<]

@@ -113,6 +113,13 @@ rules:
       - xt.clone(at::MemoryFormat::Preserve)
       - image.unsqueeze(2).contiguous(torch::MemoryFormat::ChannelsLast3d)
 
+  - id: options.legacy_contiguous
+    macro: LEGACY_CONTIGUOUS_MEMORY_FORMAT
+    to: opferry::MemoryFormat::Contiguous
+    include: opferry/tensor.h
+    examples:
+      - at::zeros_like(xt, LEGACY_CONTIGUOUS_MEMORY_FORMAT)
+
   - id: options.strided
     constant: [at::kStrided, at::Layout::Strided]
     to: opferry::kStrided

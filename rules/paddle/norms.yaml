@@ -39,6 +39,15 @@ rules:
       - at::linalg_norm(x, 3)
       - at::linalg_norm(cube, 1)
 
+  - id: maths.frobenius_norm
+    function: at::frobenius_norm
+    to: opferry::$name($args)
+    include: opferry/ops/norms.h
+    examples:
+      - at::frobenius_norm(x, 1)
+      - torch::frobenius_norm(cube, {2, 0}, true)
+      - at::frobenius_norm(cube, {0, 1, 2})
+
   - id: maths.dist
     function: [at::dist, at::nansum]
     method: [at::Tensor::dist, at::Tensor::nansum]

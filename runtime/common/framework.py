@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from . import _target, _toolkit
 
@@ -131,6 +131,10 @@ def cuda_architectures() -> list[str]:
     return [f"sm_{major}{minor}" for major, minor in capabilities]
 
 
+def cuda_architecture_flags() -> str:
+    return " ".join(cuda_architectures())
+
+
 def cudnn_version() -> int | None:
     """That of the headers that a CUDAExtension is compiled with."""
     if _TOOLKIT is None or not cuda_is_built():
@@ -166,6 +170,10 @@ def mkl_is_available() -> bool:
 
 def other_device_is_available() -> bool:
     return False
+
+
+def describe_other_device(device: object = None) -> NoReturn:
+    raise RuntimeError("there is no such device: only CPU and CUDA extensions are converted")
 
 
 mps_is_available = other_device_is_available

@@ -9,7 +9,7 @@ import paddle
 from paddle import Tensor
 
 from . import devices, tensors
-from ._operands import COMPLEXES, Operation, cast, dtype_of
+from ._operands import COMPLEXES, HALVES, Operation, cast, dtype_of
 
 
 def _place(device: Any) -> Any:
@@ -28,10 +28,32 @@ def _placed(name: str) -> Operation:
     return factory
 
 
+def _widened(name: str, for_integers: paddle.dtype) -> Operation:
+    """Paddle's has no kernel for the narrow dtypes, so those are made in a wider one and cast."""
+    placed = _placed(name)
+    wider = {
+        **dict.fromkeys((paddle.uint8, paddle.int8, paddle.int16), for_integers),
+        **dict.fromkeys(HALVES, paddle.float32),
+    }
+    if name == "eye":
+        wider[paddle.bool] = for_integers
+
+    def factory(*args: Any, dtype: Any = None, requires_grad: bool = False, **named: Any) -> Tensor:
+        if dtype in wider and named.get("out") is None:
+            wide = placed(*args, dtype=wider[dtype], **named)
+            return cast(wide, dtype).requires_grad_(requires_grad)
+        if dtype is not None:
+            named["dtype"] = dtype
+        return placed(*args, requires_grad=requires_grad, **named)
+
+    factory.__name__ = factory.__qualname__ = name
+    return factory
+
+
 tensor, as_tensor = map(_placed, ("tensor", "as_tensor"))
-zeros, ones, empty, eye = map(_placed, ("zeros", "ones", "empty", "eye"))
-arange, _real_linspace = map(_placed, ("arange", "linspace"))
-rand, randn, randperm = map(_placed, ("rand", "randn", "randperm"))
+zeros, ones, empty, rand, randn = map(_placed, ("zeros", "ones", "empty", "rand", "randn"))
+arange, eye, randperm = (_widened(name, paddle.int64) for name in ("arange", "eye", "randperm"))
+_real_linspace = _widened("linspace", paddle.float64)
 
 
 def linspace(start: Any, end: Any, steps: int, *, dtype: Any = None, **options: Any) -> Tensor:

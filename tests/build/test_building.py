@@ -311,12 +311,18 @@ def test_force_cuda_answers_as_a_machine_with_a_gpu(make_project):
 first = torch.cuda.get_device_properties(torch.cuda.current_device())
 print(torch.has_cuda, torch.version.cuda, torch.cuda.device_count(), first.major, first.minor)
 print(torch.cuda.get_arch_list(), torch._C._parallel_info())
+print("flags:", torch._C._cuda_getArchFlags())
+try:
+    torch.xpu.get_device_name(0)
+except RuntimeError as error:
+    print(error)
 """
     project = make_project(script)
     nvcc = cuda_home() / "bin" / "nvcc"
     release = run([nvcc, "--version"]).stdout.partition("release ")[2].partition(",")[0]
     output = run_setup(project, FORCE_CUDA="1", TORCH_CUDA_ARCH_LIST="9.0a;8.6+PTX;9.0")
     assert f"True {release} 2 9 0\n['sm_86', 'sm_90'] ATen parallel backend: OpenMP" in output
+    assert "flags: sm_86 sm_90\nthere is no such device" in output
     assert f"True {release} 1 7 5\n" in run_setup(project, FORCE_CUDA="1", TORCH_CUDA_ARCH_LIST="")
     assert "set FORCE_CUDA=1" in run_setup(project, status=1, FORCE_CUDA="0")
 

@@ -66,3 +66,8 @@ struct Discard {
 #define OPFERRY_ABORT_UNLESS(condition) \
   OPFERRY_LOG_IF(FATAL, !(condition)) << "Check failed: " #condition " "
 // NOLINTEND(bugprone-macro-parentheses)
+
+/// Counts nothing. It is a declaration with its own semicolon, which many callers leave out.
+#define OPFERRY_LOG_API_USAGE_ONCE(...)                                          \
+  [[maybe_unused]] static const bool OPFERRY_ANONYMOUS_VARIABLE(opferry_usage) = \
+      (static_cast<void>(__VA_ARGS__), true);

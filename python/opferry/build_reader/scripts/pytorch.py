@@ -60,6 +60,7 @@ _ANSWERS = {
     **{f"{device}.is_available": False for device in ("mlu", "mps", "musa", "npu", "xpu")},
     **dict.fromkeys(["is_mlu_available", "is_musa_available"], False),
     **dict.fromkeys(["backends.mps.is_built", "xpu._is_compiled"], False),
+    "_C._cuda_getArchFlags": f"sm_{_MAJOR}{_MINOR}",
     "cuda.current_device": 0,
     "cuda.device_count": 1,
     "cuda.get_arch_list": [f"sm_{_MAJOR}{_MINOR}"],

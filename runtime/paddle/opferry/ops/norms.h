@@ -40,6 +40,12 @@ inline Tensor linalg_norm(const Tensor& self, const std::optional<Scalar>& order
                                : opferry::amin(sums, both, keepdim);
 }
 
+inline Tensor frobenius_norm(const Tensor& self, IntArrayRef dims, bool keepdim = false) {
+  OPFERRY_CHECK(dims.size() <= 2, "frobenius_norm() reduces at most 2 dimensions, not ",
+                dims.size());
+  return opferry::linalg_vector_norm(self, 2, dims, keepdim);
+}
+
 inline Tensor dist(const Tensor& self, const Tensor& other, const Scalar& p = 2) {
   return opferry::norm(opferry::sub(self, other), p);
 }
