@@ -34,31 +34,49 @@ find_package(yaml-cpp REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 
+add_library(opferry_api INTERFACE)
+target_include_directories(opferry_api INTERFACE include)
+
 add_library(opferry_warnings INTERFACE)
 target_compile_options(opferry_warnings INTERFACE
   -Wall -Wextra -Wshadow -Wno-missing-field-initializers
   -Wno-deprecated-declarations)  # libstdc++ 12 trips this one in std::stable_sort.
 
-# The library with its own headers, as the program and the unit tests link it.
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS lib/*.cpp matchers/*.cpp)
-add_library(opferry_static STATIC ${library_sources})
-target_include_directories(opferry_static PUBLIC include .)
-target_link_libraries(opferry_static PUBLIC
-  opferry_warnings opferry_clang fmt::fmt yaml-cpp Threads::Threads)
-set_source_files_properties(lib/support/python.cpp PROPERTIES
+include(cmake/layers.cmake)
+include(cmake/shipped_files.cmake)
+
+# The stages in their order. A layer can include only its own headers and those that it uses.
+opferry_layer(lib/base USES opferry_api opferry_clang yaml-cpp Threads::Threads)
+opferry_layer(lib/source USES opferry_base)
+opferry_layer(lib/cache USES opferry_base)
+opferry_layer(matchers USES opferry_base)
+opferry_layer(lib/target USES opferry_source)
+opferry_layer(lib/rules USES opferry_target opferry_cache opferry_matchers)
+opferry_layer(lib/discover USES opferry_source opferry_cache opferry_matchers)
+opferry_layer(lib/parse USES opferry_discover opferry_rules)
+opferry_layer(lib/decide USES opferry_parse)
+opferry_layer(lib/rewrite USES opferry_decide)
+opferry_layer(lib/python USES opferry_discover opferry_rules)
+opferry_layer(lib/bundle USES opferry_discover opferry_target)
+opferry_layer(lib/verify USES opferry_rewrite opferry_bundle)
+opferry_layer(lib/report USES opferry_base)
+opferry_layer(lib/driver USES opferry_verify opferry_python)
+
+set_source_files_properties(lib/base/python.cpp PROPERTIES
   COMPILE_DEFINITIONS OPFERRY_BUILD_PYTHON="${OPFERRY_PYTHON}")
 set_source_files_properties(lib/parse/toolchain.cpp PROPERTIES
   COMPILE_DEFINITIONS OPFERRY_CLANG_RESOURCES="${OPFERRY_CLANG_RESOURCES}")
-set_source_files_properties(lib/version.cpp PROPERTIES
+set_source_files_properties(lib/base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS OPFERRY_VERSION="${PROJECT_VERSION}")
-include(cmake/embed.cmake)
-opferry_embed(opferry_static rules/*.yaml runtime/*.h runtime/*.cuh runtime/*.cu runtime/*.cpp
-              runtime/*.py runtime/*.cmake python/*.py
-              prelude/*.h kernels/opferry/*.h kernels/opferry/*.cuh kernels/opferry/*.cu
-              kernels/opferry/*.cpp)
+
+# All layers, behind the public headers alone.
+list(TRANSFORM OPFERRY_LAYERS REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE library_objects)
+list(APPEND library_objects $<TARGET_OBJECTS:opferry_embedded>)
+add_library(opferry_static STATIC ${library_objects})
+target_link_libraries(opferry_static PUBLIC opferry_api PRIVATE ${OPFERRY_LAYERS})
 
 # The library as other programs link it.
-add_library(opferry SHARED $<TARGET_OBJECTS:opferry_static>)
+add_library(opferry SHARED ${library_objects})
 add_library(opferry::opferry ALIAS opferry)
 target_compile_features(opferry INTERFACE cxx_std_20)
 target_include_directories(opferry INTERFACE
@@ -69,10 +87,11 @@ target_link_options(opferry PRIVATE
 set_target_properties(opferry PROPERTIES
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
-file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS tools/*.cpp)
-add_executable(opferry_cli ${tool_sources})
+# The language server takes its protocol from LLVM.
+opferry_layer(tools USES opferry_api opferry_clang CLI11::CLI11)
+add_executable(opferry_cli)
 set_target_properties(opferry_cli PROPERTIES OUTPUT_NAME opferry)
-target_link_libraries(opferry_cli PRIVATE opferry_static CLI11::CLI11)
+target_link_libraries(opferry_cli PRIVATE opferry_tools opferry_static)
 
 include(cmake/install.cmake)
 

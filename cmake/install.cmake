@@ -12,9 +12,11 @@ install(TARGETS opferry_cli DESTINATION "${bin}")
 install(IMPORTED_RUNTIME_ARTIFACTS fmt::fmt yaml-cpp DESTINATION "${prefix}/lib/opferry")
 install(DIRECTORY "${OPFERRY_CLANG_RESOURCES}/include/" DESTINATION "${prefix}/share/opferry/clang/include")
 # The program has these built in. The copies are for reading, and for editors that check rule files.
-install(DIRECTORY rules DESTINATION "${prefix}/share/opferry")
-install(DIRECTORY runtime/common runtime/paddle DESTINATION "${prefix}/share/opferry/runtime"
-  PATTERN __pycache__ EXCLUDE)
+list(FILTER OPFERRY_SHIPPED_FILES EXCLUDE REGEX "^(python|lib)/")
+foreach(path IN LISTS OPFERRY_SHIPPED_FILES ITEMS rules/schema.json)
+  cmake_path(GET path PARENT_PATH folder)
+  install(FILES "${path}" DESTINATION "${prefix}/share/opferry/${folder}")
+endforeach()
 
 if(NOT SKBUILD)
   include(CMakePackageConfigHelpers)

@@ -1,5 +1,7 @@
 #pragma once
 
+// PyTorch has several names for most things, and a rule should have to list only one.
+
 #include <string>
 #include <string_view>
 

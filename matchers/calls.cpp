@@ -11,12 +11,12 @@ using namespace clang::ast_matchers;
 
 /// `callee` is a DeclRefExpr, or in a template an UnresolvedLookupExpr.
 template <class Callee>
-void collect_call(Collector& collector, const clang::CallExpr& call, const Callee& callee,
+void collect_call(UseCollector& collector, const clang::CallExpr& call, const Callee& callee,
                   const clang::NamedDecl& found, const clang::FunctionDecl* overload,
                   Certainty certainty) {
   const clang::SourceLocation name = callee.getNameInfo().getLoc();
   if (found.getIdentifier() == nullptr || !collector.is_spelled(name, found.getName())) return;
-  std::optional<Draft> draft = collector.draft(UseKind::kFunction, name, found);
+  std::optional<UseDraft> draft = collector.draft(UseKind::kFunction, name, found);
   const clang::SourceLocation joint = callee.getQualifierLoc().getEndLoc();
   if (!draft) return add_foreign_parameter(collector, joint, name);
   draft->use.certainty = certainty;
@@ -31,7 +31,7 @@ void collect_call(Collector& collector, const clang::CallExpr& call, const Calle
   collector.add(std::move(*draft));
 }
 
-void on_dependent_call(Collector& collector, const clang::CallExpr& call,
+void on_dependent_call(UseCollector& collector, const clang::CallExpr& call,
                        const clang::UnresolvedLookupExpr& callee) {
   const std::vector<const clang::NamedDecl*> candidates(callee.decls_begin(), callee.decls_end());
   const auto viable = viable_overloads(candidates, call.getNumArgs());
@@ -46,7 +46,7 @@ void on_dependent_call(Collector& collector, const clang::CallExpr& call,
   }
 }
 
-void on_call(Collector& collector, const clang::CallExpr& call) {
+void on_call(UseCollector& collector, const clang::CallExpr& call) {
   if (call.containsErrors()) return;
   const clang::Expr* callee = call.getCallee()->IgnoreParenImpCasts();
   if (const auto* lookup = llvm::dyn_cast<clang::UnresolvedLookupExpr>(callee)) {

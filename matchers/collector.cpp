@@ -24,26 +24,28 @@ const clang::NamespaceDecl* source_namespace(const clang::UsingShadowDecl& shado
 
 }  // namespace
 
-std::optional<Span> Draft::locate_name(clang::SourceRange tokens) {
+std::optional<Span> UseDraft::locate_name(clang::SourceRange tokens) {
   const std::optional<Span> span = spelling.span(tokens);
   if (span) use.qualified_name = *span;
   return span;
 }
 
-void Draft::make_external(const clang::NamedDecl& declaration) {
+void UseDraft::make_external(const clang::NamedDecl& declaration) {
   use.external = use.optional = true;
   use.names = {qualified_name(declaration)};
 }
 
-Collector::Collector(const clang::Preprocessor& preprocessor, const MatchScope& scope,
-                     Matches& matches)
+UseCollector::UseCollector(const clang::Preprocessor& preprocessor, const MatchScope& scope,
+                           Matches& matches)
     : preprocessor_(preprocessor), scope_(scope), matches_(matches) {}
 
-const clang::SourceManager& Collector::sources() const { return preprocessor_.getSourceManager(); }
+const clang::SourceManager& UseCollector::sources() const {
+  return preprocessor_.getSourceManager();
+}
 
-const clang::LangOptions& Collector::language() const { return preprocessor_.getLangOpts(); }
+const clang::LangOptions& UseCollector::language() const { return preprocessor_.getLangOpts(); }
 
-Collector::FileOrigin Collector::origin(SourceLocation file_location) {
+UseCollector::FileOrigin UseCollector::origin(SourceLocation file_location) {
   const clang::FileID file = sources().getFileID(file_location);
   if (file.isInvalid()) return {};
   const auto [entry, is_new] = origins_.try_emplace(file);
@@ -58,11 +60,11 @@ Collector::FileOrigin Collector::origin(SourceLocation file_location) {
   return entry->second;
 }
 
-Owner Collector::owner(SourceLocation location) {
+Owner UseCollector::owner(SourceLocation location) {
   return origin(sources().getExpansionLoc(location)).owner;
 }
 
-Owner Collector::owner(const clang::Decl& declaration) {
+Owner UseCollector::owner(const clang::Decl& declaration) {
   const clang::Decl* pattern = &declaration;
   // An explicit instantiation or specialization in the project does not make the template its own.
   if (const auto* instance = llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(pattern)) {
@@ -75,7 +77,7 @@ Owner Collector::owner(const clang::Decl& declaration) {
   return result;
 }
 
-std::optional<Draft> Collector::draft(UseKind kind, SourceLocation anchor) {
+std::optional<UseDraft> UseCollector::draft(UseKind kind, SourceLocation anchor) {
   if (anchor.isInvalid()) return std::nullopt;
   Spelling spelling(sources(), language(), anchor);
   const FileOrigin file = origin(spelling.written_at());
@@ -84,12 +86,12 @@ std::optional<Draft> Collector::draft(UseKind kind, SourceLocation anchor) {
   use.kind = kind;
   use.file = file.id;
   use.name = use.qualified_name = spelling.anchor();
-  return Draft{std::move(use), std::move(spelling)};
+  return UseDraft{std::move(use), std::move(spelling)};
 }
 
-std::optional<Draft> Collector::draft(UseKind kind, SourceLocation anchor,
-                                      const clang::NamedDecl& found) {
-  std::optional<Draft> result = draft(kind, anchor);
+std::optional<UseDraft> UseCollector::draft(UseKind kind, SourceLocation anchor,
+                                            const clang::NamedDecl& found) {
+  std::optional<UseDraft> result = draft(kind, anchor);
   if (!result) return std::nullopt;
   Use& use = result->use;
 
@@ -103,12 +105,12 @@ std::optional<Draft> Collector::draft(UseKind kind, SourceLocation anchor,
   return std::nullopt;
 }
 
-bool Collector::is_wanted_external(UseKind kind, const clang::NamedDecl& declaration) {
+bool UseCollector::is_wanted_external(UseKind kind, const clang::NamedDecl& declaration) {
   return owner(declaration) == Owner::kOther &&
          scope_.wants_external(kind, qualified_name(declaration));
 }
 
-std::vector<std::string> Collector::torch_names(const clang::NamedDecl& found) {
+std::vector<std::string> UseCollector::torch_names(const clang::NamedDecl& found) {
   const clang::NamedDecl& target = *found.getUnderlyingDecl();
   const Owner target_owner = owner(target);
   std::vector<std::string> names;
@@ -125,19 +127,20 @@ std::vector<std::string> Collector::torch_names(const clang::NamedDecl& found) {
   return names;
 }
 
-void Collector::add_foreign(SourceLocation token) {
+void UseCollector::add_foreign(SourceLocation token) {
   if (const auto site = draft(UseKind::kOperator, token)) {
     matches_.foreign_tokens.insert({site->use.file, site->use.name.begin});
   }
 }
 
-bool Collector::is_spelled(SourceLocation location, llvm::StringRef text) const {
+bool UseCollector::is_spelled(SourceLocation location, llvm::StringRef text) const {
   llvm::SmallString<32> buffer;
   return location.isValid() &&
          preprocessor_.getSpelling(sources().getSpellingLoc(location), buffer) == text;
 }
 
-std::vector<std::string> Collector::member_names(clang::QualType type, const std::string& member) {
+std::vector<std::string> UseCollector::member_names(clang::QualType type,
+                                                    const std::string& member) {
   std::vector<std::string> names;
   const clang::NamedDecl* declaration = class_of(type);
   if (declaration == nullptr) return names;
@@ -152,7 +155,7 @@ std::vector<std::string> Collector::member_names(clang::QualType type, const std
   return names;
 }
 
-void Collector::find_tensor_class(clang::ASTContext& context) {
+void UseCollector::find_tensor_class(clang::ASTContext& context) {
   const auto* scope = context.getTranslationUnitDecl()
                           ->lookup(&context.Idents.get("at"))
                           .find_first<clang::NamespaceDecl>();
@@ -165,7 +168,8 @@ void Collector::find_tensor_class(clang::ASTContext& context) {
   }
 }
 
-std::vector<const clang::NamedDecl*> Collector::tensor_members(clang::DeclarationName name) const {
+std::vector<const clang::NamedDecl*> UseCollector::tensor_members(
+    clang::DeclarationName name) const {
   for (const clang::CXXRecordDecl* record : tensor_classes_) {
     if (const auto found = record->lookup(name); !found.empty())
       return {found.begin(), found.end()};

@@ -1,5 +1,7 @@
 #pragma once
 
+// What every matcher has to do with a match, written once.
+
 #include <clang/AST/DeclarationName.h>
 #include <clang/AST/Type.h>
 #include <clang/Basic/SourceLocation.h>
@@ -22,7 +24,7 @@ namespace opferry {
 enum class Owner : std::uint8_t { kProject, kTorch, kOther };
 
 /// A use in the making, with the means to locate its parts.
-struct Draft {
+struct UseDraft {
   Use use;
   Spelling spelling;
 
@@ -32,9 +34,9 @@ struct Draft {
 };
 
 /// The state that all matchers of one translation unit share.
-class Collector {
+class UseCollector {
  public:
-  Collector(const clang::Preprocessor& preprocessor, const MatchScope& scope, Matches& matches);
+  UseCollector(const clang::Preprocessor& preprocessor, const MatchScope& scope, Matches& matches);
 
   const clang::SourceManager& sources() const;
   const clang::LangOptions& language() const;
@@ -46,14 +48,14 @@ class Collector {
   Owner owner(const clang::Decl& declaration);
 
   /// Starts a use, if `anchor` is written in one of the project's files.
-  std::optional<Draft> draft(UseKind kind, clang::SourceLocation anchor);
+  std::optional<UseDraft> draft(UseKind kind, clang::SourceLocation anchor);
 
   /// Starts a use of `found`, the declaration that lookup found at `anchor`, if rules may apply
   /// to it. Otherwise notes the token as foreign.
-  std::optional<Draft> draft(UseKind kind, clang::SourceLocation anchor,
-                             const clang::NamedDecl& found);
+  std::optional<UseDraft> draft(UseKind kind, clang::SourceLocation anchor,
+                                const clang::NamedDecl& found);
 
-  void add(Draft draft) { matches_.uses.push_back(std::move(draft.use)); }
+  void add(UseDraft draft) { matches_.uses.push_back(std::move(draft.use)); }
 
   /// Notes that `token` means something other than PyTorch's here.
   void add_foreign(clang::SourceLocation token);

@@ -7,11 +7,11 @@ namespace {
 
 using namespace clang::ast_matchers;
 
-void on_constant(Collector& collector, const clang::DeclRefExpr& reference) {
+void on_constant(UseCollector& collector, const clang::DeclRefExpr& reference) {
   const clang::NamedDecl& found = *reference.getFoundDecl();
   const clang::SourceLocation name = reference.getLocation();
   if (found.getIdentifier() == nullptr || !collector.is_spelled(name, found.getName())) return;
-  std::optional<Draft> draft = collector.draft(UseKind::kConstant, name, found);
+  std::optional<UseDraft> draft = collector.draft(UseKind::kConstant, name, found);
   if (!draft) return;
   // In TORCH_LIBRARY_IMPL(ns, CPU, m) the macro supplies the scope, and so does its successor.
   if (collector.owner(collector.sources().getSpellingLoc(reference.getBeginLoc())) == Owner::kTorch)
@@ -20,7 +20,7 @@ void on_constant(Collector& collector, const clang::DeclRefExpr& reference) {
   if (!draft->use.extent && reference.hasQualifier()) {
     // In `at::k##device` only the qualifier is the same for all expansions.
     const clang::SourceRange qualifier = reference.getQualifierLoc().getSourceRange();
-    std::optional<Draft> scope = collector.draft(UseKind::kConstant, qualifier.getEnd());
+    std::optional<UseDraft> scope = collector.draft(UseKind::kConstant, qualifier.getEnd());
     if (scope && scope->locate_name(qualifier)) {
       scope->use.names = std::move(draft->use.names);
       scope->use.extent = scope->use.qualified_name;

@@ -9,9 +9,9 @@ namespace {
 using namespace clang::ast_matchers;
 
 /// Starts a use that has no token of its own, and wraps `expression`.
-std::optional<Draft> draft_implicit(Collector& collector, UseKind kind,
-                                    const clang::Expr& expression) {
-  std::optional<Draft> draft = collector.draft(kind, as_written(expression).getExprLoc());
+std::optional<UseDraft> draft_implicit(UseCollector& collector, UseKind kind,
+                                       const clang::Expr& expression) {
+  std::optional<UseDraft> draft = collector.draft(kind, as_written(expression).getExprLoc());
   if (draft) {
     draft->use.implicit = true;
     draft->use.extent = draft->spelling.span(expression.getSourceRange());
@@ -19,7 +19,7 @@ std::optional<Draft> draft_implicit(Collector& collector, UseKind kind,
   return draft;
 }
 
-void on_construction(Collector& collector, const clang::CXXConstructExpr& construction) {
+void on_construction(UseCollector& collector, const clang::CXXConstructExpr& construction) {
   const clang::CXXConstructorDecl& constructor = *construction.getConstructor();
   if (constructor.isCopyOrMoveConstructor() || construction.containsErrors() ||
       collector.owner(*constructor.getParent()) != Owner::kTorch) {
@@ -30,7 +30,7 @@ void on_construction(Collector& collector, const clang::CXXConstructExpr& constr
   const clang::SourceRange brackets = construction.getParenOrBraceRange();
   const clang::SourceLocation anchor =
       brackets.isValid() ? brackets.getBegin() : construction.getLocation();
-  std::optional<Draft> draft =
+  std::optional<UseDraft> draft =
       brackets.isInvalid() && has_arguments
           ? draft_implicit(collector, UseKind::kConstructor, *arguments.front())
           : collector.draft(UseKind::kConstructor, anchor);
@@ -46,11 +46,11 @@ void on_construction(Collector& collector, const clang::CXXConstructExpr& constr
   collector.add(std::move(*draft));
 }
 
-void on_conversion(Collector& collector, const clang::CXXMemberCallExpr& call) {
+void on_conversion(UseCollector& collector, const clang::CXXMemberCallExpr& call) {
   const auto& conversion = *llvm::cast<clang::CXXConversionDecl>(call.getMethodDecl());
   if (call.containsErrors() || collector.owner(conversion) != Owner::kTorch) return;
   const clang::Expr& operand = *call.getImplicitObjectArgument();
-  std::optional<Draft> draft = draft_implicit(collector, UseKind::kConversion, operand);
+  std::optional<UseDraft> draft = draft_implicit(collector, UseKind::kConversion, operand);
   if (!draft) return;
   Use& use = draft->use;
   use.names = {qualified_name(*conversion.getParent())};
@@ -60,7 +60,7 @@ void on_conversion(Collector& collector, const clang::CXXMemberCallExpr& call) {
 }
 
 /// A cast between one of PyTorch's enums and a number relies on how the enumerators are numbered.
-void on_cast(Collector& collector, const clang::ExplicitCastExpr& cast) {
+void on_cast(UseCollector& collector, const clang::ExplicitCastExpr& cast) {
   const clang::Expr& operand = as_written(*cast.getSubExpr());
   const bool from_enum = operand.getType()->isScopedEnumeralType();
   const clang::QualType enumeration = from_enum ? operand.getType() : cast.getType();
@@ -69,7 +69,7 @@ void on_cast(Collector& collector, const clang::ExplicitCastExpr& cast) {
       collector.owner(*class_of(enumeration)) != Owner::kTorch) {
     return;
   }
-  std::optional<Draft> draft = draft_implicit(collector, UseKind::kConversion, operand);
+  std::optional<UseDraft> draft = draft_implicit(collector, UseKind::kConversion, operand);
   if (!draft) return;
   Use& use = draft->use;
   use.names = {qualified_name(*class_of(enumeration))};

@@ -1,5 +1,7 @@
 #pragma once
 
+// Names that CUDA shares with PyTorch must be left alone inside kernels.
+
 #include <clang/ASTMatchers/ASTMatchers.h>
 
 namespace opferry {

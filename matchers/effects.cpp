@@ -39,7 +39,7 @@ bool is_standard_accessor(llvm::StringRef name) {
 
 }  // namespace
 
-void Effects::visit(Collector& collector, const clang::Stmt& node) {
+void Effects::visit(UseCollector& collector, const clang::Stmt& node) {
   if (llvm::isa<clang::LambdaExpr, clang::UnaryExprOrTypeTraitExpr>(node)) return;
   if (const auto* call = llvm::dyn_cast<clang::CallExpr>(&node)) {
     visit_call(collector, *call);
@@ -64,7 +64,7 @@ void Effects::visit(Collector& collector, const clang::Stmt& node) {
   }
 }
 
-void Effects::visit_call(Collector& collector, const clang::CallExpr& call) {
+void Effects::visit_call(UseCollector& collector, const clang::CallExpr& call) {
   reads_memory_ = true;
   const clang::FunctionDecl* callee = call.getDirectCallee();
   const std::string spelled = callee == nullptr ? "" : callee->getNameAsString();

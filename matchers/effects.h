@@ -1,5 +1,7 @@
 #pragma once
 
+// An edit may reorder or repeat operands only where that cannot change the result.
+
 #include <llvm/ADT/SmallPtrSet.h>
 
 #include <cstdint>
@@ -12,7 +14,7 @@ class ValueDecl;
 
 namespace opferry {
 
-class Collector;
+class UseCollector;
 
 /// A cautious account of what evaluating an expression may change and observe.
 ///
@@ -20,7 +22,7 @@ class Collector;
 /// methods look sensitive to the order of evaluation.
 class Effects {
  public:
-  Effects(Collector& collector, const clang::Stmt& expression) { visit(collector, expression); }
+  Effects(UseCollector& collector, const clang::Stmt& expression) { visit(collector, expression); }
 
   bool writes() const { return writes_elements_ || writes_anything_; }
 
@@ -30,8 +32,8 @@ class Effects {
   }
 
  private:
-  void visit(Collector& collector, const clang::Stmt& node);
-  void visit_call(Collector& collector, const clang::CallExpr& call);
+  void visit(UseCollector& collector, const clang::Stmt& node);
+  void visit_call(UseCollector& collector, const clang::CallExpr& call);
   bool disturbs(const Effects& other) const;
 
   bool writes_elements_ = false;

@@ -1,5 +1,7 @@
 #pragma once
 
+// Lets each kind of use live in a file of its own, with no callback class.
+
 #include <functional>
 #include <memory>
 #include <vector>
@@ -13,10 +15,10 @@ namespace opferry {
 /// A MatchFinder whose callbacks are plain functions of the matched node.
 class Finder {
  public:
-  explicit Finder(Collector& collector) : collector_(collector) {}
+  explicit Finder(UseCollector& collector) : collector_(collector) {}
 
   template <class Node, class Matcher>
-  void on(const Matcher& matcher, void (*handle)(Collector&, const Node&)) {
+  void on(const Matcher& matcher, void (*handle)(UseCollector&, const Node&)) {
     callbacks_.push_back(std::make_unique<Callback<Node>>(collector_, handle));
     finder_.addMatcher(matcher.bind(kNode), callbacks_.back().get());
   }
@@ -30,7 +32,7 @@ class Finder {
   template <class Node>
   class Callback : public MatchFinder::MatchCallback {
    public:
-    Callback(Collector& collector, void (*handle)(Collector&, const Node&))
+    Callback(UseCollector& collector, void (*handle)(UseCollector&, const Node&))
         : collector_(collector), handle_(handle) {}
 
     void run(const MatchFinder::MatchResult& result) override {
@@ -38,11 +40,11 @@ class Finder {
     }
 
    private:
-    Collector& collector_;
-    void (*handle_)(Collector&, const Node&);
+    UseCollector& collector_;
+    void (*handle_)(UseCollector&, const Node&);
   };
 
-  Collector& collector_;
+  UseCollector& collector_;
   MatchFinder finder_;
   std::vector<std::unique_ptr<MatchFinder::MatchCallback>> callbacks_;
 };

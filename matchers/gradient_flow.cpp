@@ -68,7 +68,7 @@ bool holds_tensor(clang::QualType type) {
                       [](const auto& argument) { return holds_tensor(argument); });
 }
 
-bool calls_autograd(Collector& collector, const CallExpr& call) {
+bool calls_autograd(UseCollector& collector, const CallExpr& call) {
   const clang::FunctionDecl* callee = call.getDirectCallee();
   return callee != nullptr && llvm::is_contained({"apply", "call"}, callee_name(call)) &&
          collector.owner(*callee) == Owner::kTorch &&
@@ -76,7 +76,7 @@ bool calls_autograd(Collector& collector, const CallExpr& call) {
                             qualified_name(*callee));
 }
 
-bool is_tensor_operation(Collector& collector, const CallExpr& call) {
+bool is_tensor_operation(UseCollector& collector, const CallExpr& call) {
   const clang::FunctionDecl* callee = call.getDirectCallee();
   if (callee == nullptr || !holds_tensor(call.getType()) ||
       collector.owner(*callee) != Owner::kTorch) {
@@ -89,7 +89,7 @@ bool is_tensor_operation(Collector& collector, const CallExpr& call) {
   return !rebinds && is_tensor_class(*method->getParent());
 }
 
-GradientFlow::GradientFlow(Collector& collector, const clang::FunctionDecl& function,
+GradientFlow::GradientFlow(UseCollector& collector, const clang::FunctionDecl& function,
                            llvm::ArrayRef<const clang::Stmt*> statements, Passes passes)
     : collector_(collector), passes_(std::move(passes)) {
   for (const clang::Stmt* statement : statements) read(*statement);

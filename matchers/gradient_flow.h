@@ -1,5 +1,7 @@
 #pragma once
 
+// Follows tensors through a function, to see which of them a gradient could reach.
+
 #include <clang/AST/Decl.h>
 #include <clang/AST/Expr.h>
 #include <llvm/ADT/DenseSet.h>
@@ -16,10 +18,10 @@ namespace opferry {
 bool holds_tensor(clang::QualType type);
 
 /// Whether `call` enters an autograd function or the dispatcher.
-bool calls_autograd(Collector& collector, const clang::CallExpr& call);
+bool calls_autograd(UseCollector& collector, const clang::CallExpr& call);
 
 /// Whether PyTorch's autograd follows `call` by itself.
-bool is_tensor_operation(Collector& collector, const clang::CallExpr& call);
+bool is_tensor_operation(UseCollector& collector, const clang::CallExpr& call);
 
 /// How gradients can pass through one function. It ignores the order of statements.
 class GradientFlow {
@@ -28,7 +30,7 @@ class GradientFlow {
   using Passes = std::function<bool(const clang::FunctionDecl&)>;
 
   /// `statements` are all the nodes of the body that run with gradients on.
-  GradientFlow(Collector& collector, const clang::FunctionDecl& function,
+  GradientFlow(UseCollector& collector, const clang::FunctionDecl& function,
                llvm::ArrayRef<const clang::Stmt*> statements, Passes passes);
 
   bool reaches_result() const { return reaches_result_; }
@@ -51,7 +53,7 @@ class GradientFlow {
   bool carries(const clang::Expr& expression) const;
   void follow(const clang::Expr& expression);
 
-  Collector& collector_;
+  UseCollector& collector_;
   Passes passes_;
   std::vector<Write> writes_;
   std::vector<const clang::Expr*> results_;

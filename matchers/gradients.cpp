@@ -61,7 +61,7 @@ struct Function {
 
 class Program : public clang::DynamicRecursiveASTVisitor {
  public:
-  explicit Program(Collector& collector) : collector_(collector) {
+  explicit Program(UseCollector& collector) : collector_(collector) {
     ShouldVisitTemplateInstantiations = true;
   }
 
@@ -180,13 +180,13 @@ class Program : public clang::DynamicRecursiveASTVisitor {
     if (first != calls.end()) found.emplace(*first, facts::kDifferentiable);
   }
 
-  Collector& collector_;
+  UseCollector& collector_;
   std::map<const FunctionDecl*, Function> functions_;
 };
 
 }  // namespace
 
-void mark_implicit_autograd(Collector& collector, llvm::ArrayRef<clang::Decl*> declarations,
+void mark_implicit_autograd(UseCollector& collector, llvm::ArrayRef<clang::Decl*> declarations,
                             std::vector<Use>& uses) {
   Program program(collector);
   for (clang::Decl* declaration : declarations) program.TraverseDecl(declaration);

@@ -11,7 +11,7 @@ namespace {
 using namespace clang::ast_matchers;
 
 /// The declaration's text, with the semicolon that Clang leaves out.
-std::optional<Span> statement_span(const Collector& collector, const Draft& draft,
+std::optional<Span> statement_span(const UseCollector& collector, const UseDraft& draft,
                                    const clang::Decl& declaration) {
   std::optional<Span> span = draft.spelling.span(declaration.getSourceRange());
   const clang::SourceManager& sources = collector.sources();
@@ -23,7 +23,7 @@ std::optional<Span> statement_span(const Collector& collector, const Draft& draf
   return span;
 }
 
-void collect_namespace(Collector& collector, const clang::Decl& declaration,
+void collect_namespace(UseCollector& collector, const clang::Decl& declaration,
                        const clang::NamespaceDecl* imported) {
   if (imported == nullptr || declaration.isImplicit()) return;
   const std::string name = qualified_name(*imported);
@@ -32,7 +32,7 @@ void collect_namespace(Collector& collector, const clang::Decl& declaration,
   for (const clang::NamespaceDecl* part : imported->redecls()) {
     if (collector.owner(part->getLocation()) == Owner::kProject) return;
   }
-  std::optional<Draft> draft = collector.draft(UseKind::kImport, declaration.getEndLoc());
+  std::optional<UseDraft> draft = collector.draft(UseKind::kImport, declaration.getEndLoc());
   if (!draft) return;
   draft->use.names = {name};
   draft->locate_name(declaration.getSourceRange());
@@ -40,15 +40,15 @@ void collect_namespace(Collector& collector, const clang::Decl& declaration,
   collector.add(std::move(*draft));
 }
 
-void on_directive(Collector& collector, const clang::UsingDirectiveDecl& directive) {
+void on_directive(UseCollector& collector, const clang::UsingDirectiveDecl& directive) {
   collect_namespace(collector, directive, directive.getNominatedNamespace());
 }
 
-void on_alias(Collector& collector, const clang::NamespaceAliasDecl& alias) {
+void on_alias(UseCollector& collector, const clang::NamespaceAliasDecl& alias) {
   collect_namespace(collector, alias, alias.getNamespace());
 }
 
-void on_using(Collector& collector, const clang::UsingDecl& declaration) {
+void on_using(UseCollector& collector, const clang::UsingDecl& declaration) {
   if (declaration.shadow_size() == 0 || declaration.getDeclContext()->isRecord()) return;
   const clang::UsingShadowDecl& shadow = **declaration.shadow_begin();
   const clang::NamedDecl& target = *shadow.getTargetDecl();
@@ -59,7 +59,7 @@ void on_using(Collector& collector, const clang::UsingDecl& declaration) {
   UseKind kind = UseKind::kType;
   if (llvm::isa<clang::VarDecl, clang::EnumConstantDecl>(target)) kind = UseKind::kConstant;
   if (target.getAsFunction() != nullptr) kind = UseKind::kImport;
-  std::optional<Draft> draft = collector.draft(kind, declaration.getLocation());
+  std::optional<UseDraft> draft = collector.draft(kind, declaration.getLocation());
   if (!draft) return;
   Use& use = draft->use;
   use.names = std::move(names);

@@ -9,12 +9,12 @@ namespace {
 
 using namespace clang::ast_matchers;
 
-void on_launch(Collector& collector, const clang::CUDAKernelCallExpr& launch) {
+void on_launch(UseCollector& collector, const clang::CUDAKernelCallExpr& launch) {
   const clang::CallExpr* configuration = launch.getConfig();
   if (configuration == nullptr || configuration->containsErrors()) return;
   // The configuration is a call whose callee stands at `<<<` and which ends at `>>>`.
   const clang::SourceLocation open = configuration->getCallee()->getBeginLoc();
-  std::optional<Draft> draft = collector.draft(UseKind::kLaunch, open);
+  std::optional<UseDraft> draft = collector.draft(UseKind::kLaunch, open);
   if (!draft) return;
   Use& use = draft->use;
   use.names = {"kernel"};

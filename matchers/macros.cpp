@@ -13,7 +13,7 @@ using clang::Token;
 
 class MacroCallbacks : public clang::PPCallbacks {
  public:
-  explicit MacroCallbacks(Collector& collector) : collector_(collector) {}
+  explicit MacroCallbacks(UseCollector& collector) : collector_(collector) {}
 
   void MacroExpands(const Token& name, const MacroDefinition& macro, clang::SourceRange,
                     const clang::MacroArgs*) override {
@@ -34,19 +34,19 @@ class MacroCallbacks : public clang::PPCallbacks {
     const clang::MacroInfo* definition = macro.getMacroInfo();
     if (definition == nullptr) return;
     if (collector_.owner(definition->getDefinitionLoc()) != Owner::kTorch) return;
-    std::optional<Draft> draft = collector_.draft(UseKind::kMacro, name.getLocation());
+    std::optional<UseDraft> draft = collector_.draft(UseKind::kMacro, name.getLocation());
     if (!draft) return;
     draft->use.names = {name.getIdentifierInfo()->getName().str()};
     draft->use.extent = draft->locate_name(name.getLocation());
     collector_.add(std::move(*draft));
   }
 
-  Collector& collector_;
+  UseCollector& collector_;
 };
 
 }  // namespace
 
-void match_macros(clang::Preprocessor& preprocessor, Collector& collector) {
+void match_macros(clang::Preprocessor& preprocessor, UseCollector& collector) {
   preprocessor.addPPCallbacks(std::make_unique<MacroCallbacks>(collector));
 }
 

@@ -74,7 +74,7 @@ class MatchingConsumer : public clang::ASTConsumer {
  private:
   static constexpr int kMaxKernelInstances = 16;
 
-  Collector collector_;
+  UseCollector collector_;
   Matches& matches_;
   std::map<std::vector<const void*>, int> kernel_instances_;
 };

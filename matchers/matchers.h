@@ -1,5 +1,7 @@
 #pragma once
 
+// The matchers as the parse stage sees them.
+
 #include <functional>
 #include <memory>
 #include <optional>

@@ -20,13 +20,13 @@ const clang::Expr& written_receiver(const clang::Expr& base) {
 
 /// Starts a use of `access`, which is any of Clang's three kinds of member expression.
 template <class Access>
-std::optional<Draft> draft_member(Collector& collector, UseKind kind, const Access& access) {
+std::optional<UseDraft> draft_member(UseCollector& collector, UseKind kind, const Access& access) {
   const std::string member = access.getMemberNameInfo().getAsString();
   const bool is_operator = !access.getMemberNameInfo().getName().isIdentifier();
   if (!collector.is_spelled(access.getMemberLoc(), is_operator ? "operator" : member)) {
     return std::nullopt;
   }
-  std::optional<Draft> draft = collector.draft(kind, access.getMemberLoc());
+  std::optional<UseDraft> draft = collector.draft(kind, access.getMemberLoc());
   if (!draft || access.isImplicitAccess()) return draft;
 
   clang::QualType type = access.getBase()->IgnoreImplicit()->getType();
@@ -39,7 +39,7 @@ std::optional<Draft> draft_member(Collector& collector, UseKind kind, const Acce
 }
 
 template <class Access>
-void collect_call(Collector& collector, Draft draft, const clang::CallExpr& call,
+void collect_call(UseCollector& collector, UseDraft draft, const clang::CallExpr& call,
                   const Access& access, const clang::FunctionDecl* overload) {
   const clang::SourceRange angles = {access.getLAngleLoc(), access.getRAngleLoc()};
   if (draft.use.self) {
@@ -58,8 +58,8 @@ void collect_call(Collector& collector, Draft draft, const clang::CallExpr& call
 }
 
 /// Starts a use of a resolved member, if rules may apply to it.
-std::optional<Draft> draft_resolved(Collector& collector, UseKind kind,
-                                    const clang::MemberExpr& access) {
+std::optional<UseDraft> draft_resolved(UseCollector& collector, UseKind kind,
+                                       const clang::MemberExpr& access) {
   const clang::NamedDecl& member = *access.getMemberDecl();
   const bool is_external = collector.is_wanted_external(kind, member);
   if (collector.owner(member) != Owner::kTorch && !is_external) {
@@ -67,13 +67,13 @@ std::optional<Draft> draft_resolved(Collector& collector, UseKind kind,
     add_foreign_parameter(collector, access.getOperatorLoc(), access.getMemberLoc());
     return std::nullopt;
   }
-  std::optional<Draft> draft = draft_member(collector, kind, access);
+  std::optional<UseDraft> draft = draft_member(collector, kind, access);
   if (draft && is_external) draft->make_external(member);
   if (draft && draft->use.names.empty()) draft->use.names = {qualified_name(member)};
   return draft;
 }
 
-void on_resolved_call(Collector& collector, const clang::CallExpr& call,
+void on_resolved_call(UseCollector& collector, const clang::CallExpr& call,
                       const clang::MemberExpr& access) {
   const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(access.getMemberDecl());
   if (method == nullptr || llvm::isa<clang::CXXConversionDecl, clang::CXXDestructorDecl>(method)) {
@@ -85,9 +85,9 @@ void on_resolved_call(Collector& collector, const clang::CallExpr& call,
 }
 
 /// `x.data_ptr<T>()`: the class is known, the overload is not.
-void on_overloaded_call(Collector& collector, const clang::CallExpr& call,
+void on_overloaded_call(UseCollector& collector, const clang::CallExpr& call,
                         const clang::UnresolvedMemberExpr& access) {
-  std::optional<Draft> draft = draft_member(collector, UseKind::kMethod, access);
+  std::optional<UseDraft> draft = draft_member(collector, UseKind::kMethod, access);
   if (!draft || draft->use.names.empty()) return;
   draft->use.certainty = Certainty::kDependent;
   const std::vector<const clang::NamedDecl*> candidates(access.decls_begin(), access.decls_end());
@@ -99,10 +99,10 @@ void on_overloaded_call(Collector& collector, const clang::CallExpr& call,
 }
 
 /// `accessor.size(0)`, where the class template is PyTorch's but its arguments are not known yet.
-void on_dependent_call(Collector& collector, const clang::CallExpr& call,
+void on_dependent_call(UseCollector& collector, const clang::CallExpr& call,
                        const clang::CXXDependentScopeMemberExpr& access) {
   if (access.isImplicitAccess()) return;
-  std::optional<Draft> draft = draft_member(collector, UseKind::kMethod, access);
+  std::optional<UseDraft> draft = draft_member(collector, UseKind::kMethod, access);
   if (!draft || draft->use.names.empty()) return;
   draft->use.certainty = Certainty::kDependent;
   draft->use.overload_known = false;
@@ -110,7 +110,7 @@ void on_dependent_call(Collector& collector, const clang::CallExpr& call,
 }
 
 /// `t.size(0)`, where `t` may be of any type. It is tried as each overload that a tensor has.
-void on_unresolved_call(Collector& collector, const clang::CallExpr& call) {
+void on_unresolved_call(UseCollector& collector, const clang::CallExpr& call) {
   const auto& access =
       *llvm::cast<clang::CXXDependentScopeMemberExpr>(call.getCallee()->IgnoreParenImpCasts());
   if (call.containsErrors() || access.isImplicitAccess() ||
@@ -118,7 +118,7 @@ void on_unresolved_call(Collector& collector, const clang::CallExpr& call) {
     return;
   const std::string member = access.getMember().getAsString();
   if (member == "data" && !access.hasExplicitTemplateArgs()) return;  // Surely a container's.
-  std::optional<Draft> draft = draft_member(collector, UseKind::kMethod, access);
+  std::optional<UseDraft> draft = draft_member(collector, UseKind::kMethod, access);
   if (!draft) return;
   draft->use.certainty = Certainty::kUnresolved;
   draft->use.names = {"at::Tensor::" + member};
@@ -131,7 +131,7 @@ void on_unresolved_call(Collector& collector, const clang::CallExpr& call) {
   }
 }
 
-void on_call(Collector& collector, const clang::CallExpr& call) {
+void on_call(UseCollector& collector, const clang::CallExpr& call) {
   if (call.containsErrors()) return;
   const clang::Expr* callee = call.getCallee()->IgnoreParenImpCasts();
   if (const auto* resolved = llvm::dyn_cast<clang::MemberExpr>(callee)) {
@@ -143,8 +143,8 @@ void on_call(Collector& collector, const clang::CallExpr& call) {
   }
 }
 
-void on_field(Collector& collector, const clang::MemberExpr& access) {
-  std::optional<Draft> draft = draft_resolved(collector, UseKind::kField, access);
+void on_field(UseCollector& collector, const clang::MemberExpr& access) {
+  std::optional<UseDraft> draft = draft_resolved(collector, UseKind::kField, access);
   if (!draft) return;
   if (draft->use.self && draft->use.self->span) {
     draft->use.extent = draft->spelling.span(access.getSourceRange());

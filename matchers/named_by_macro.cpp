@@ -26,7 +26,7 @@ std::optional<Span> whole_macro_call(const Spelling& caller, const CallParts& pa
 }
 
 /// Writes the converted call in place of the macro's, whose arguments must hold all its operands.
-std::optional<Use> in_place_of_macro_call(Collector& collector, const Draft& named,
+std::optional<Use> in_place_of_macro_call(UseCollector& collector, const UseDraft& named,
                                           const Spelling& body, const CallParts& parts) {
   const clang::SourceManager& sources = collector.sources();
   const std::optional<Spelling> caller = body.caller();
@@ -50,7 +50,7 @@ std::optional<Use> in_place_of_macro_call(Collector& collector, const Draft& nam
     return operand;
   };
 
-  Draft draft = named;
+  UseDraft draft = named;
   Use& use = draft.use;
   describe_arguments(collector, draft, arguments_of(parts.call), parts.overload);
   use.self = describe(*parts.receiver);
@@ -74,7 +74,7 @@ std::optional<Use> in_place_of_macro_call(Collector& collector, const Draft& nam
 }
 
 /// Edits the macro's body, around the parameter. That holds only if all its calls agree.
-std::optional<Use> in_macro_body(Collector& collector, const Use& named, Draft body,
+std::optional<Use> in_macro_body(UseCollector& collector, const Use& named, UseDraft body,
                                  const CallParts& parts) {
   const std::optional<Span> parameter = body.spelling.span(parts.name);
   const FileId file = body.use.file;
@@ -94,9 +94,10 @@ std::optional<Use> in_macro_body(Collector& collector, const Use& named, Draft b
 
 }  // namespace
 
-bool collect_named_by_macro(Collector& collector, const Draft& draft, const CallParts& parts) {
+bool collect_named_by_macro(UseCollector& collector, const UseDraft& draft,
+                            const CallParts& parts) {
   if (parts.joint.isInvalid() || draft.spelling.is_beside(parts.joint)) return false;
-  const std::optional<Draft> body = collector.draft(draft.use.kind, parts.joint);
+  const std::optional<UseDraft> body = collector.draft(draft.use.kind, parts.joint);
   if (!body || body->spelling.is_beside(parts.name)) return false;
   std::optional<Use> use;
   // A function's macro names PyTorch's namespace, so its body must change in any case.
@@ -109,10 +110,10 @@ bool collect_named_by_macro(Collector& collector, const Draft& draft, const Call
   return true;
 }
 
-void add_foreign_parameter(Collector& collector, clang::SourceLocation joint,
+void add_foreign_parameter(UseCollector& collector, clang::SourceLocation joint,
                            clang::SourceLocation name) {
   if (name.isFileID()) return;
-  const std::optional<Draft> body = collector.draft(UseKind::kMethod, joint);
+  const std::optional<UseDraft> body = collector.draft(UseKind::kMethod, joint);
   if (const std::optional<Span> parameter = body ? body->spelling.span(name) : std::nullopt)
     collector.add_foreign({body->use.file, parameter->begin});
 }

@@ -26,10 +26,10 @@ struct CallParts {
 
 /// If the name is written apart from the joint, and the call can be edited all the same, adds
 /// `draft` with its operands and returns true.
-bool collect_named_by_macro(Collector& collector, const Draft& draft, const CallParts& parts);
+bool collect_named_by_macro(UseCollector& collector, const UseDraft& draft, const CallParts& parts);
 
 /// Notes that what supplies `name` at `joint` stands for something other than PyTorch's here.
-void add_foreign_parameter(Collector& collector, clang::SourceLocation joint,
+void add_foreign_parameter(UseCollector& collector, clang::SourceLocation joint,
                            clang::SourceLocation name);
 
 }  // namespace opferry

@@ -102,7 +102,7 @@ const clang::Expr& as_written(const clang::Expr& expression) {
   return *current;
 }
 
-Operand describe_operand(Collector& collector, const Spelling& spelling,
+Operand describe_operand(UseCollector& collector, const Spelling& spelling,
                          const clang::Expr& expression) {
   if (expression.isDefaultArgument()) return omitted_operand();
   const clang::Expr& written = as_written(expression);
@@ -121,7 +121,7 @@ Operand describe_operand(Collector& collector, const Spelling& spelling,
   return operand;
 }
 
-void describe_arguments(Collector& collector, Draft& draft, Expressions arguments,
+void describe_arguments(UseCollector& collector, UseDraft& draft, Expressions arguments,
                         const clang::FunctionDecl* overload, unsigned first_parameter) {
   Use& use = draft.use;
   for (const clang::Expr* argument : arguments) {
@@ -140,7 +140,7 @@ void describe_arguments(Collector& collector, Draft& draft, Expressions argument
   }
 }
 
-void locate_call(Collector& collector, Draft& draft, const clang::CallExpr& call,
+void locate_call(UseCollector& collector, UseDraft& draft, const clang::CallExpr& call,
                  clang::SourceRange angles) {
   Use& use = draft.use;
   use.has_template_arguments = angles.isValid();
@@ -167,7 +167,7 @@ void locate_call(Collector& collector, Draft& draft, const clang::CallExpr& call
   use.extent = extent;
 }
 
-bool order_matters(Collector& collector, const clang::Expr& first, Expressions others) {
+bool order_matters(UseCollector& collector, const clang::Expr& first, Expressions others) {
   const Effects effects(collector, first);
   return llvm::any_of(others, [&](const clang::Expr* other) {
     return effects.conflicts_with(Effects(collector, *other));

@@ -15,7 +15,7 @@ bool follows_the_type(const clang::CXXOperatorCallExpr& call) {
   return method != nullptr && method->getRefQualifier() != clang::RQ_RValue;
 }
 
-std::vector<std::string> operator_names(Collector& collector,
+std::vector<std::string> operator_names(UseCollector& collector,
                                         const clang::CXXOperatorCallExpr& call) {
   const clang::FunctionDecl& function = *call.getDirectCallee();
   const std::string name = function.getNameAsString();
@@ -28,7 +28,7 @@ std::vector<std::string> operator_names(Collector& collector,
   return names;
 }
 
-void on_overloaded(Collector& collector, const clang::CXXOperatorCallExpr& call) {
+void on_overloaded(UseCollector& collector, const clang::CXXOperatorCallExpr& call) {
   const clang::FunctionDecl* function = call.getDirectCallee();
   if (function == nullptr || call.containsErrors()) return;
   // For `[]` and `()` this is the closing bracket.
@@ -38,7 +38,7 @@ void on_overloaded(Collector& collector, const clang::CXXOperatorCallExpr& call)
     collector.add_foreign(anchor);
     return;
   }
-  std::optional<Draft> draft = collector.draft(UseKind::kOperator, anchor);
+  std::optional<UseDraft> draft = collector.draft(UseKind::kOperator, anchor);
   if (!draft) return;
 
   Use& use = draft->use;
@@ -67,11 +67,11 @@ void on_overloaded(Collector& collector, const clang::CXXOperatorCallExpr& call)
 }
 
 template <class Operator>
-void on_built_in(Collector& collector, const Operator& node) {
+void on_built_in(UseCollector& collector, const Operator& node) {
   if (!node.isTypeDependent()) collector.add_foreign(node.getOperatorLoc());
 }
 
-void on_subscript(Collector& collector, const clang::ArraySubscriptExpr& node) {
+void on_subscript(UseCollector& collector, const clang::ArraySubscriptExpr& node) {
   if (!node.isTypeDependent()) collector.add_foreign(node.getRBracketLoc());
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Through macros, the tokens of one call may be written in several places.
+
 #include <clang/Basic/SourceLocation.h>
 #include <llvm/ADT/SmallVector.h>
 

@@ -7,12 +7,12 @@ namespace {
 
 using namespace clang::ast_matchers;
 
-bool follows_scope_operator(const Collector& collector, const Draft& draft) {
+bool follows_scope_operator(const UseCollector& collector, const UseDraft& draft) {
   const auto [file, offset] = collector.sources().getDecomposedLoc(draft.spelling.written_at());
   return collector.sources().getBufferData(file).take_front(offset).rtrim().ends_with("::");
 }
 
-void collect_type(Collector& collector, const clang::NamedDecl* found,
+void collect_type(UseCollector& collector, const clang::NamedDecl* found,
                   clang::NestedNameSpecifierLoc qualifier, clang::SourceLocation name,
                   const clang::NamedDecl* sole_argument = nullptr) {
   if (found == nullptr || found->getIdentifier() == nullptr ||
@@ -21,7 +21,7 @@ void collect_type(Collector& collector, const clang::NamedDecl* found,
   }
   // An instantiation forgets that its std::optional was written c10::optional.
   if (llvm::isa<clang::TemplateDecl>(found) && found->isInStdNamespace()) return;
-  std::optional<Draft> draft = collector.draft(UseKind::kType, name, *found);
+  std::optional<UseDraft> draft = collector.draft(UseKind::kType, name, *found);
   if (!draft) return;
   // Clang's own copies of a written type have no locations for its qualifier.
   const clang::SourceLocation begin = qualifier ? qualifier.getBeginLoc() : name;
@@ -51,7 +51,7 @@ const clang::NamedDecl* sole_class(const clang::TemplateSpecializationType& type
   return arguments[0].getAsType()->getAsRecordDecl();
 }
 
-void on_type(Collector& collector, const clang::TypeLoc& written) {
+void on_type(UseCollector& collector, const clang::TypeLoc& written) {
   const clang::TypeLoc type = written.getUnqualifiedLoc();  // Matchers stop at a `const`.
   if (const auto tag = type.getAs<clang::TagTypeLoc>()) {
     collect_type(collector, tag.getDecl(), tag.getQualifierLoc(), tag.getNameLoc());
@@ -69,7 +69,7 @@ void on_type(Collector& collector, const clang::TypeLoc& written) {
   }
 }
 
-void on_template_argument(Collector& collector, const clang::TemplateArgumentLoc& argument) {
+void on_template_argument(UseCollector& collector, const clang::TemplateArgumentLoc& argument) {
   if (argument.getArgument().getKind() != clang::TemplateArgument::Template) return;
   collect_type(collector, found_template(argument.getArgument().getAsTemplate()),
                argument.getTemplateQualifierLoc(), argument.getTemplateNameLoc());

@@ -1,5 +1,5 @@
-# The runtime on its plain-CUDA back end, and its tests. Needs a CUDA toolkit, but no LLVM, Paddle or
-# PyTorch: `cmake -S runtime -B build/runtime`. Converted projects use only the headers.
+# The runtime's shared layers, and their tests. Needs a CUDA toolkit, but no LLVM and no framework:
+# `cmake -S runtime -B build/runtime`. Converted projects use only the sources.
 cmake_minimum_required(VERSION 3.25)
 project(opferry_runtime LANGUAGES CXX)
 
@@ -26,42 +26,43 @@ set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
 
-# Shared, as a framework is: the benchmark must pay for calls into it.
-add_library(opferry_plain_cuda SHARED
-  bare_cuda/opferry/bare/memory.cpp bare_cuda/opferry/target/elements.cu
-  plain_cuda/gpu.cpp plain_cuda/tensor.cpp)
-target_include_directories(opferry_plain_cuda PUBLIC common bare_cuda plain_cuda)
-target_compile_options(opferry_plain_cuda PUBLIC
-  $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra>
+# runtime_layer(FOLDER USES TARGET...) is the target opferry_runtime_FOLDER. All its files are also
+# compiled against the seam's declarations, so they build only if they need no more than they use.
+function(runtime_layer folder)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" USES)
+  set(name opferry_runtime_${folder})
+  add_library(${name} INTERFACE)
+  target_include_directories(${name} INTERFACE ${folder})
+  target_link_libraries(${name} INTERFACE ${layer_USES})
+
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${folder}/*.h ${folder}/*.cuh)
+  list(TRANSFORM headers REPLACE ".+" "#include \"\\0\"\n")
+  string(JOIN "" text ${headers})
+  file(CONFIGURE OUTPUT all_of_${folder}.cu CONTENT "${text}")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(${name}_on_seam OBJECT "${PROJECT_BINARY_DIR}/all_of_${folder}.cu" ${sources})
+  target_link_libraries(${name}_on_seam PRIVATE ${name} opferry_runtime_seam)
+  # Only errors matter here. The tests build the same code with warnings.
+  target_compile_options(${name}_on_seam PRIVATE -w $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+  set_target_properties(${name}_on_seam PROPERTIES CUDA_ARCHITECTURES 80-virtual)
+endfunction()
+
+add_library(opferry_runtime_seam INTERFACE)
+target_include_directories(opferry_runtime_seam INTERFACE seam)
+
+add_library(opferry_runtime_toolkit INTERFACE)
+target_compile_options(opferry_runtime_toolkit INTERFACE
   $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
-target_link_libraries(opferry_plain_cuda PUBLIC CUDA::cudart ${CMAKE_DL_LIBS})
+target_link_libraries(opferry_runtime_toolkit INTERFACE CUDA::cudart ${CMAKE_DL_LIBS})
 
-if(NOT OPFERRY_BUILD_TESTS)
-  return()
+add_library(opferry_runtime_kernels INTERFACE)
+target_include_directories(opferry_runtime_kernels INTERFACE ../kernels)
+target_compile_definitions(opferry_runtime_kernels INTERFACE OPFERRY_WITH_KERNELS)
+
+runtime_layer(core USES opferry_runtime_toolkit)
+runtime_layer(cuda_backend USES opferry_runtime_core)
+runtime_layer(kernel_ops USES opferry_runtime_core opferry_runtime_kernels)
+
+if(OPFERRY_BUILD_TESTS)
+  include(../tests/plain_cuda/tests.cmake)
 endif()
-if(OPFERRY_GOOGLETEST_SOURCE)
-  set(BUILD_GMOCK OFF CACHE BOOL "")
-  add_subdirectory("${OPFERRY_GOOGLETEST_SOURCE}" googletest EXCLUDE_FROM_ALL)
-else()
-  find_package(GTest REQUIRED)
-endif()
-
-set(tests "${PROJECT_SOURCE_DIR}/../tests/cuda")
-
-add_library(opferry_nvtx_recorder SHARED "${tests}/nvtx_recorder.cpp")
-target_link_libraries(opferry_nvtx_recorder PRIVATE CUDA::toolkit)
-
-file(GLOB test_sources CONFIGURE_DEPENDS "${tests}/runtime/*.cpp" "${tests}/runtime/*.cu")
-add_executable(opferry_runtime_tests ${test_sources})
-target_include_directories(opferry_runtime_tests PRIVATE "${tests}/include")
-# Nothing here is timed, and this halves the build.
-target_compile_options(opferry_runtime_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-target_compile_definitions(opferry_runtime_tests PRIVATE
-  NVTX_RECORDER="$<TARGET_FILE:opferry_nvtx_recorder>")
-target_link_libraries(opferry_runtime_tests PRIVATE
-  opferry_plain_cuda CUDA::cublas CUDA::cublasLt GTest::gtest_main)
-add_dependencies(opferry_runtime_tests opferry_nvtx_recorder)
-
-enable_testing()
-include(GoogleTest)
-gtest_discover_tests(opferry_runtime_tests DISCOVERY_MODE PRE_TEST)

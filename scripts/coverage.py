@@ -1,12 +1,14 @@
 """Prints docs/coverage.md from the rule tables. A test fails when the two differ."""
 
+import sys
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-import yaml
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
-RULES = Path(__file__).resolve().parents[1] / "rules"
+from rules.harness.tables import read_table, table_name, table_paths
+
 KINDS = (
     "function method operator field constructor conversion type constant macro header launch api"
     " python python_method python_attribute python_del python_import python_requirement"
@@ -51,11 +53,11 @@ def cell(text: str) -> str:
 
 def section(table: Path) -> str:
     rows: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for rule in yaml.safe_load(table.read_bytes())["rules"]:
+    for rule in read_table(table)["rules"]:
         if rule.get("examples") or "unsupported" in rule:
             rows[outcome(rule), proof(rule)] += subjects(rule)
     lines = [
-        f"\n## {table.relative_to(RULES).with_suffix('')}\n",
+        f"\n## {table_name(table)}\n",
         "| API | Outcome | Proof |",
         "|---|---|---|",
     ]
@@ -66,4 +68,4 @@ def section(table: Path) -> str:
 
 
 if __name__ == "__main__":
-    print(INTRODUCTION + "".join(map(section, sorted(RULES.glob("*/*.yaml")))), end="")
+    print(INTRODUCTION + "".join(map(section, table_paths())), end="")

@@ -16,12 +16,15 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
-BUILD = ROOT / "build"
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+
+from support.paths import BUILD, ROOT
+from support.targets import runtime_roots
+
 CUDA = Path(os.environ["CUDA_HOME"])
 PADDLE = Path(sysconfig.get_path("platlib"), "paddle")
-RUNTIME_ROOTS = [ROOT / "runtime" / "common", ROOT / "runtime" / "paddle"]
-BINDINGS = sorted(RUNTIME_ROOTS[0].glob("opferry/bindings/*.cpp"))
+RUNTIME_ROOTS = [root for root in runtime_roots() if root != ROOT / "kernels"]
+BINDINGS = sorted(path for root in RUNTIME_ROOTS for path in root.glob("opferry/bindings/*.cpp"))
 
 _USES_PYTORCH = re.compile(r'^#include [<"](torch|ATen|c10)/', re.MULTILINE)
 _LIBRARY_HEADERS = [
@@ -37,15 +40,12 @@ _RUNTIME_FLAGS = [
     *(f"-isystem{folder}" for folder in _LIBRARY_HEADERS),
 ]
 _PADDLE_FLAGS = [
-    *(f"-I{root}" for root in (*RUNTIME_ROOTS, ROOT / "kernels")),
+    *(f"-I{root}" for root in runtime_roots()),
     "-DOPFERRY_WITH_KERNELS",
     *("-DPADDLE_WITH_CUSTOM_KERNEL", "-DPADDLE_EXTENSION_NAME=module", "-fopenmp"),
 ]
 _TVM_FFI_FLAGS = [
-    *(
-        f"-I{ROOT / folder}"
-        for folder in ("runtime/common", "runtime/bare_cuda", "runtime/tvm_ffi")
-    ),
+    *(f"-I{root}" for root in runtime_roots("tvm-ffi")),
     f"-isystem{PADDLE.with_name('tvm_ffi') / 'include'}",
     "-DOPFERRY_WITH_CUDA",
 ]
@@ -67,7 +67,7 @@ def sources() -> list[Path]:
 
 def all_runtime_headers() -> Path:
     """One file that includes them all, so that Paddle's headers are parsed once."""
-    names = [path.relative_to(root) for root in RUNTIME_ROOTS for path in root.rglob("*.h")]
+    names = [path.relative_to(root) for root in RUNTIME_ROOTS for path in root.glob("*/**/*.h")]
     file = BUILD / "lint" / "runtime_headers.cu"
     file.parent.mkdir(parents=True, exist_ok=True)
     lines = [f'#include "{name}"' for name in sorted(names)]
@@ -91,7 +91,7 @@ def arguments(file: Path, database: dict[Path, str]) -> list[str]:
     flags = [*_RUNTIME_FLAGS, *(_CUDA_FLAGS if file.suffix == ".cu" else ["-xc++"])]
     if file in database:
         flags += preprocessor_flags(database[file])
-    elif "tvm_ffi" in file.relative_to(ROOT).parts:
+    elif {"tvm-ffi", "tvm_ffi"} & set(file.relative_to(ROOT).parts):
         flags += _TVM_FFI_FLAGS
     else:  # The Python tests build these, against Paddle.
         flags += [*_PADDLE_FLAGS, *(f"-I{folder}" for folder in ROOT.glob("tests/**/include"))]

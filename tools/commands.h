@@ -1,5 +1,7 @@
 #pragma once
 
+// Each subcommand as a function of its parsed arguments, so that main.cpp only parses.
+
 #include <cstdint>
 #include <filesystem>
 #include <optional>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The library only describes changes. This puts them on the disk.
+
 #include <cstddef>
 #include <filesystem>
 #include <vector>

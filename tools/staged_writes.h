@@ -1,5 +1,7 @@
 #pragma once
 
+// A run may be killed, or the disk fill up, half way through.
+
 #include <filesystem>
 #include <optional>
 #include <string_view>

@@ -1,5 +1,7 @@
 #pragma once
 
+// All that the commands print, with colour and progress only where a person is watching.
+
 #include <cstdio>
 #include <string_view>
 

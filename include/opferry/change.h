@@ -1,5 +1,7 @@
 #pragma once
 
+// The library writes no file. It describes each change, and the caller decides what to do with it.
+
 #include <cstddef>
 #include <filesystem>
 #include <optional>

@@ -1,5 +1,7 @@
 #pragma once
 
+// A conversion reads much that opferry does not ship. This tells what is there before one fails.
+
 #include <filesystem>
 #include <string>
 #include <vector>

@@ -1,5 +1,7 @@
 #pragma once
 
+// A fault in a user's code is a finding. Only what keeps the whole run from going on is thrown.
+
 #include <stdexcept>
 
 namespace opferry {

@@ -1,5 +1,7 @@
 #pragma once
 
+// No use of PyTorch is passed over in silence: each ends as one of these.
+
 #include <cstdint>
 #include <span>
 #include <string>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The formats live in the library, so that the command line and other tools print the same.
+
 #include <string>
 
 #include "opferry/convert.h"

@@ -1,5 +1,7 @@
 #pragma once
 
+// Lets a tool ask what would become of an API, and check a rule file, with no project at hand.
+
 #include <cstddef>
 #include <filesystem>
 #include <string>
@@ -14,7 +16,7 @@ namespace opferry {
 struct RuleOptions {
   std::string target;                        ///< Empty for the default target.
   std::vector<std::filesystem::path> files;  ///< Later files take precedence.
-  /// A checkout whose rules/, runtime/ and python/ replace the copies built into the library.
+  /// A checkout whose rules, targets, runtime and Python replace the copies built into the library.
   std::filesystem::path data_dir;
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// A project's settings file makes the command line, the hook and the editor agree.
+
 #include <cstdint>
 #include <filesystem>
 #include <string_view>

@@ -1,5 +1,7 @@
 #pragma once
 
+// A program that links the shared library may meet a later release than it was built with.
+
 #include <string_view>
 
 namespace opferry {

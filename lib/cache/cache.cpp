@@ -12,8 +12,8 @@
 #include <chrono>
 #include <vector>
 
-#include "lib/support/descriptor.h"
-#include "lib/support/installation.h"
+#include "lib/base/descriptor.h"
+#include "lib/base/installation.h"
 
 namespace opferry {
 namespace {
@@ -109,7 +109,7 @@ std::optional<std::string> Cache::read(const std::string& name) const {
   if (!file || (*file)->getBufferSize() < sizeof(std::uint64_t)) return std::nullopt;
   std::string_view bytes = (*file)->getBuffer();
   const auto checksum = archive::load<std::uint64_t>(bytes);
-  if (checksum != checksum_of(name, bytes) || !archive::load<Stamps>(bytes).are_current()) {
+  if (checksum != checksum_of(name, bytes) || !archive::load<FileStamps>(bytes).are_current()) {
     return std::nullopt;
   }
   utimensat(AT_FDCWD, path.c_str(), nullptr, 0);

@@ -1,13 +1,15 @@
 #pragma once
 
+// A parse on PyTorch's headers takes seconds, and a hook or an editor asks for the same one again.
+
 #include <atomic>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "lib/base/archive.h"
+#include "lib/base/files.h"
 #include "lib/cache/stamps.h"
-#include "lib/support/archive.h"
-#include "lib/support/files.h"
 
 namespace opferry {
 
@@ -43,7 +45,7 @@ class Cache {
   }
 
   template <class T>
-  void store(const std::string& name, const T& value, const Stamps& stamps) const {
+  void store(const std::string& name, const T& value, const FileStamps& stamps) const {
     write(name, archive::pack(stamps, value));
   }
 
@@ -51,7 +53,7 @@ class Cache {
   template <class T, class Compute>
   T remember(const std::string& name, Compute compute) const {
     if (std::optional<T> known = find<T>(name)) return std::move(*known);
-    Stamps stamps;
+    FileStamps stamps;
     T value = compute(stamps);
     store(name, value, stamps);
     return value;

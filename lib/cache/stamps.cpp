@@ -5,12 +5,12 @@
 
 #include <algorithm>
 
-#include "lib/support/archive.h"
+#include "lib/base/archive.h"
 
 namespace opferry {
 namespace {
 
-Stamps::Stamp take(const std::string& path, bool times_of_folder) {
+FileStamps::Stamp take(const std::string& path, bool times_of_folder) {
   struct stat status = {};
   if (stat(path.c_str(), &status) != 0) return {times_of_folder, 0};
   if (S_ISDIR(status.st_mode) && !times_of_folder) return {times_of_folder, 1};
@@ -20,13 +20,13 @@ Stamps::Stamp take(const std::string& path, bool times_of_folder) {
 
 }  // namespace
 
-void Stamps::add(const std::string& path) { by_path.try_emplace(path, take(path, true)); }
+void FileStamps::add(const std::string& path) { by_path.try_emplace(path, take(path, true)); }
 
-void Stamps::add_lookup(const std::string& path) {
+void FileStamps::add_lookup(const std::string& path) {
   if (!by_path.contains(path)) by_path.emplace(path, take(path, false));
 }
 
-bool Stamps::are_current() const {
+bool FileStamps::are_current() const {
   return std::ranges::all_of(by_path, [](const auto& entry) {
     const auto& [path, stamp] = entry;
     return take(path, stamp.with_times).state == stamp.state;

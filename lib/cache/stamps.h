@@ -1,5 +1,7 @@
 #pragma once
 
+// A cached result holds while the files behind it are unchanged. Hashing them all is too slow.
+
 #include <cstdint>
 #include <map>
 #include <string>
@@ -7,7 +9,7 @@
 namespace opferry {
 
 /// The files that a result was worked out from, as they were then. That a file was absent counts.
-struct Stamps {
+struct FileStamps {
   struct Stamp {
     bool with_times = true;
     std::uint64_t state = 0;

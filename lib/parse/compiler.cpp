@@ -15,7 +15,7 @@ namespace vfs = llvm::vfs;
 
 class StampedDisk : public vfs::ProxyFileSystem {
  public:
-  explicit StampedDisk(Stamps& stamps)
+  explicit StampedDisk(FileStamps& stamps)
       : ProxyFileSystem(vfs::createPhysicalFileSystem()), stamps_(stamps) {}
 
   llvm::ErrorOr<vfs::Status> status(const llvm::Twine& path) override {
@@ -28,11 +28,11 @@ class StampedDisk : public vfs::ProxyFileSystem {
   }
 
  private:
-  Stamps& stamps_;
+  FileStamps& stamps_;
 };
 
 llvm::IntrusiveRefCntPtr<vfs::FileSystem> file_system(const Invocation& invocation,
-                                                      Stamps& stamps) {
+                                                      FileStamps& stamps) {
   auto memory = llvm::makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
   auto files = llvm::makeIntrusiveRefCnt<vfs::OverlayFileSystem>(
       llvm::makeIntrusiveRefCnt<StampedDisk>(stamps));
@@ -47,7 +47,7 @@ llvm::IntrusiveRefCntPtr<vfs::FileSystem> file_system(const Invocation& invocati
 
 std::unique_ptr<clang::CompilerInstance> make_compiler(const Invocation& invocation,
                                                        clang::DiagnosticConsumer& diagnostics,
-                                                       Stamps& stamps) {
+                                                       FileStamps& stamps) {
   std::vector<const char*> arguments;
   arguments.reserve(invocation.command.size());
   for (const std::string& argument : invocation.command) arguments.push_back(argument.c_str());
@@ -81,7 +81,7 @@ std::unique_ptr<clang::CompilerInstance> make_compiler(const Invocation& invocat
 fs::path find_system_header(std::vector<std::string> command, const std::string& header) {
   command.emplace_back("/dev/null");
   clang::IgnoringDiagConsumer diagnostics;
-  Stamps unused;
+  FileStamps unused;
   const auto compiler = make_compiler({std::move(command)}, diagnostics, unused);
   for (const auto& folder : compiler->getHeaderSearchOpts().UserEntries) {
     if (const fs::path path = fs::path(folder.Path) / header; is_file(path))

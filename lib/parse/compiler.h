@@ -1,10 +1,12 @@
 #pragma once
 
+// Clang's set-up for a parse that must outlive errors, and must say which files it looked for.
+
 #include <memory>
 
+#include "lib/base/files.h"
 #include "lib/cache/stamps.h"
 #include "lib/parse/invocation.h"
-#include "lib/support/files.h"
 
 namespace clang {
 class CompilerInstance;
@@ -18,7 +20,7 @@ namespace opferry {
 /// flags.
 std::unique_ptr<clang::CompilerInstance> make_compiler(const Invocation& invocation,
                                                        clang::DiagnosticConsumer& diagnostics,
-                                                       Stamps& stamps);
+                                                       FileStamps& stamps);
 
 /// The file that `#include <header>` means under `command`, or an empty path.
 fs::path find_system_header(std::vector<std::string> command, const std::string& header);

@@ -8,10 +8,11 @@
 
 #include <limits>
 
+#include "lib/base/archive.h"
+#include "lib/base/codes.h"
+#include "lib/base/isolation.h"
 #include "lib/parse/overlay.h"
-#include "lib/report/codes.h"
-#include "lib/support/archive.h"
-#include "lib/support/isolation.h"
+#include "lib/parse/stand_ins.h"
 #include "matchers/api_name.h"
 #include "opferry/convert.h"
 
@@ -43,7 +44,7 @@ Frontend::Frontend(const Options& options, const Target& target, Toolchain toolc
       target_(target),
       toolchain_(std::move(toolchain)),
       runtime_(runtime),
-      prelude_(bundled_files(options.rules.data_dir, "prelude")) {
+      prelude_(shipped_files(options.rules.data_dir, "lib/parse/prelude")) {
   toolchain_.require_headers();
 }
 
@@ -77,6 +78,8 @@ Invocation Frontend::invocation(const Project& project, const Configuration& con
   for (const auto& [path, bytes] : stand_ins.torch)
     invocation.mounted[kStandInMount + path] = bytes;
   invocation.mounted[std::string(kStandInMount) + kDialect] = prelude_.at(kDialect);
+  if (!reads_target)
+    invocation.mounted[std::string(kStandInMount) + kTargetStandIn] = target_.stand_in;
   for (const FileId id : reachable) {
     if (project[id].is_library) continue;
     invocation.remapped[project[id].location] = text_for_clang(project[id], configuration.forced) +

@@ -1,13 +1,15 @@
 #pragma once
 
+// Turns a file and a configuration into one run of Clang, apart from this process and its limits.
+
 #include <chrono>
 #include <functional>
 
+#include "lib/base/shipped_files.h"
+#include "lib/discover/project.h"
 #include "lib/parse/invocation.h"
 #include "lib/parse/parse_result.h"
 #include "lib/parse/toolchain.h"
-#include "lib/project/project.h"
-#include "lib/support/bundle.h"
 
 namespace opferry {
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Holding all of a run's input as plain data lets that data name the run in the cache.
+
 #include <map>
 #include <string>
 #include <string_view>

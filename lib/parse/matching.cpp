@@ -6,9 +6,9 @@
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 
+#include "lib/base/codes.h"
 #include "lib/parse/compiler.h"
 #include "lib/parse/observers.h"
-#include "lib/report/codes.h"
 
 namespace opferry {
 namespace {
@@ -46,9 +46,9 @@ std::ptrdiff_t count_definitions(const Project& project, FileId unit, std::strin
 
 }  // namespace
 
-Attempt match_unit(const Project& project, FileId unit, const RuleTable& rules,
-                   const Frontend& frontend, const Invocation& invocation,
-                   const std::string& precompiled) {
+ParseAttempt match_unit(const Project& project, FileId unit, const RuleTable& rules,
+                        const Frontend& frontend, const Invocation& invocation,
+                        const std::string& precompiled) {
   ParseResult result;
   const Locator locate = make_locator(project);
   ProblemCollector problems(locate, result.problems);

@@ -8,7 +8,7 @@
 #include <clang/Lex/PPCallbacks.h>
 #include <fmt/format.h>
 
-#include "lib/report/codes.h"
+#include "lib/base/codes.h"
 #include "matchers/api_name.h"
 
 namespace opferry {

@@ -7,8 +7,8 @@
 #include <functional>
 #include <memory>
 
+#include "lib/discover/project.h"
 #include "lib/parse/parse_result.h"
-#include "lib/project/project.h"
 
 namespace clang {
 class PPCallbacks;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "lib/project/project.h"
+#include "lib/discover/project.h"
 
 namespace opferry {
 

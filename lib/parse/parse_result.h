@@ -1,5 +1,7 @@
 #pragma once
 
+// What goes into a parse and what comes out, as plain data that crosses processes and is cached.
+
 #include <set>
 #include <string>
 #include <vector>
@@ -49,7 +51,7 @@ struct ParseResult {
   std::set<FileId> entered;
   std::set<Position> active_branches;  ///< By the start of their bodies.
   std::set<Position> expanded_macros;  ///< By the names in their definitions.
-  Stamps read;                         ///< What Clang looked for on the disk.
+  FileStamps read;                     ///< What Clang looked for on the disk.
   std::int64_t milliseconds = 0;       ///< Of processor time. A result from the cache took none.
 };
 

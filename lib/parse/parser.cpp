@@ -3,10 +3,10 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 
+#include "lib/base/codes.h"
 #include "lib/parse/precompile.h"
 #include "lib/parse/repairs.h"
 #include "lib/parse/stand_ins.h"
-#include "lib/report/codes.h"
 #include "opferry/convert.h"
 
 namespace opferry {
@@ -142,7 +142,7 @@ ParseResult Parser::parse_on(const Configuration& configuration, const StandIns&
   const std::string precompiled = shared.path();
   ParseResult result =
       frontend_.isolated(file.id, [&] { return run(configuration, invocation, precompiled); });
-  Stamps read = std::exchange(result.read, {});
+  FileStamps read = std::exchange(result.read, {});
   read.by_path.erase(precompiled);
   for (const auto& [path, text] : invocation.remapped) read.by_path.erase(path);
   if (const auto portable = renumbered(result, to_cache);
@@ -153,15 +153,15 @@ ParseResult Parser::parse_on(const Configuration& configuration, const StandIns&
 }
 
 /// One repair may let Clang instantiate a template that needs another.
-Attempt Parser::match_repaired(FileId unit, Invocation invocation,
-                               const std::string& precompiled) const {
+ParseAttempt Parser::match_repaired(FileId unit, Invocation invocation,
+                                    const std::string& precompiled) const {
   constexpr int kMaxRounds = 5;
   const auto match = [&] {
     return match_unit(project_, unit, rules_, frontend_, invocation, precompiled);
   };
-  Attempt first = match();
+  ParseAttempt first = match();
   if (!project_[unit].is_cuda()) return first;
-  std::optional<Attempt> repaired;
+  std::optional<ParseAttempt> repaired;
   for (int round = 0; round < kMaxRounds; ++round) {
     if (!repair_for_clang(project_, repaired ? *repaired : first, invocation)) break;
     repaired = match();
@@ -177,7 +177,7 @@ ParseResult Parser::run(const Configuration& configuration, const Invocation& in
   Invocation first = invocation;
   if (precompiled.empty())
     first.command.insert(first.command.begin() + 1, {"-include", kSharedHeaderPath});
-  Attempt shared = match_repaired(configuration.file, std::move(first), precompiled);
+  ParseAttempt shared = match_repaired(configuration.file, std::move(first), precompiled);
   if (!shared.names_clash || configuration != Configuration{configuration.file})
     return std::move(shared.result);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The parse stage as the later ones see it: it hides the cache, the shared header and the retries.
+
 #include <map>
 #include <mutex>
 
@@ -24,7 +26,8 @@ class Parser {
   ParseResult parse_on(const Configuration& configuration, const StandIns& stand_ins);
   ParseResult run(const Configuration& configuration, const Invocation& invocation,
                   const std::string& precompiled) const;
-  Attempt match_repaired(FileId unit, Invocation invocation, const std::string& precompiled) const;
+  ParseAttempt match_repaired(FileId unit, Invocation invocation,
+                              const std::string& precompiled) const;
   bool includes_target(FileId unit) const;
   PrecompiledHeader& shared_header_for(const SourceFile& file);
 

@@ -57,11 +57,11 @@ class Precompile : public clang::GeneratePCHAction {
 
 }  // namespace
 
-Stamps precompile(std::vector<std::string> command, const fs::path& output) {
+FileStamps precompile(std::vector<std::string> command, const fs::path& output) {
   command.emplace_back(kSharedHeaderPath);
   const Invocation invocation = {std::move(command), {{kSharedHeaderPath, kSharedHeader}}};
   clang::TextDiagnosticBuffer diagnostics;
-  Stamps stamps;
+  FileStamps stamps;
   const auto compiler = make_compiler(invocation, diagnostics, stamps);
   compiler->getFrontendOpts().OutputFile = output;
   compiler->getFrontendOpts().ProgramAction = clang::frontend::GeneratePCH;

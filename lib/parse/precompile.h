@@ -1,8 +1,10 @@
 #pragma once
 
+// PyTorch's headers are nearly all of a parse, so they are compiled once.
+
+#include "lib/base/files.h"
 #include "lib/cache/stamps.h"
 #include "lib/parse/invocation.h"
-#include "lib/support/files.h"
 
 namespace opferry {
 
@@ -22,6 +24,6 @@ namespace torch::cuda { using namespace at::cuda; }
 
 /// Precompiles the shared header into `output`, which appears whole or not at all. Returns the
 /// headers that went into it, or none if it could not be written. Throws Error if they have errors.
-Stamps precompile(std::vector<std::string> command, const fs::path& output);
+FileStamps precompile(std::vector<std::string> command, const fs::path& output);
 
 }  // namespace opferry

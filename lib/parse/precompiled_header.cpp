@@ -11,8 +11,8 @@
 
 #include <thread>
 
+#include "lib/base/isolation.h"
 #include "lib/parse/precompile.h"
-#include "lib/support/isolation.h"
 #include "opferry/error.h"
 
 namespace opferry {
@@ -107,7 +107,7 @@ bool PrecompiledHeader::build(const Cache& cache) {
   };
   const Isolated built = run_isolated(work, kTimeLimit, cancel_);
   if (built.outcome != Isolated::Outcome::kFinished) return false;
-  const auto headers = archive::unpack<Stamps>(built.text);
+  const auto headers = archive::unpack<FileStamps>(built.text);
   if (headers.by_path.empty()) return false;
   identity_ = llvm::xxh3_64bits(name_ + built.text);
   file_ = open_to_read(output);

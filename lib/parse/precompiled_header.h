@@ -1,12 +1,14 @@
 #pragma once
 
+// Keeps the precompiled header valid, and has only one of many threads and runs make it.
+
 #include <mutex>
 #include <optional>
 #include <stop_token>
 #include <vector>
 
+#include "lib/base/descriptor.h"
 #include "lib/cache/cache.h"
-#include "lib/support/descriptor.h"
 
 namespace opferry {
 

@@ -3,14 +3,14 @@
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
-#include "lib/report/codes.h"
+#include "lib/base/codes.h"
 
 namespace opferry {
 namespace {
 
 class Repairer {
  public:
-  Repairer(const Project& project, const Attempt& attempt, Invocation& invocation)
+  Repairer(const Project& project, const ParseAttempt& attempt, Invocation& invocation)
       : project_(project), invocation_(invocation) {
     for (const Use& use : attempt.result.matches.uses) resolved_.insert({use.file, use.name.begin});
     for (const auto [file, offset] : attempt.result.matches.foreign_tokens)
@@ -140,7 +140,7 @@ Span statement_at(const SourceText& text, std::uint32_t offset) {
 
 }  // namespace
 
-bool repair_for_clang(const Project& project, const Attempt& attempt, Invocation& invocation) {
+bool repair_for_clang(const Project& project, const ParseAttempt& attempt, Invocation& invocation) {
   const ParseResult& result = attempt.result;
   if (attempt.clues.late_statics.empty() && result.problems.empty()) return false;
   // With a header missing, errors say nothing about the dialect.

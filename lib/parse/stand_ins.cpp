@@ -6,14 +6,15 @@
 namespace opferry {
 namespace {
 
-/// Lets the runtime's class `name`, if `header` defines it, convert to and from PyTorch's `twin`.
-void add_conversions(std::string& header, const std::string& name, const std::string& twin) {
+/// Lets the runtime's class `name`, if `header` defines it, convert to and from PyTorch's
+/// `counterpart`.
+void add_conversions(std::string& header, const std::string& name, const std::string& counterpart) {
   const std::string opening = fmt::format("\nclass {} {{", name);
   const std::size_t at = header.find(opening);
   if (at == std::string::npos) return;
-  header.insert(
-      at + opening.size(),
-      fmt::format("public: {0}(const ::{1}&); operator ::{1}() const; private:", name, twin));
+  header.insert(at + opening.size(),
+                fmt::format("public: {0}(const ::{1}&); operator ::{1}() const; private:", name,
+                            counterpart));
 }
 
 }  // namespace
@@ -46,7 +47,7 @@ FileMap target_stand_ins(const Target& target, const FileMap& runtime, const Pro
                          FileId unit) {
   FileMap headers;
   const auto replace = [&](std::string_view header) {
-    if (target.owns(header)) headers.emplace(header, fmt::format("#include <{}>", target.stand_in));
+    if (target.owns(header)) headers.emplace(header, fmt::format("#include <{}>", kTargetStandIn));
   };
   for (const FileId id : project.reachable_from(unit)) {
     for (const Include& include : project[id].directives.includes) replace(include.header);
@@ -57,7 +58,8 @@ FileMap target_stand_ins(const Target& target, const FileMap& runtime, const Pro
     }
     // All of it, so that the project's copy is not read, whatever the include path.
     std::string& header = headers[path] = bytes;
-    for (const auto& [name, twin] : target.twins) add_conversions(header, name, twin);
+    for (const auto& [name, counterpart] : target.torch_counterparts)
+      add_conversions(header, name, counterpart);
   }
   return headers;
 }

@@ -2,11 +2,14 @@
 
 // Headers that exist only to be parsed.
 
-#include "lib/project/project.h"
+#include "lib/base/shipped_files.h"
+#include "lib/discover/project.h"
 #include "lib/rules/rule_table.h"
-#include "lib/support/bundle.h"
 
 namespace opferry {
+
+/// The name under which a parse finds Target::stand_in.
+inline constexpr const char* kTargetStandIn = "target_stand_in.h";
 
 /// `prelude`, and a header for each one that `unit` includes and a rule converts, since those
 /// need not exist any more.

@@ -5,15 +5,15 @@
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
 
-#include "lib/parse/packages.h"
-#include "lib/support/installation.h"
+#include "lib/base/installation.h"
+#include "lib/parse/python_packages.h"
 
 #include "opferry/error.h"
 
 namespace opferry {
 namespace {
 
-fs::path find_cuda_root(const Packages& packages) {
+fs::path find_cuda_root(const PythonPackages& packages) {
   std::vector<fs::path> candidates;
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
     if (const auto value = llvm::sys::Process::GetEnv(variable)) candidates.emplace_back(*value);
@@ -55,7 +55,7 @@ fs::path find_clang_resources() {
 }  // namespace
 
 Toolchain Toolchain::locate(const fs::path& torch_root, const Target& target, const Cache& cache) {
-  const Packages packages({"torch", "pybind11", "libcst", target.python_package}, cache);
+  const PythonPackages packages({"torch", "pybind11", "libcst", target.python_package}, cache);
   const fs::path torch = torch_root.empty() ? packages.with("torch", "include/ATen") : torch_root;
   const fs::path pybind = packages.with("pybind11", "include/pybind11");
 

@@ -1,11 +1,13 @@
 #pragma once
 
+// Clang must read the headers that the real build reads, wherever the machine keeps them.
+
 #include <cstdint>
 #include <string>
 #include <vector>
 
-#include "lib/rules/target.h"
-#include "lib/support/files.h"
+#include "lib/base/files.h"
+#include "lib/target/target.h"
 
 namespace opferry {
 

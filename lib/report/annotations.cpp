@@ -8,7 +8,7 @@
 
 #include <set>
 
-#include "lib/report/encoding.h"
+#include "lib/base/encoding.h"
 #include "opferry/report.h"
 #include "opferry/version.h"
 

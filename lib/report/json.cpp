@@ -1,7 +1,7 @@
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include "lib/report/encoding.h"
+#include "lib/base/encoding.h"
 #include "opferry/report.h"
 
 namespace opferry {

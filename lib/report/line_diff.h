@@ -1,5 +1,7 @@
 #pragma once
 
+// Both the unified diff and an editor's small edits start from the lines that differ.
+
 #include <string_view>
 #include <vector>
 

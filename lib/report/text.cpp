@@ -5,7 +5,7 @@
 
 #include <map>
 
-#include "lib/report/encoding.h"
+#include "lib/base/encoding.h"
 #include "opferry/report.h"
 
 namespace opferry {

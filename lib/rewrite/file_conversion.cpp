@@ -3,7 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 
-#include "lib/report/codes.h"
+#include "lib/base/codes.h"
 #include "lib/rewrite/markers.h"
 #include "lib/rewrite/reformat.h"
 
@@ -91,11 +91,11 @@ void reconcile(const SourceFile& file, std::vector<Decision>& decisions) {
     const auto layer = decision.implicit ? Rewrite::Layer::kImplicit : Rewrite::Layer::kMarker;
     trial.push_back(decision.rewrite.value_or(Rewrite{span, {span}, layer}));
   }
-  const std::vector<Fate> fates = render(file.text.bytes(), trial).fates;
+  const std::vector<RewriteFate> fates = render(file.text.bytes(), trial).fates;
   std::vector<Decision> surviving;
   for (auto&& [decision, fate] : llvm::zip(decisions, fates)) {
-    if (fate == Fate::kSwallowed) continue;
-    if (fate == Fate::kConflicting && decision.rewrite) {
+    if (fate == RewriteFate::kSwallowed) continue;
+    if (fate == RewriteFate::kConflicting && decision.rewrite) {
       decision.refuse({codes::kConflict, "its edit overlaps that of another use",
                        "split the expression into separate statements"});
     }

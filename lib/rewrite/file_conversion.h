@@ -1,10 +1,13 @@
 #pragma once
 
+// From a file's decisions to its new text, and to findings that say what was really written.
+
 #include <string>
 #include <vector>
 
+#include "lib/decide/decision.h"
 #include "lib/parse/parse_result.h"
-#include "lib/rewrite/decision.h"
+#include "lib/rewrite/render.h"
 
 namespace opferry {
 

@@ -28,7 +28,7 @@ std::optional<std::string> replacement(const Include& include,
 class Planner {
  public:
   Planner(const Project& project, FileId file, const std::vector<std::vector<Decision>>& decisions,
-          const Runtime& runtime)
+          const RuntimeFiles& runtime)
       : project_(project), file_(project[file]), decisions_(decisions), runtime_(runtime) {}
 
   std::vector<Rewrite> plan() {
@@ -171,7 +171,7 @@ class Planner {
   const Project& project_;
   const SourceFile& file_;
   const std::vector<std::vector<Decision>>& decisions_;
-  const Runtime& runtime_;
+  const RuntimeFiles& runtime_;
   std::vector<Line> lines_;
   std::vector<Rewrite> rewrites_;
 };
@@ -180,7 +180,7 @@ class Planner {
 
 std::vector<Rewrite> plan_includes(const Project& project, FileId file,
                                    const std::vector<std::vector<Decision>>& decisions,
-                                   const Runtime& runtime) {
+                                   const RuntimeFiles& runtime) {
   return Planner(project, file, decisions, runtime).plan();
 }
 

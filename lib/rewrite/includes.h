@@ -1,9 +1,11 @@
 #pragma once
 
+// Which headers a file needs is known only when all of its uses are decided.
+
 #include <vector>
 
-#include "lib/rewrite/decision.h"
-#include "lib/rewrite/runtime.h"
+#include "lib/decide/decision.h"
+#include "lib/target/runtime_files.h"
 
 namespace opferry {
 
@@ -11,6 +13,6 @@ namespace opferry {
 /// repeat are dropped, and what its decisions still lack is added. `decisions` are by file.
 std::vector<Rewrite> plan_includes(const Project& project, FileId file,
                                    const std::vector<std::vector<Decision>>& decisions,
-                                   const Runtime& runtime);
+                                   const RuntimeFiles& runtime);
 
 }  // namespace opferry

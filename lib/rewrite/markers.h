@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "lib/rewrite/decision.h"
+#include "lib/decide/decision.h"
 
 namespace opferry {
 

@@ -6,8 +6,8 @@
 
 #include <set>
 
-#include "lib/report/codes.h"
-#include "lib/support/isolation.h"
+#include "lib/base/codes.h"
+#include "lib/base/isolation.h"
 #include "opferry/convert.h"
 #include "opferry/error.h"
 

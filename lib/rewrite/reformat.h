@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "lib/discover/project.h"
 #include "lib/parse/parse_result.h"
-#include "lib/project/project.h"
 
 namespace opferry {
 

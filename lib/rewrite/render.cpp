@@ -1,6 +1,7 @@
 #include "lib/rewrite/render.h"
 
 #include <algorithm>
+#include <optional>
 #include <array>
 #include <cctype>
 #include <numeric>
@@ -29,7 +30,7 @@ class Renderer {
  public:
   Renderer(std::string_view source, std::span<const Rewrite> rewrites)
       : source_(source), rewrites_(rewrites), children_(rewrites.size()) {
-    result_.fates.assign(rewrites.size(), Fate::kApplied);
+    result_.fates.assign(rewrites.size(), RewriteFate::kApplied);
     result_.results.resize(rewrites.size());
   }
 
@@ -57,20 +58,22 @@ class Renderer {
     for (const std::size_t i : order) {
       const Span span = rewrites_[i].span;
       while (!open.empty() && rewrites_[open.back()].span.end <= span.begin) open.pop_back();
-      result_.fates[i] = open.empty() ? Fate::kApplied : fate_within(rewrites_[open.back()], span);
-      if (result_.fates[i] != Fate::kApplied) continue;
+      result_.fates[i] =
+          open.empty() ? RewriteFate::kApplied : fate_within(rewrites_[open.back()], span);
+      if (result_.fates[i] != RewriteFate::kApplied) continue;
       (open.empty() ? roots : children_[open.back()]).push_back(i);
       open.push_back(i);
     }
     return roots;
   }
 
-  static Fate fate_within(const Rewrite& parent, Span span) {
-    Fate fate = parent.span.contains(span) ? Fate::kSwallowed : Fate::kConflicting;
+  static RewriteFate fate_within(const Rewrite& parent, Span span) {
+    RewriteFate fate =
+        parent.span.contains(span) ? RewriteFate::kSwallowed : RewriteFate::kConflicting;
     for (const Rewrite::Piece& piece : parent.pieces) {
       const Span* hole = std::get_if<Span>(&piece);
-      if (hole != nullptr && encloses(*hole, span)) return Fate::kApplied;
-      if (hole != nullptr && overlap(*hole, span)) fate = Fate::kConflicting;
+      if (hole != nullptr && encloses(*hole, span)) return RewriteFate::kApplied;
+      if (hole != nullptr && overlap(*hole, span)) fate = RewriteFate::kConflicting;
     }
     return fate;
   }

@@ -1,32 +1,18 @@
 #pragma once
 
+// Tensor calls nest, so edits must compose. This applies all of a file's in one pass.
+
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
-#include "matchers/use.h"
+#include "lib/decide/rewrite.h"
 
 namespace opferry {
 
-/// Replaces a span of a file with new text and with holes: parts of that span that carry over.
-/// Rewrites inside a hole apply too, which is how nested calls compose.
-struct Rewrite {
-  using Piece = std::variant<std::string, Span>;
-
-  /// Which of two rewrites of the very same span encloses the other.
-  enum class Layer : std::uint8_t { kMarker, kImplicit, kWritten };
-
-  Span span;
-  std::vector<Piece> pieces;
-  Layer layer = Layer::kWritten;
-
-  bool operator==(const Rewrite&) const = default;
-};
-
-enum class Fate : std::uint8_t {
+enum class RewriteFate : std::uint8_t {
   kApplied,
   kSwallowed,    ///< Its text is dropped by an enclosing rewrite.
   kConflicting,  ///< It straddles the edge of another rewrite or of a hole, and is not applied.
@@ -43,9 +29,9 @@ struct Rendering {
   std::uint32_t origin(std::uint32_t offset) const;
 
   std::string text;
-  std::vector<Fate> fates;    ///< Of each rewrite.
-  std::vector<Span> results;  ///< Where in `text` each rewrite that was applied stands.
-  std::vector<Span> edited;   ///< Where in `text` there is new text.
+  std::vector<RewriteFate> fates;  ///< Of each rewrite.
+  std::vector<Span> results;       ///< Where in `text` each rewrite that was applied stands.
+  std::vector<Span> edited;        ///< Where in `text` there is new text.
   std::vector<Run> runs;
 };
 

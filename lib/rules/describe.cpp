@@ -2,9 +2,9 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include "lib/base/files.h"
 #include "lib/rules/rule_file.h"
 #include "lib/rules/rule_table.h"
-#include "lib/support/files.h"
 #include "matchers/api_name.h"
 #include "opferry/rules.h"
 

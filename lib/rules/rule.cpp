@@ -23,7 +23,7 @@ Status Rule::status() const {
   return caveat.empty() ? Status::kConverted : Status::kCaveat;
 }
 
-Binding::Binding(const Rule& rule, const Use& use)
+BoundUse::BoundUse(const Rule& rule, const Use& use)
     : rule_(rule),
       use_(use),
       shifted_(use.kind == UseKind::kFunction && rule.has_subject(UseKind::kMethod) &&
@@ -35,14 +35,14 @@ Binding::Binding(const Rule& rule, const Use& use)
   }
 }
 
-const Operand* Binding::operand(const std::string& label) const {
+const Operand* BoundUse::operand(const std::string& label) const {
   if (label == "self") return self_;
   if (!rule_.params) return nullptr;
   const std::size_t index = llvm::find(*rule_.params, label) - rule_.params->begin();
   return index < arguments_.size() ? arguments_[index] : nullptr;
 }
 
-std::optional<Span> Binding::argument_list() const {
+std::optional<Span> BoundUse::argument_list() const {
   std::optional<Span> list = use_.argument_list;
   if (!list || !shifted_) return list;
   if (arguments_.empty() || !arguments_.front()->written) return Span{list->end, list->end};
@@ -50,18 +50,18 @@ std::optional<Span> Binding::argument_list() const {
   return first ? std::optional(Span{first->begin, list->end}) : std::nullopt;
 }
 
-std::string Binding::overload() const {
+std::string BoundUse::overload() const {
   const llvm::ArrayRef<std::string> types = use_.parameter_types;
   return llvm::join(types.drop_front(shifted_ && !types.empty() ? 1 : 0), ", ");
 }
 
-bool Binding::has_fact(const std::string& label, const std::vector<std::string>& any_of) const {
+bool BoundUse::has_fact(const std::string& label, const std::vector<std::string>& any_of) const {
   const Operand* subject = operand(label);
   if (subject == nullptr) return llvm::is_contained(any_of, "omitted");
   return llvm::any_of(any_of, [&](const auto& f) { return llvm::is_contained(subject->facts, f); });
 }
 
-bool Binding::fits() const {
+bool BoundUse::fits() const {
   if (rule_.params) {
     // Where the overload is unknown, so are the arguments that it would fill in.
     const std::size_t declared = rule_.params->size();

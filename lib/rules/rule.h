@@ -1,5 +1,7 @@
 #pragma once
 
+// A mapping is data, so that a new one is a row of YAML and no C++.
+
 #include <map>
 #include <optional>
 #include <string>
@@ -55,9 +57,9 @@ struct Rule {
 
 /// A use as a rule sees it: where the rule also names a method, a function's first argument is
 /// the receiver.
-class Binding {
+class BoundUse {
  public:
-  Binding(const Rule& rule, const Use& use);
+  BoundUse(const Rule& rule, const Use& use);
 
   bool fits() const;
 

@@ -7,7 +7,7 @@
 #include <array>
 #include <set>
 
-#include "lib/support/yaml.h"
+#include "lib/base/yaml.h"
 #include "opferry/error.h"
 
 namespace opferry {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Users write rule files too, so every mistake in one gets a message with its line.
+
 #include <string>
 #include <vector>
 

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <set>
 
+#include "lib/base/shipped_files.h"
 #include "lib/cache/cache.h"
 #include "lib/rules/rule_file.h"
-#include "lib/support/bundle.h"
 #include "matchers/api_name.h"
 #include "opferry/error.h"
 
@@ -35,15 +35,15 @@ std::vector<Rule> parse_built_in(const Tables& tables) {
 std::vector<Rule> built_in_rules(const Target& target, const fs::path& data_dir,
                                  const Cache* cache) {
   Tables tables;
-  for (const std::string& folder : llvm::reverse(target.rule_folders)) {
-    for (auto& [name, text] : bundled_files(data_dir, "rules/" + folder)) {
+  for (const std::string& folder : target.rule_folders) {
+    for (auto& [name, text] : shipped_files(data_dir, folder)) {
       if (name.ends_with(".yaml"))
-        tables.emplace_back(fmt::format("rules/{}/{}", folder, name), std::move(text));
+        tables.emplace_back(fmt::format("{}/{}", folder, name), std::move(text));
     }
   }
   if (cache == nullptr) return parse_built_in(tables);
   return cache->remember<std::vector<Rule>>(Cache::name("rules", tables),
-                                            [&](Stamps&) { return parse_built_in(tables); });
+                                            [&](FileStamps&) { return parse_built_in(tables); });
 }
 
 }  // namespace

@@ -1,12 +1,14 @@
 #pragma once
 
+// Stacks the users' tables on the built-in ones, and finds a name's rows quickly.
+
 #include <map>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "lib/rules/rule.h"
-#include "lib/rules/target.h"
+#include "lib/target/target.h"
 
 namespace opferry {
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// A rule's text is parsed once, when it is loaded, so that a mistake shows before any edit.
+
 #include <string>
 #include <string_view>
 #include <vector>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The arguments of macros and launches have to be found where there is no syntax tree.
+
 #include <optional>
 #include <vector>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The preprocessor shows one branch. This shows them all, from the tokens alone.
+
 #include <map>
 #include <optional>
 #include <string>

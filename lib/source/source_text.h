@@ -1,5 +1,7 @@
 #pragma once
 
+// A file is never decoded, so that every byte outside an edit can be kept.
+
 #include <span>
 #include <string>
 #include <string_view>

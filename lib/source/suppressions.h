@@ -1,5 +1,7 @@
 #pragma once
 
+// Users need a way to keep a line as it is.
+
 #include <string>
 #include <vector>
 

@@ -1,10 +1,12 @@
 #pragma once
 
+// Tokens reach what no parse does: inactive branches, macro bodies and comments.
+
 #include <cstdint>
 #include <string>
 #include <vector>
 
-#include "matchers/use.h"
+#include "lib/base/span.h"
 
 namespace opferry {
 

@@ -4,8 +4,8 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "lib/base/python.h"
 #include "lib/parse/overlay.h"
-#include "lib/support/python.h"
 #include "opferry/convert.h"
 #include "opferry/error.h"
 
@@ -22,7 +22,7 @@ struct Request {
 
 class Planner {
  public:
-  explicit Planner(const Survey& survey) : survey_(survey), project_(survey.project) {}
+  explicit Planner(const DecidedProject& decided) : survey_(decided), project_(decided.project) {}
 
   std::set<Request> plan() {
     std::set<FileId> involved;
@@ -80,7 +80,7 @@ class Planner {
     requests_.insert({file.id, has_cuda || file.is_cuda(), std::move(flags.preprocessor)});
   }
 
-  const Survey& survey_;
+  const DecidedProject& survey_;
   const Project& project_;
   std::set<Request> requests_;
 };
@@ -96,12 +96,12 @@ std::string packed(const std::vector<std::string>& words) {
 
 }  // namespace
 
-std::vector<Compilation> plan_compilations(const Survey& survey, const Mirror& mirror) {
-  const Project& project = survey.project;
+std::vector<Compilation> plan_compilations(const DecidedProject& decided, const Mirror& mirror) {
+  const Project& project = decided.project;
   const Options& options = project.options();
   std::vector<Compilation> compilations;
   std::string requests;
-  for (const Request& request : Planner(survey).plan()) {
+  for (const Request& request : Planner(decided).plan()) {
     const SourceFile& file = project[request.file];
     std::vector<std::string> words = {file.is_cuda()     ? "cuda"
                                       : request.has_cuda ? "host"
@@ -119,7 +119,7 @@ std::vector<Compilation> plan_compilations(const Survey& survey, const Mirror& m
   for (const fs::path& python : python_interpreters()) {
     const ProgramResult result = package.run(
         python, "opferry.compile_commands",
-        {mirror.root(), survey.frontend->toolchain().cuda_root, package.folder() / "requests"},
+        {mirror.root(), decided.frontend->toolchain().cuda_root, package.folder() / "requests"},
         options.time_limit + std::chrono::minutes(1), options.cancel);
     failure = cause_of_failure(result);
     if (!result.succeeded) continue;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "lib/analysis/survey.h"
+#include "lib/decide/decided_project.h"
 #include "lib/verify/mirror.h"
 
 namespace opferry {
@@ -19,6 +19,6 @@ struct Compilation {
 /// Each source of each target that has PyTorch code, with that target's flags. Where no build is
 /// known to list a file, also in each configuration that plain -D and -U flags can select.
 /// Throws Error if no Python has the target framework.
-std::vector<Compilation> plan_compilations(const Survey& survey, const Mirror& mirror);
+std::vector<Compilation> plan_compilations(const DecidedProject& decided, const Mirror& mirror);
 
 }  // namespace opferry

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lib/support/files.h"
+#include "lib/base/files.h"
 
 namespace opferry {
 

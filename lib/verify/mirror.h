@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "lib/project/project.h"
+#include "lib/discover/project.h"
 
 namespace opferry {
 

@@ -6,10 +6,11 @@
 
 #include <mutex>
 
-#include "lib/report/codes.h"
+#include "lib/base/codes.h"
+#include "lib/base/isolation.h"
+#include "lib/base/parallel.h"
+#include "lib/bundle/bundle.h"
 #include "lib/rewrite/file_conversion.h"
-#include "lib/support/isolation.h"
-#include "lib/support/parallel.h"
 #include "lib/verify/compilations.h"
 #include "lib/verify/compiler_errors.h"
 #include "opferry/error.h"
@@ -17,19 +18,22 @@
 namespace opferry {
 namespace {
 
-std::map<fs::path, std::string_view> files_to_write(const Project& project, const Runtime& runtime,
+/// What a compilation needs of the runtime. The output has its build module only if it has a
+/// setup.py.
+FileMap runtime_for_compiling(const RuntimeFiles& runtime) {
+  Bundle bundle(runtime);
+  bundle.add_file("cpp_extension.py");
+  bundle.add_file("opferry/tensor.h");
+  return bundle.files();
+}
+
+std::map<fs::path, std::string_view> files_to_write(const Project& project, const FileMap& runtime,
                                                     const Conversion& conversion,
                                                     const std::map<FileId, Rendering>& drafts) {
   std::map<fs::path, std::string_view> files;
   for (const FileChange& change : conversion.changes) files[change.path] = change.after;
   for (const auto& [id, draft] : drafts) files[project[id].path] = draft.text;
-  // The output has the build module only if it has a setup.py.
-  for (const char* start : {"cpp_extension.py", "opferry/tensor.h"}) {
-    for (const std::string& name : runtime.needed_by_file(start)) {
-      if (const auto found = runtime.files().find(name); found != runtime.files().end())
-        files[fs::path(kRuntimeFolder) / name] = found->second;
-    }
-  }
+  for (const auto& [name, bytes] : runtime) files[fs::path(kRuntimeFolder) / name] = bytes;
   return files;
 }
 
@@ -122,16 +126,17 @@ class Reporter {
 
 }  // namespace
 
-std::vector<Finding> verify(const Survey& survey, const Runtime& runtime,
+std::vector<Finding> verify(const DecidedProject& decided, const RuntimeFiles& runtime,
                             const Conversion& conversion,
                             const std::map<FileId, Rendering>& drafts) {
-  if (survey.frontend->toolchain().target_root.empty()) {
+  if (decided.frontend->toolchain().target_root.empty()) {
     throw Error(
         "--verify needs the target's headers: activate a Python that has the target installed");
   }
-  const Project& project = survey.project;
-  const Mirror mirror(project, files_to_write(project, runtime, conversion, drafts));
-  const std::vector<Compilation> compilations = plan_compilations(survey, mirror);
+  const Project& project = decided.project;
+  const Mirror mirror(project,
+                      files_to_write(project, runtime_for_compiling(runtime), conversion, drafts));
+  const std::vector<Compilation> compilations = plan_compilations(decided, mirror);
   const std::vector<ProgramResult> results = compile_all(project, mirror, compilations);
 
   Reporter reporter(project, drafts, conversion.findings);

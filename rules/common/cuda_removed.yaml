@@ -1,4 +1,4 @@
-# THC, the CUDA library of old PyTorch. prelude/ declares it.
+# THC, the CUDA library of old PyTorch. lib/parse/prelude/ declares it.
 version: 1
 rules:
   - id: thc.check

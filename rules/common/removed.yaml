@@ -1,4 +1,4 @@
-# What PyTorch has removed and old extensions still use. prelude/ declares it.
+# What PyTorch has removed and old extensions still use. lib/parse/prelude/ declares it.
 version: 1
 rules:
   - id: removed.check

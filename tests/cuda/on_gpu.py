@@ -23,9 +23,10 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from cuda.proof import building, running, sources
-from support.paths import BUILD, ROOT, cuda_home, runtime_roots, runtime_sources
+from support.paths import BUILD, ROOT, cuda_home
 from support.process import Argument, run
 from support.program import convert
+from support.targets import runtime_roots, runtime_sources
 
 STAGE = BUILD / "gpu"
 SKIPPED = 77
@@ -99,7 +100,7 @@ class Session:
         folder = self._scratch / backend.name
         files = sources.runnable(STAGE / backend.name)
         if backend.name == "tvm_ffi":
-            every = runtime_sources(runtime_roots("tvm_ffi"), with_cuda=True)
+            every = runtime_sources(runtime_roots("tvm-ffi"), with_cuda=True)
             files += [path for path in every if path.parent.name != "module"]
         objects = building.compile_all(backend, files, folder, [self._architecture])
         if backend.name == "plain":

@@ -17,7 +17,7 @@ from support import runtime_roots
 
 BACKENDS = {
     "paddle": lambda: building.paddle_backend(with_cuda=True),
-    "tvm_ffi": building.tvm_ffi_backend,
+    "tvm-ffi": building.tvm_ffi_backend,
 }
 
 

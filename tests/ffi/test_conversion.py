@@ -6,9 +6,9 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from rules.harness.tables import RULES_DIR, read_table
 from support import ROOT, convert, run_opferry
 from support.samples import snapshot
+from support.targets import description
 
 TARGET = ("--target", "tvm-ffi")
 
@@ -76,8 +76,7 @@ def test_only_the_sources_in_use_are_copied_and_nothing_of_paddle(tmp_path):
 
 
 def test_the_required_range_is_stated_alike_and_holds_the_tested_version():
-    targets = read_table(RULES_DIR / "targets.yaml")["targets"]
-    (required,) = [entry["requirement"] for entry in targets if entry["name"] == "tvm-ffi"]
-    for path in ("runtime/tvm_ffi/_target.py", "docs/tvm-ffi.md"):
+    required = description("tvm-ffi")["requirement"]
+    for path in ("targets/tvm-ffi/backend/_target.py", "docs/tvm-ffi.md"):
         assert required in (ROOT / path).read_text()
     assert version("apache-tvm-ffi") in Requirement(required).specifier

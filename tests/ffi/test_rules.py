@@ -75,7 +75,7 @@ def test_every_converting_rule_has_an_example() -> None:
 
 def test_the_examples_for_streams_are_among_those_that_run_on_a_gpu() -> None:
     """tests/cuda/on_gpu.py builds one set of examples, for both targets."""
-    rules = [rule for rule in OWN if rule.table == "tvm_ffi/cuda_streams"]
+    rules = [rule for rule in OWN if rule.table == "tvm-ffi/cuda_streams"]
     own = {example.code for rule in rules for example in rule.examples if example.kind == "gpu"}
     assert own
     assert own <= {example.code for example in gpu_sources.EXAMPLES}

@@ -11,13 +11,11 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from rules.harness.tables import RULES_DIR, Rule, load_rules, read_table, table_paths
+from rules.harness.tables import RULES_DIR, Rule, load_rules, read_table, table_name, table_paths
 from support import ROOT, paddle_framework, run, run_opferry, runtime_roots
 
 RULES = load_rules()
-each_table = pytest.mark.parametrize(
-    "path", table_paths(), ids=lambda path: path.relative_to(RULES_DIR).with_suffix("").as_posix()
-)
+each_table = pytest.mark.parametrize("path", table_paths(), ids=table_name)
 
 
 @each_table

@@ -1,6 +1,6 @@
 # The program under AddressSanitizer and UBSan. Only scripts/test builds it.
-add_executable(opferry_sanitized EXCLUDE_FROM_ALL ${library_sources} ${tool_sources}
-  $<TARGET_OBJECTS:opferry_static_embedded>)
+add_executable(opferry_sanitized EXCLUDE_FROM_ALL ${OPFERRY_SOURCES}
+  $<TARGET_OBJECTS:opferry_embedded>)
 target_include_directories(opferry_sanitized PRIVATE include .)
 set_target_properties(opferry_sanitized PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_compile_options(opferry_sanitized PRIVATE -O0 -gline-tables-only

@@ -10,9 +10,10 @@ from support.modules import (
     torch_framework,
     tvm_ffi_framework,
 )
-from support.paths import BUILD, ROOT, cuda_home, newest_torch_root, package_root, runtime_roots
+from support.paths import BUILD, ROOT, cuda_home, newest_torch_root, package_root
 from support.process import run
 from support.program import Conversion, convert, run_opferry
+from support.targets import runtime_roots
 
 __all__ = [
     "BUILD",

@@ -3,7 +3,6 @@
 import importlib.util
 import os
 import shutil
-from collections.abc import Iterable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -16,19 +15,6 @@ def package_root(name: str) -> Path:
     if spec is None or spec.origin is None:
         raise FileNotFoundError(f"{name} is not installed; run scripts/setup")
     return Path(spec.origin).parent
-
-
-def runtime_roots(target: str = "paddle") -> list[Path]:
-    """The checkout's include roots for a target, for code that has no opferry_runtime/ copy."""
-    between = [] if target == "paddle" else ["bare_cuda"]
-    return [*(ROOT / "runtime" / name for name in ("common", *between, target)), ROOT / "kernels"]
-
-
-def runtime_sources(roots: Iterable[Path], *, with_cuda: bool = False) -> list[Path]:
-    """What must be compiled into a module, of the runtime that lies under `roots`."""
-    on_gpu = ["bare/*.cpp", "target/*.cpp", "target/*.cu", "ops/*.cu"] if with_cuda else []
-    patterns = ["module/*.cpp", *on_gpu]
-    return [path for root in roots for each in patterns for path in root.glob(f"opferry/{each}")]
 
 
 def newest_torch_root() -> Path:

@@ -3,8 +3,10 @@ include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(opferry_unit_tests ${sources})
+target_include_directories(opferry_unit_tests PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_options(opferry_unit_tests PRIVATE -O0)
 target_compile_definitions(opferry_unit_tests PRIVATE
   OPFERRY_TEST_CACHE="${PROJECT_BINARY_DIR}/test-cache")
-target_link_libraries(opferry_unit_tests PRIVATE opferry_static GTest::gmock GTest::gtest_main)
+target_link_libraries(opferry_unit_tests PRIVATE
+  opferry_static opferry_clang opferry_warnings GTest::gmock GTest::gtest_main)
 gtest_discover_tests(opferry_unit_tests DISCOVERY_MODE PRE_TEST)

@@ -7,7 +7,7 @@
 #include <future>
 #include <random>
 
-#include "lib/support/files.h"
+#include "lib/base/files.h"
 #include "opferry/convert.h"
 #include "opferry/error.h"
 

@@ -53,8 +53,8 @@ TEST(Render, TellsDroppedRewritesFromCollidingOnes) {
                                                 {{3, 5}, {"across a hole's edge"}},
                                                 {{5, 8}, {"across the end"}}});
   EXPECT_EQ(result.text, "<23>6789");
-  EXPECT_THAT(result.fates, ElementsAre(Fate::kApplied, Fate::kSwallowed, Fate::kConflicting,
-                                        Fate::kConflicting));
+  EXPECT_THAT(result.fates, ElementsAre(RewriteFate::kApplied, RewriteFate::kSwallowed,
+                                        RewriteFate::kConflicting, RewriteFate::kConflicting));
 }
 
 /// Writes a random chain of method calls, the free calls that it should become, and the rewrites.
@@ -102,7 +102,7 @@ TEST(RenderProperty, AgreesWithRewritingTheTreeInAnyOrder) {
     std::shuffle(tree.rewrites.begin(), tree.rewrites.end(), std::mt19937(seed));
     const Rendering result = render(tree.source, tree.rewrites);
     ASSERT_EQ(result.text, expected) << "seed " << seed;
-    ASSERT_THAT(result.fates, Each(Fate::kApplied)) << "seed " << seed;
+    ASSERT_THAT(result.fates, Each(RewriteFate::kApplied)) << "seed " << seed;
   }
 }
 
@@ -120,7 +120,8 @@ TEST(RenderProperty, AppliesWhatItReportsAndKeepsEveryOtherByte) {
     }
     const Rendering result = render(source, rewrites);
     for (std::size_t i = 0; i < rewrites.size(); ++i) {
-      ASSERT_EQ(std::ranges::count(result.text, 'a' + i), result.fates[i] == Fate::kApplied ? 1 : 0)
+      ASSERT_EQ(std::ranges::count(result.text, 'a' + i),
+                result.fates[i] == RewriteFate::kApplied ? 1 : 0)
           << "seed " << seed;
     }
     std::string kept = result.text;

@@ -1,5 +1,7 @@
 #pragma once
 
+// One bad message from an editor must not end the server.
+
 #include <llvm/Support/LSP/Transport.h>
 
 #include <istream>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The library counts bytes, and editors count UTF-16 units.
+
 #include <llvm/Support/LSP/Protocol.h>
 
 #include <string_view>

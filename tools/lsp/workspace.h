@@ -1,5 +1,7 @@
 #pragma once
 
+// Analysis takes time, and the server must go on answering meanwhile.
+
 #include <llvm/ADT/FunctionExtras.h>
 
 #include <condition_variable>

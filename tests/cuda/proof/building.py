@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from support.modules import paddle_framework, torch_framework, tvm_ffi_framework
-from support.paths import cuda_home, package_root, runtime_roots
+from support.paths import ROOT, cuda_home, package_root
 from support.process import Argument, run
+from support.targets import runtime_roots
 
 from .sources import INCLUDE
 
@@ -60,13 +61,14 @@ def paddle_backend(*, with_cuda: bool, runtime: Sequence[Path] = ()) -> Backend:
 def tvm_ffi_backend() -> Backend:
     framework = tvm_ffi_framework()
     flags = [*_for_nvcc(framework.compile_flags), "-DOPFERRY_WITH_CUDA"]
-    flags += [f"-I{root}" for root in runtime_roots("tvm_ffi")]
+    flags += [f"-I{root}" for root in runtime_roots("tvm-ffi")]
     return Backend("tvm_ffi", flags, framework.link_flags)
 
 
 def plain_backend(build: Path) -> Backend:
     """`build` is where runtime/CMakeLists.txt is built."""
-    flags = [f"-I{root}" for root in runtime_roots("plain_cuda")]
+    layers = "runtime/core", "runtime/cuda_backend", "tests/plain_cuda"
+    flags = [f"-I{ROOT / layer}" for layer in layers]
     return Backend("plain", flags, [f"-L{build}", f"-Wl,-rpath,{build}", "-lopferry_plain_cuda"])
 
 

@@ -10,14 +10,15 @@ from pathlib import Path
 
 from support import BUILD, ROOT, Framework, link_module, paddle_framework, run, torch_framework
 from support.modules import compile_object, compiler, tvm_ffi_framework
-from support.paths import package_root, runtime_sources
+from support.paths import package_root
+from support.targets import runtime_sources
 
 from . import sources
 
 WORK = BUILD / "rule-examples"
 INCLUDE = Path(__file__).parent / "include"
 
-_REMOVED = ROOT / "prelude/torch/removed.h"
+_REMOVED = ROOT / "lib/parse/prelude/torch/removed.h"
 _FLAGS = ("-std=c++17", "-O0", "-fPIC", "-fvisibility=hidden", "-w")
 # Clang's precompiled headers hold instantiated templates, which makes PyTorch's headers nearly
 # free. Converted code is built with GCC, as users build it.

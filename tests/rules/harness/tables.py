@@ -7,6 +7,7 @@ from typing import Any, Literal
 import yaml
 
 from support import ROOT
+from support.targets import TARGETS, rule_folders
 
 RULES_DIR = ROOT / "rules"
 
@@ -39,9 +40,15 @@ class Rule:
 
 def table_paths(target: str | None = None) -> list[Path]:
     """Those of one target, or all."""
-    targets = {entry["name"]: entry for entry in read_table(RULES_DIR / "targets.yaml")["targets"]}
-    folders = targets[target]["rules"] if target else ["*"]
-    return sorted(path for folder in folders for path in RULES_DIR.glob(f"{folder}/**/*.yaml"))
+    targets = [target] if target else TARGETS
+    folders = {folder for name in targets for folder in rule_folders(name)}
+    return sorted((path for folder in folders for path in folder.rglob("*.yaml")), key=table_name)
+
+
+def table_name(path: Path) -> str:
+    """Such as "common/views" or "paddle/reductions"."""
+    parts = path.relative_to(ROOT).with_suffix("").parts
+    return "/".join(part for part in parts if part not in ("rules", "targets"))
 
 
 def read_table(path: Path) -> Any:
@@ -53,7 +60,7 @@ def load_rules(target: str | None = "paddle", *, python: bool = False) -> list[R
     rules = []
     for path in table_paths(target):
         document = read_table(path)
-        table = path.relative_to(RULES_DIR).with_suffix("").as_posix()
+        table = table_name(path)
         for row in document if isinstance(document, list) else document["rules"]:
             if any(key.startswith("python") for key in row) != python:
                 continue

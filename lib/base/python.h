@@ -1,0 +1,45 @@
+#pragma once
+
+// Starting Python so that it runs our code, and never the project's.
+
+#include <string>
+#include <vector>
+
+#include "lib/base/isolation.h"
+#include "lib/base/shipped_files.h"
+
+namespace opferry {
+
+/// Those that exist of: the active interpreter, the one that opferry is installed beside, and the
+/// one recorded at build time.
+std::vector<fs::path> python_interpreters();
+
+/// Runs `script` with `arguments` in sys.argv[1:]. Nothing is imported from the working folder,
+/// which may be the user's project. The limits are as for run_program.
+ProgramResult run_python(const fs::path& interpreter, const std::string& script,
+                         const std::vector<std::string>& arguments,
+                         std::chrono::seconds limit = std::chrono::minutes(1),
+                         const std::stop_token& cancel = {});
+
+/// The files of opferry's own Python package. `data_dir` is as for shipped_files.
+FileMap python_package(const fs::path& data_dir);
+
+/// That package in a temporary folder, which also has room for requests and responses.
+class UnpackedPython {
+ public:
+  explicit UnpackedPython(const FileMap& files);
+
+  const fs::path& folder() const { return folder_.path(); }
+  /// Like `python -m module arguments`.
+  ProgramResult run(const fs::path& interpreter, const std::string& module,
+                    std::vector<std::string> arguments, std::chrono::seconds limit,
+                    const std::stop_token& cancel) const;
+
+ private:
+  TemporaryFolder folder_;
+};
+
+/// Why a script failed: the last line of its traceback, or the limit.
+std::string cause_of_failure(const ProgramResult& result);
+
+}  // namespace opferry

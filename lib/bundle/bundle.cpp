@@ -1,0 +1,97 @@
+#include "lib/bundle/bundle.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
+
+#include "lib/source/directives.h"
+#include "opferry/convert.h"
+
+namespace opferry {
+namespace {
+
+/// The runtime's Python modules that a header mentions, or that another module imports.
+std::vector<std::string> python_modules_in(llvm::StringRef text) {
+  static const llvm::Regex kMention(
+      R"((opferry_runtime\.|from \.)([a-z0-9_]+)|from \. import ([a-z0-9_, ]+|\([^)]*))");
+  std::vector<std::string> files;
+  for (llvm::SmallVector<llvm::StringRef> match; kMention.match(text, &match);) {
+    llvm::SmallVector<llvm::StringRef> names;
+    llvm::SplitString(match[2].empty() ? match[3] : match[2], names, "(, \n");
+    for (const llvm::StringRef name : names) files.push_back(name.str() + ".py");
+    text = text.drop_front(match[0].end() - text.begin());
+  }
+  return files;
+}
+
+/// The C++ sources that a Python module compiles as it runs.
+std::vector<std::string> sources_named_in(llvm::StringRef text) {
+  static const llvm::Regex kName(R"re("(opferry/[a-z0-9_/]+\.cpp)")re");
+  std::vector<std::string> files;
+  for (llvm::SmallVector<llvm::StringRef> match; kName.match(text, &match);) {
+    files.push_back(match[1].str());
+    text = text.drop_front(match[0].end() - text.begin());
+  }
+  return files;
+}
+
+/// NAME.h brings NAME.cpp and NAME.cu. A kernel's also brings the sources in NAME/.
+std::vector<std::string> sources_of(const std::string& header, const FileMap& files) {
+  const std::string stem = fs::path(header).replace_extension();
+  std::vector<std::string> sources = {stem + ".cpp", stem + ".cu"};
+  if (!header.starts_with("opferry/kernels/")) return sources;
+  for (auto each = files.lower_bound(stem + '/');
+       each != files.end() && each->first.starts_with(stem + '/'); ++each) {
+    if (each->first.ends_with(".cpp") || each->first.ends_with(".cu"))
+      sources.push_back(each->first);
+  }
+  return sources;
+}
+
+/// What must be copied wherever `file` is. Not all of these names need exist.
+std::vector<std::string> direct_needs(const std::string& file, const RuntimeFiles& runtime) {
+  const std::string& text = runtime.files().at(file);
+  const bool is_python = file.ends_with(".py");
+  std::vector<std::string> needs;
+  if (is_python || text.find("opferry_runtime.") != std::string::npos)
+    needs = python_modules_in(text);
+  if (is_python) {
+    llvm::append_range(needs, sources_named_in(text));
+  } else if (!file.ends_with(".cmake")) {
+    if (file.ends_with(".h")) llvm::append_range(needs, sources_of(file, runtime.files()));
+    for (const auto& inclusion : runtime.includes_of(file)) needs.push_back(inclusion.header);
+  }
+  return needs;
+}
+
+}  // namespace
+
+void Bundle::add_file(const std::string& name) {
+  if (!runtime_.files().contains(name) || !names_.insert(name).second) return;
+  for (const std::string& need : direct_needs(name, runtime_)) add_file(need);
+}
+
+void Bundle::add_includes_of(const std::string& text) {
+  for (const Include& include : scan_directives(SourceText(text)).includes)
+    add_file(include.header);
+}
+
+FileMap Bundle::files() const {
+  FileMap files;
+  for (const std::string& name : names_) files.emplace(name, runtime_.files().at(name));
+  return files;
+}
+
+std::vector<FileChange> Bundle::changes_to(const Project& project) const {
+  std::vector<FileChange> changes;
+  for (auto& [name, bytes] : files()) {
+    FileChange change = {fs::path(kRuntimeFolder) / name, std::nullopt, std::move(bytes)};
+    if (const fs::path copy = project.root() / change.path; is_file(copy))
+      change.before = read_file(copy);
+    if (change.before != change.after || !llvm::binary_search(project.files(), change.path))
+      changes.push_back(std::move(change));
+  }
+  return changes;
+}
+
+}  // namespace opferry

@@ -1,0 +1,35 @@
+#pragma once
+
+// A port is self-contained, so it gets a copy of the runtime; but only of the part that it uses,
+// since its owner must review that. This is the one place that decides which part that is.
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "lib/discover/project.h"
+#include "lib/target/runtime_files.h"
+#include "opferry/change.h"
+
+namespace opferry {
+
+class Bundle {
+ public:
+  explicit Bundle(const RuntimeFiles& runtime) : runtime_(runtime) {}
+
+  /// Adds a file of the runtime, and all that it may need. Other names are passed over.
+  void add_file(const std::string& name);
+  /// Adds all that a C++ or CUDA source with this text may include.
+  void add_includes_of(const std::string& text);
+
+  /// By their paths in the output's runtime folder.
+  FileMap files() const;
+  /// What brings the project's copy of the runtime up to date.
+  std::vector<FileChange> changes_to(const Project& project) const;
+
+ private:
+  const RuntimeFiles& runtime_;
+  std::set<std::string> names_;
+};
+
+}  // namespace opferry
