@@ -1,10 +1,10 @@
 #include "lib/rewrite/render.h"
 
 #include <algorithm>
-#include <optional>
 #include <array>
 #include <cctype>
 #include <numeric>
+#include <optional>
 #include <tuple>
 
 namespace opferry {
