@@ -2,13 +2,17 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Regex.h>
 
+#include "lib/discover/discovery.h"
 #include "lib/source/directives.h"
 #include "opferry/convert.h"
 
 namespace opferry {
 namespace {
+
+constexpr llvm::StringLiteral kKernels = "opferry/kernels/";
 
 /// The runtime's Python modules that a header mentions, or that another module imports.
 std::vector<std::string> python_modules_in(llvm::StringRef text) {
@@ -39,11 +43,10 @@ std::vector<std::string> sources_named_in(llvm::StringRef text) {
 std::vector<std::string> sources_of(const std::string& header, const FileMap& files) {
   const std::string stem = fs::path(header).replace_extension();
   std::vector<std::string> sources = {stem + ".cpp", stem + ".cu"};
-  if (!header.starts_with("opferry/kernels/")) return sources;
+  if (!header.starts_with(kKernels)) return sources;
   for (auto each = files.lower_bound(stem + '/');
        each != files.end() && each->first.starts_with(stem + '/'); ++each) {
-    if (each->first.ends_with(".cpp") || each->first.ends_with(".cu"))
-      sources.push_back(each->first);
+    if (is_unit_name(each->first)) sources.push_back(each->first);
   }
   return sources;
 }
@@ -79,7 +82,27 @@ void Bundle::add_includes_of(const std::string& text) {
 FileMap Bundle::files() const {
   FileMap files;
   for (const std::string& name : names_) files.emplace(name, runtime_.files().at(name));
+  if (llvm::json::Object sources = kernel_sources(); !sources.empty()) {
+    const llvm::json::Value list =
+        llvm::json::Object{{"version", 1}, {"sources", std::move(sources)}};
+    files.emplace((kKernels + "sources.json").str(), llvm::formatv("{0:2}\n", list));
+  }
   return files;
+}
+
+llvm::json::Object Bundle::kernel_sources() const {
+  llvm::json::Object by_header;
+  for (llvm::StringRef header : names_) {
+    Bundle alone(runtime_);
+    if (header.starts_with(kKernels) && header.ends_with(".h")) alone.add_file(header.str());
+    llvm::json::Array sources;
+    for (llvm::StringRef name : alone.names_) {
+      if (name.consume_front(kKernels) && is_unit_name(name.str()))
+        sources.emplace_back(name.str());
+    }
+    if (!sources.empty()) by_header[header.drop_front(kKernels.size())] = std::move(sources);
+  }
+  return by_header;
 }
 
 std::vector<FileChange> Bundle::changes_to(const Project& project) const {

@@ -3,6 +3,8 @@
 // A port is self-contained, so it gets a copy of the runtime; but only of the part that it uses,
 // since its owner must review that. This is the one place that decides which part that is.
 
+#include <llvm/Support/JSON.h>
+
 #include <set>
 #include <string>
 #include <vector>
@@ -28,6 +30,9 @@ class Bundle {
   std::vector<FileChange> changes_to(const Project& project) const;
 
  private:
+  /// For each header of the kernel library, what a build that includes it must compile.
+  llvm::json::Object kernel_sources() const;
+
   const RuntimeFiles& runtime_;
   std::set<std::string> names_;
 };

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,7 +17,6 @@ from ._toolkit import Toolkit
 
 _MACRO = "OPFERRY_WITH_KERNELS"
 _INSIDE = "opferry/kernels/"
-_INCLUDE = re.compile(rf'^#include "({_INSIDE}.+)"', re.MULTILINE)
 _HOST_OPTION = re.compile(r"--?(ccbin|compiler-bindir|allow-unsupported-compiler|rdc|reloc)")
 _ARCHITECTURE_OPTION = re.compile(r"--?(arch|code|gencode|gpu-arch|gpu-code|generate-code)")
 
@@ -51,22 +51,20 @@ def sources(extension: Extension, included: Iterable[str] | None = None) -> list
         return []
     if included is None:
         included = map(str, Path(__file__).parent.glob(f"{_INSIDE}*.h"))
-    pending = [Path(path).absolute() for path in included if _INSIDE in path]
-    found: set[Path] = set()
-    while pending:
-        if (path := pending.pop()) not in found:
-            found.add(path)
-            root = str(path).rpartition(_INSIDE)[0]
-            pending += [Path(root, name) for name in _INCLUDE.findall(path.read_text("utf-8"))]
-            pending += _sources_of(path) if path.suffix == ".h" else []
-    return sorted(str(path) for path in found if path.suffix in (".cu", ".cpp"))
+    needed: set[Path] = set()
+    for path in included:
+        root, inside, header = path.rpartition(_INSIDE)
+        if inside:
+            needed.update(_sources_of(header, Path(root, inside).absolute()))
+    return sorted(map(str, needed))
 
 
-def _sources_of(header: Path) -> Iterator[Path]:
-    """NAME.h has NAME.cu or NAME.cpp, and those in NAME/."""
-    for suffix in ".cu", ".cpp":
-        yield from header.parent.glob(f"{header.stem}{suffix}")
-        yield from header.parent.glob(f"{header.stem}/*{suffix}")
+def _sources_of(header: str, folder: Path) -> list[Path]:
+    """As the converter listed them. The copy of an early release has no list, and so gives all."""
+    listing = folder / "sources.json"
+    if not listing.exists():
+        return [*folder.rglob("*.cu"), *folder.rglob("*.cpp")]
+    return [folder / name for name in json.loads(listing.read_bytes())["sources"].get(header, [])]
 
 
 def _options(flags: Sequence[str], wanted: re.Pattern[str]) -> Iterator[str]:

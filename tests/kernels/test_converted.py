@@ -79,6 +79,19 @@ def test_importing_a_python_operator_brings_its_kernels(tmp_path, target):
     assert (output / "opferry_runtime/opferry/bindings/graph_reindex.cpp").is_file()
 
 
+def test_a_copy_with_no_list_of_sources_has_all_of_them_compiled(tmp_path):
+    project = convert(HERE / "extension", tmp_path / "out", "--target", "tvm-ffi").output
+    (project / "opferry_runtime/opferry/kernels/sources.json").unlink()
+    script = """
+import json
+from opferry_runtime import _kernels, cpp_extension
+header = "opferry_runtime/opferry/kernels/unique.h"
+print(json.dumps(_kernels.sources(cpp_extension.CUDAExtension("a", []), [header])))
+"""
+    compiled = {path.partition("/opferry/kernels/")[2] for path in python(script, project)}
+    assert compiled == kernel_sources(project) > UNIQUE
+
+
 def test_a_build_compiles_what_it_includes_and_with_its_own_flags(tmp_path):
     project = convert(HERE / "extension", tmp_path / "out", "--target", "tvm-ffi").output
     script = """
