@@ -1,4 +1,4 @@
-// Writing elements on bare CUDA; runtime/paddle/opferry/target/elements.h says what each must do.
+// Writing elements on bare CUDA. opferry's runtime/seam/ has the contracts.
 #pragma once
 
 #include "opferry/target/gpu.h"

@@ -1,6 +1,6 @@
-// The GPU seam on bare CUDA; runtime/paddle/opferry/target/gpu.h says what each part must do.
+// The GPU seam on bare CUDA. opferry's runtime/seam/ has the contracts.
 //
-// It keeps the traits of Paddle that the common code has to cope with: the default stream is not
+// It keeps the traits of Paddle that the core has to cope with: the default stream is not
 // stream 0, freed memory is cached for each stream, a block is held only for work that is already
 // queued, and a graph replays on the stream that captured it. The current stream is per thread.
 #pragma once

@@ -1,4 +1,4 @@
-// The tensor seam on bare CUDA; runtime/paddle/opferry/target/tensor.h says what each part must do.
+// The tensor seam on bare CUDA. opferry's runtime/seam/ has the contracts.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// The seam's types with no framework: just enough of a tensor to test the common code on a GPU.
+// The seam's types with no framework: just enough of a tensor to test the core on a GPU.
 #pragma once
 
 #include <cstdint>

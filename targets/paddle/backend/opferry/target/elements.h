@@ -1,7 +1,4 @@
-// The seam, part 3: writing elements that the common code cannot reach from the host.
-//
-// Each call queues its work on the current stream of the current GPU and need not wait for it.
-// No tensor is empty, and a destination never overlaps itself.
+// Writing elements with Paddle's kernels. opferry's runtime/seam/ has the contracts.
 #pragma once
 
 #include <cstdint>
@@ -42,7 +39,6 @@ Tensor as_words(const Tensor& tensor) {
 
 namespace opferry::target {
 
-/// Sets each element of a GPU tensor, whatever its strides, to the bytes at `element` on the host.
 inline void fill(const Tensor& tensor, const void* element) {
   detail::visit_word(target::dtype(tensor), [&](auto word) {
     std::memcpy(static_cast<void*>(&word), element, sizeof(word));
@@ -51,7 +47,6 @@ inline void fill(const Tensor& tensor, const void* element) {
   });
 }
 
-/// Copies between tensors of one dtype and size on one GPU, whatever their strides.
 inline void copy(const Tensor& destination, const Tensor& source) {
   detail::visit_word(target::dtype(source), [&](auto word) {
     Tensor written = detail::as_words<decltype(word)>(destination);
@@ -59,7 +54,6 @@ inline void copy(const Tensor& destination, const Tensor& source) {
   });
 }
 
-/// The same between tensors of different dtypes.
 inline void cast(const Tensor& destination, const Tensor& source) {
   // Paddle's kernel takes a contiguous tensor, and makes a new one.
   Tensor packed = source;
@@ -72,7 +66,6 @@ inline void cast(const Tensor& destination, const Tensor& source) {
   target::copy(destination, opferry::view_as(converted, destination));
 }
 
-/// Copies between 1-d, contiguous tensors of one dtype and size on different devices.
 inline void transfer(const Tensor& destination, const Tensor& source) {
   detail::visit_word(target::dtype(source), [&](auto word) {
     Tensor written = detail::as_words<decltype(word)>(destination);

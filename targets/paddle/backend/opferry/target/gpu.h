@@ -1,7 +1,7 @@
 // The GPU seam on Paddle: every call that the runtime makes into Paddle's GPU half.
 //
-// A target supplies what is in `opferry::target::gpu`. Device indices are already checked. This
-// header needs no CUDA toolkit, and links against Paddle's CPU build, where GPU calls throw.
+// opferry's runtime/seam/ has the contracts. This header needs no CUDA toolkit, and links against
+// Paddle's CPU build, where GPU calls throw.
 #pragma once
 
 #include <cstddef>
@@ -62,7 +62,6 @@ inline int device_count() {
   return built_with_cuda() ? phi::backends::gpu::GetGPUDeviceCount() : 0;
 }
 
-// Why device_count() is 0.
 inline std::string why_no_device() {
   return built_with_cuda()
              ? "Paddle found no CUDA device: check the driver and CUDA_VISIBLE_DEVICES"
@@ -86,19 +85,16 @@ inline bool& deterministic_flag() {
 
 // Random numbers
 
-// Returns the seed and offset of the device's generator, then adds `increment` to the offset.
 inline std::pair<uint64_t, uint64_t> advance_philox(int device, uint64_t increment) {
   return phi::DefaultCUDAGenerator(device)->IncrementOffset(increment);
 }
 
-// Also returns the offset to 0.
 inline void seed_philox(int device, uint64_t seed) {
   phi::DefaultCUDAGenerator(device)->SetCurrentSeed(seed);
 }
 
 // Memory
 
-// A block with a ptr(). Those from the framework's pools are owned through an AllocationDeleter.
 using Allocation = phi::Allocation;
 using AllocationDeleter = phi::Allocator::DeleterType;
 
@@ -109,7 +105,6 @@ inline std::shared_ptr<Allocation> allocate(int device, size_t bytes, CUstream_s
 
 inline void release_cached_memory(int device) { paddle::memory::Release(phi::GPUPlace(device)); }
 
-// Bytes in use, or held by the pools if `reserved`: now, and at the peak.
 inline std::pair<int64_t, int64_t> memory_usage(int device, bool reserved) {
   const std::string name = reserved ? "Reserved" : "Allocated";
   return {paddle::memory::DeviceMemoryStatCurrentValue(name, device),
@@ -129,7 +124,6 @@ using SavedStream = phi::CUDAStream*;
 
 #ifdef PADDLE_WITH_CUDA
 
-// Says that the build has a CUDA toolkit, and that the calls below work.
 #define OPFERRY_TARGET_HAS_STREAMS
 
 inline CUstream_st* current_stream(int device) {
@@ -167,12 +161,10 @@ inline SavedStream exchange_stream(int device, CUstream_st* stream) {
   return previous;
 }
 
-// Keeps the block from being reused until the work that is now queued on `stream` has finished.
 inline void hold_for_queued_work(Allocation* allocation, CUstream_st* stream) {
   paddle::memory::RecordStream(std::shared_ptr<Allocation>(allocation, [](Allocation*) {}), stream);
 }
 
-// A graph captured from the current stream, with a private pool for what is allocated meanwhile.
 class Graph {
  public:
   Graph(int device, int capture_mode) : device_(device) {
@@ -184,7 +176,6 @@ class Graph {
     // A change of stream during the capture left the context allocating from the graph's pool.
     restore_stream(device_, paddle::GetCurrentCUDAStream(phi::GPUPlace(device_)));
   }
-  // Runs on the stream that it was captured from.
   void replay() { graph_->Replay(); }
 
  private:

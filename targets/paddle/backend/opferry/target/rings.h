@@ -1,4 +1,4 @@
-// The seam for collectives: the framework's process groups, as rings.
+// Paddle's process groups, as rings. opferry's runtime/seam/ has the contracts.
 #pragma once
 
 #include <cstdint>
@@ -19,8 +19,6 @@ inline constexpr const char* kHowToMakeRings =
     "a ring id is the id of a group from paddle.distributed that has this process and another, or "
     "one given to register_ring";
 
-/// The group of that id, if this process is in it. Its ranks share `new_token()` of the first.
-///
 /// The ring gets a communicator of its own: Paddle's is behind classes that only its GPU build
 /// has, and orders its work on Paddle's streams.
 inline std::optional<kernels::Ring> find_ring(int64_t id, std::string (*new_token)()) {

@@ -1,7 +1,4 @@
-// The seam, part 2: a tensor's description and its memory.
-//
-// The common code checks arguments, works out all sizes and strides, and makes the right GPU
-// current before it calls these. All but `defined` and `is_same` take defined tensors.
+// The tensor seam on Paddle. opferry's runtime/seam/ has the contracts.
 #pragma once
 
 #include <cstddef>
@@ -98,12 +95,10 @@ namespace opferry::target {
 
 inline bool defined(const Tensor& tensor) { return detail::impl(tensor) != nullptr; }
 
-/// Whether both handles refer to one tensor, or both to none.
 inline bool is_same(const Tensor& a, const Tensor& b) { return detail::impl(a) == detail::impl(b); }
 
 inline DataType dtype(const Tensor& tensor) { return detail::impl(tensor)->dtype(); }
 
-/// The two lists last as long as the tensor. Strides count elements.
 inline IntArrayRef sizes(const Tensor& tensor) {
   return detail::to_array(detail::impl(tensor)->dims());
 }
@@ -115,7 +110,6 @@ inline bool is_pinned(const Tensor& tensor) {
   return detail::impl(tensor)->place().GetType() == phi::AllocationType::GPUPINNED;
 }
 
-/// A GPU with its index, or the CPU with none. Pinned memory belongs to the CPU.
 inline Device device(const Tensor& tensor) {
   const phi::Place& place = detail::impl(tensor)->place();
   if (place.GetType() == phi::AllocationType::GPU) return {kCUDA, place.GetDeviceId()};
@@ -124,7 +118,6 @@ inline Device device(const Tensor& tensor) {
   return kCPU;
 }
 
-/// The block of memory that a tensor shares with its views.
 struct Storage {
   char* data;
   int64_t bytes;
@@ -139,12 +132,10 @@ inline Storage storage(const Tensor& tensor) {
           static_cast<int64_t>(dense.meta().offset)};
 }
 
-/// What owns that memory; null if the tensor has none.
 inline const std::shared_ptr<phi::Allocation>& allocation(const Tensor& tensor) {
   return detail::dense(tensor).Holder();
 }
 
-/// New storage, as a tensor to take views of. `bytes` may be 0.
 inline Tensor allocate(int64_t bytes, Device device, bool pinned) {
   // Only an operator draws on the pool of the current stream, or of a graph being captured.
   if (device.is_cuda())
@@ -155,8 +146,6 @@ inline Tensor allocate(int64_t bytes, Device device, bool pinned) {
   return detail::byte_tensor(paddle::memory::AllocShared(place, bytes), bytes);
 }
 
-/// Likewise for the caller's memory. `release`, if set, is called when its last view is gone.
-/// A GPU with no index is the one that holds `data`.
 inline Tensor wrap(void* data, int64_t bytes, Device device, std::function<void(void*)> release) {
   const phi::Place place = device == Device(kCUDA) ? paddle::from_blob(data, {bytes}, kByte).place()
                                                    : detail::to_place(device);
@@ -175,7 +164,7 @@ inline Tensor view(const Tensor& base, DataType dtype, IntArrayRef sizes, IntArr
   return Tensor(std::move(result));
 }
 
-/// The same for a `base` that may be used up, which saves making a second tensor.
+/// Using `base` up saves making a second tensor.
 inline Tensor view(Tensor&& base, DataType dtype, IntArrayRef sizes, IntArrayRef strides,
                    int64_t offset) {
   if (detail::impl(base).use_count() > 1 || base.get_autograd_meta() != nullptr)
@@ -186,7 +175,6 @@ inline Tensor view(Tensor&& base, DataType dtype, IntArrayRef sizes, IntArrayRef
   return std::move(base);
 }
 
-/// Gives `tensor`, and so every handle to it, the description and storage of `source`.
 inline void rebind(const Tensor& tensor, const Tensor& source) {
   detail::dense(tensor) = detail::dense(source);
 }

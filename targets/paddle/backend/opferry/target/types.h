@@ -1,14 +1,12 @@
-// The seam, part 1: the target's tensor and dtype, and the name of each dtype.
+// The seam's types on Paddle. opferry's runtime/seam/ has the contracts.
 #pragma once
 
 #include "paddle/phi/api/include/tensor.h"
 
 namespace opferry {
 
-/// A handle: copies refer to one tensor, and a default-constructed one to none.
 using Tensor = paddle::Tensor;
 
-/// An enumeration.
 using DataType = paddle::DataType;
 
 inline constexpr DataType kUndefined = DataType::UNDEFINED;

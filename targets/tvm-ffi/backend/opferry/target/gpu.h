@@ -1,4 +1,4 @@
-// The GPU seam on TVM FFI; runtime/paddle/opferry/target/gpu.h says what each part must do.
+// The GPU seam on TVM FFI. opferry's runtime/seam/ has the contracts.
 //
 // An extension defines OPFERRY_WITH_CUDA in all of its files or in none. Without it no toolkit is
 // needed, and GPU calls throw.

@@ -1,4 +1,4 @@
-// The tensor seam on TVM FFI; runtime/paddle/opferry/target/tensor.h says what each part must do.
+// The tensor seam on TVM FFI. opferry's runtime/seam/ has the contracts.
 #pragma once
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// The seam's types on TVM FFI; runtime/paddle/opferry/target/types.h says what they must be.
+// The seam's types on TVM FFI. opferry's runtime/seam/ has the contracts.
 #pragma once
 
 #include <cstdint>
