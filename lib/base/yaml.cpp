@@ -1,6 +1,7 @@
 #include "lib/base/yaml.h"
 
 #include <fmt/format.h>
+#include <yaml-cpp/depthguard.h>
 #include <yaml-cpp/eventhandler.h>
 
 #include <algorithm>
@@ -110,6 +111,8 @@ std::vector<YamlEntry> parse_yaml(const std::string& file_name, const std::strin
     for (const YAML::Node& document : load_documents(text)) {
       if (!document.IsNull()) documents.push_back({&file_name, document.Mark(), key, document});
     }
+  } catch (const YAML::DeepRecursion& error) {
+    YamlEntry{&file_name, error.mark}.fail("lists and keys are nested too deeply");
   } catch (const YAML::Exception& error) {
     throw Error(fmt::format("{}:{}:{}: not valid YAML: {}", file_name, error.mark.line + 1,
                             error.mark.column + 1, error.msg));

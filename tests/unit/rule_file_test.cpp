@@ -33,6 +33,7 @@ TEST(RuleFile, NamesTheLineAndKeyOfEachMistake) {
       {"rules: []\n", "key 'version': is missing"},
       {"- {type: at::T, keep: true}\n", "key 'id': is missing"},
       {"version: 1\nrules: [\n", "f.yaml:3:1: not valid YAML"},
+      {std::string(100000, '['), "f.yaml:1:1: lists and keys are nested too deeply"},
       {"", "f.yaml:1:1: key 'rules'"},
   };
   for (const auto& [text, message] : mistakes) {
