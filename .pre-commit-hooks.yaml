@@ -8,8 +8,6 @@
     - --no-deps
     - --no-compile
     - torch==2.11.0
-    - libcst==1.10.0
-    - PyYAML==6.0.5
   files: (?i)\.(c|cpp|cc|cxx|c\+\+|cp|cu|h|hpp|hh|hxx|h\+\+|cuh|cuhpp|cuinl|inl|ipp|tpp|tcc|txx|py)$
   require_serial: true # Files share headers, and opferry uses every core itself.
 

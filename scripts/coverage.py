@@ -11,7 +11,8 @@ from rules.harness.tables import read_table, table_name, table_paths
 
 KINDS = (
     "function method operator field constructor conversion type constant macro header launch api"
-    " python python_method python_attribute python_del python_import python_requirement"
+    " python python_build python_method python_attribute python_del"
+    " python_import python_requirement"
 )
 PROOFS = {"cpu": "runs on the CPU", "gpu": "runs on a GPU", "compile": "compiles"}
 INTRODUCTION = """# API coverage
@@ -40,6 +41,8 @@ def outcome(rule: Row) -> str:
 
 
 def proof(rule: Row) -> str:
+    if "python_build" in rule and "unsupported" not in rule:
+        return "is read by a converted `setup.py`"
     kinds = {
         next(iter(each)) if isinstance(each, dict) else "cpu" for each in rule.get("examples", [])
     }
@@ -54,7 +57,7 @@ def cell(text: str) -> str:
 def section(table: Path) -> str:
     rows: dict[tuple[str, str], list[str]] = defaultdict(list)
     for rule in read_table(table)["rules"]:
-        if rule.get("examples") or "unsupported" in rule:
+        if rule.get("examples") or "unsupported" in rule or "python_build" in rule:
             rows[outcome(rule), proof(rule)] += subjects(rule)
     lines = [
         f"\n## {table_name(table)}\n",

@@ -40,7 +40,7 @@ struct Options {
   std::vector<std::string> excludes;          ///< Globs of files to list but not convert.
   std::vector<std::filesystem::path> hidden;  ///< Folders that are no part of the project.
   bool honour_gitignore = false;              ///< Within the folders among `inputs`.
-  /// Unsaved contents of C++ and CUDA files, which need not exist on disk.
+  /// Unsaved contents of C++, CUDA and Python files, which need not exist on disk.
   std::map<std::filesystem::path, std::string> buffers;
   RuleOptions rules;
 
@@ -84,8 +84,9 @@ class Analysis {
 
   const Conversion& conversion() const;
 
-  /// Converts just the use of `finding`, with those in its arguments and the #include that they
-  /// need. The runtime comes first. Empty if there is nothing to edit.
+  /// Converts just the use of `finding`, with those in its arguments and the #include or the
+  /// import that they need. The runtime comes first. Empty if there is nothing to edit. For Python,
+  /// each call starts an interpreter.
   std::vector<FileChange> fix(const Finding& finding) const;
 
  private:

@@ -28,10 +28,13 @@ constexpr unsigned kClockAllowance = 10;
 
 /// Forks. The child dies with this process, or when it has used up `limit`.
 pid_t start_child(std::chrono::seconds limit) {
+  const pid_t parent = getpid();
   const pid_t child = fork();
   if (child < 0) fail("start a process");
   if (child > 0) return child;
+  // This follows the thread that forks, so that thread is the one that waits.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(1);
   const rlimit no_core = {0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
   for (const int signal : {SIGXCPU, SIGALRM, SIGSEGV, SIGILL, SIGABRT})

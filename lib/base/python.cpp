@@ -25,29 +25,20 @@ std::vector<fs::path> python_interpreters() {
 ProgramResult run_python(const fs::path& interpreter, const std::string& script,
                          const std::vector<std::string>& arguments, std::chrono::seconds limit,
                          const std::stop_token& cancel) {
-  std::vector<std::string> command = {
-      interpreter, "-B", "-c", "import sys\nsys.path[:] = filter(None, sys.path)\n" + script};
+  // An editable installation puts the project on the path, where its sitecustomize would be found.
+  constexpr const char* kStart = R"(
+import sys
+sys.path[:] = filter(None, sys.path)
+import site
+site.execsitecustomize = site.execusercustomize = lambda: None
+site.main()
+)";
+  std::vector<std::string> command = {interpreter, "-BES", "-Xutf8", "-c", kStart + script};
   command.insert(command.end(), arguments.begin(), arguments.end());
   return run_program(command, limit, cancel);
 }
 
 FileMap python_package(const fs::path& data_dir) { return shipped_files(data_dir, "python"); }
-
-UnpackedPython::UnpackedPython(const FileMap& files) {
-  for (const auto& [path, bytes] : files) write_file(folder() / path, bytes);
-}
-
-ProgramResult UnpackedPython::run(const fs::path& interpreter, const std::string& module,
-                                  std::vector<std::string> arguments, std::chrono::seconds limit,
-                                  const std::stop_token& cancel) const {
-  constexpr const char* kScript = R"(
-import runpy
-sys.path.insert(0, sys.argv.pop(1))
-runpy.run_module(sys.argv.pop(1), run_name="__main__")
-)";
-  arguments.insert(arguments.begin(), {folder(), module});
-  return run_python(interpreter, kScript, arguments, limit, cancel);
-}
 
 std::string cause_of_failure(const ProgramResult& result) {
   if (result.timed_out) return "Python passed the time limit";

@@ -14,8 +14,8 @@ namespace opferry {
 /// one recorded at build time.
 std::vector<fs::path> python_interpreters();
 
-/// Runs `script` with `arguments` in sys.argv[1:]. Nothing is imported from the working folder,
-/// which may be the user's project. The limits are as for run_program.
+/// Runs `script` with `arguments` in sys.argv[1:]. Nothing is imported from the working folder
+/// or from PYTHONPATH, since either may be the user's project. The limits are as for run_program.
 ProgramResult run_python(const fs::path& interpreter, const std::string& script,
                          const std::vector<std::string>& arguments,
                          std::chrono::seconds limit = std::chrono::minutes(1),
@@ -23,21 +23,6 @@ ProgramResult run_python(const fs::path& interpreter, const std::string& script,
 
 /// The files of opferry's own Python package. `data_dir` is as for shipped_files.
 FileMap python_package(const fs::path& data_dir);
-
-/// That package in a temporary folder, which also has room for requests and responses.
-class UnpackedPython {
- public:
-  explicit UnpackedPython(const FileMap& files);
-
-  const fs::path& folder() const { return folder_.path(); }
-  /// Like `python -m module arguments`.
-  ProgramResult run(const fs::path& interpreter, const std::string& module,
-                    std::vector<std::string> arguments, std::chrono::seconds limit,
-                    const std::stop_token& cancel) const;
-
- private:
-  TemporaryFolder folder_;
-};
 
 /// Why a script failed: the last line of its traceback, or the limit.
 std::string cause_of_failure(const ProgramResult& result);

@@ -7,8 +7,7 @@
 #include <llvm/Support/JSON.h>
 #include <unistd.h>
 
-#include "lib/base/python.h"
-#include "lib/cache/cache.h"
+#include "lib/cache/unpacked_python.h"
 #include "opferry/convert.h"
 #include "opferry/error.h"
 
@@ -85,8 +84,9 @@ class Response {
 };
 
 std::optional<Response> ask_reader(const fs::path& root, const std::vector<fs::path>& files,
-                                   const FileMap& package, const Options& options) {
-  const UnpackedPython unpacked(package);
+                                   const FileMap& package, const Options& options,
+                                   const Cache& cache) {
+  UnpackedPython unpacked(package, &cache);
   const fs::path link = unpacked.folder() / "project";
   fs::create_directory_symlink(root, link);
   json::Array names;
@@ -128,7 +128,7 @@ DeclaredBuild read_build_files(const fs::path& root, const std::vector<fs::path>
   llvm::erase_if(files, std::not_fn(is_build_file));
   DeclaredBuild build;
   if (!files.empty()) {
-    const std::optional<Response> response = ask_reader(root, files, package, options);
+    const std::optional<Response> response = ask_reader(root, files, package, options, cache);
     if (!response) return {.gaps = {"no Python could read the build files"}};
     for (const fs::path& file : response->files_read()) read.add(file);
     build = {response->targets(), response->gaps()};

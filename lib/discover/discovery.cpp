@@ -64,6 +64,8 @@ bool is_source_name(const fs::path& path) {
              path, {".h", ".hpp", ".hh", ".hxx", ".h++", ".inl", ".ipp", ".tpp", ".tcc", ".txx"});
 }
 
+bool is_python_name(const fs::path& path) { return path.extension() == ".py"; }
+
 bool is_cuda_name(const fs::path& path) {
   return has_extension_in_any_case(path, {".cu", ".cuh", ".cuhpp", ".cuinl"});
 }

@@ -13,6 +13,7 @@ struct Options;
 bool is_unit_name(const fs::path& path);
 bool is_source_name(const fs::path& path);
 bool is_cuda_name(const fs::path& path);
+bool is_python_name(const fs::path& path);
 
 /// The absolute path of an input. A link to a file stays that link; a link to a folder does not.
 /// Throws Error if it is missing.

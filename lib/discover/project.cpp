@@ -28,8 +28,8 @@ std::vector<fs::path> resolve_inputs(const Options& options, const Buffers& buff
   std::vector<fs::path> inputs;
   for (const fs::path& input : options.inputs) {
     const bool has_buffer = buffers.contains(real_path(input));
-    if (has_buffer && !is_source_name(input))
-      throw Error(fmt::format("'{}' is not named like a C++ or CUDA file", input.string()));
+    if (has_buffer && !is_source_name(input) && !is_python_name(input))
+      throw Error(fmt::format("'{}' is not named like a C++, CUDA or Python file", input.string()));
     inputs.push_back(has_buffer && !is_file(input) ? real_path(input) : resolve_input(input));
   }
   return inputs;
@@ -84,8 +84,7 @@ Project::Project(const Options& options, const Cache& cache, const std::vector<f
       inputs_(resolve_inputs(options, buffers_)),
       root_(options.root.empty() ? common_folder(inputs_) : resolve_input(options.root)),
       third_party_(root_),
-      // Without a root of its own, the folder that holds the inputs may be anything, such as /tmp.
-      is_root_indexed_(options.root.empty() || llvm::is_contained(inputs_, root_)) {
+      is_root_indexed_(is_whole()) {
   for (const fs::path& input : inputs_) {
     if (!is_within(input, root_)) {
       throw Error(fmt::format("'{}' is outside the project '{}'", input.string(), root_.string()));
@@ -144,8 +143,17 @@ bool Project::starts_as_source(const fs::path& relative) const {
   return !third_party_.is_in_library(relative) && (!is_c || file_names_torch(location));
 }
 
+bool Project::is_whole() const {
+  return options_.root.empty() || llvm::is_contained(inputs_, root_);
+}
+
+const std::string* Project::buffer_of(const fs::path& path) const {
+  const auto found = buffers_.empty() ? buffers_.end() : buffers_.find(real_path(path));
+  return found == buffers_.end() ? nullptr : found->second;
+}
+
 bool Project::has_text(const fs::path& path) const {
-  return is_file(path) || (!buffers_.empty() && buffers_.contains(real_path(path)));
+  return is_file(path) || buffer_of(path) != nullptr;
 }
 
 std::optional<FileId> Project::add_source(const fs::path& relative) {

@@ -72,6 +72,13 @@ class Project {
   std::optional<FileId> find(const fs::path& path) const;
   /// Whether a file below the root is to be left as it is: the user says so, or it is a library's.
   bool is_excluded(const fs::path& relative) const;
+  /// The first of those two.
+  bool matches_exclude(const fs::path& relative) const;
+  /// Whether the inputs are all that there is to the project. Without a root of its own they are,
+  /// since the folder that holds them may be anything, such as /tmp.
+  bool is_whole() const;
+  /// The unsaved text of the file that `path` leads to, or null.
+  const std::string* buffer_of(const fs::path& path) const;
   /// `file` and all the sources that it includes, at any depth and under any condition.
   std::vector<FileId> reachable_from(FileId file) const;
   /// The folders in which the includes of all those were found, less those that the build names.
@@ -79,7 +86,6 @@ class Project {
 
  private:
   bool has_text(const fs::path& path) const;
-  bool matches_exclude(const fs::path& relative) const;
   bool starts_as_source(const fs::path& relative) const;
   void read_build(const Cache& cache);
   std::optional<FileId> add_source(const fs::path& relative);

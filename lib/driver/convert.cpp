@@ -1,19 +1,15 @@
 #include "opferry/convert.h"
 
-#include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
-#include "lib/base/codes.h"
 #include "lib/bundle/bundle.h"
 #include "lib/decide/decided_project.h"
-#include "lib/decide/flag_uses.h"
 #include "lib/discover/discovery.h"
+#include "lib/driver/cpp_files.h"
+#include "lib/driver/inline_sources.h"
 #include "lib/python/python_files.h"
-#include "lib/python/python_imports.h"
 #include "lib/rewrite/file_conversion.h"
 #include "lib/rewrite/includes.h"
-#include "lib/source/suppressions.h"
-#include "lib/verify/verify.h"
 #include "opferry/error.h"
 
 namespace opferry {
@@ -23,15 +19,15 @@ struct Analysis::State {
 
   const Project& project() const { return decided->project; }
   void carry_out(const Cache& cache);
-  std::vector<Suppressions> drop_suppressed_decisions();
-  void add_findings(const SourceFile& file, std::vector<Finding> findings,
-                    Suppressions& suppressions);
+  std::vector<FileChange> fix_python(const Finding& finding) const;
 
   Options options;
   Target target;
   RuntimeFiles runtime;
   std::optional<RuleTable> rules;
   std::optional<DecidedProject> decided;
+  std::optional<PythonFiles> python;
+  InlineResults inlined;
   Conversion conversion;
 };
 
@@ -52,71 +48,41 @@ Analysis::State::State(Options given)
 }
 
 void Analysis::State::carry_out(const Cache& cache) {
-  PythonConversion scripts = convert_python_files(project(), options, target, *rules, cache);
+  const TargetData data = {target, *rules, runtime};
+  Bundle bundle(runtime);
+  python.emplace(project(), target, *rules);
+  inlined =
+      convert_inline_sources(python->find_inline_sources(cache), options, data, cache, bundle);
+  PythonConversion scripts = python->convert(inlined, cache);
+  for (const std::string& file : scripts.runtime_files) bundle.add_file(file);
   conversion = {.root = project().root(),
                 .files = project().files(),
+                .changes = std::move(scripts.changes),
                 .findings = std::move(scripts.findings),
                 .notes = std::move(scripts.notes),
                 .suppressed = scripts.suppressed};
-  std::vector<FileChange> changes = std::move(scripts.changes);
+  convert_cpp_files(*decided, data, bundle, conversion);
+}
+
+std::vector<FileChange> Analysis::State::fix_python(const Finding& finding) const {
+  const auto whole =
+      std::ranges::find(conversion.changes, fs::path(finding.file), &FileChange::path);
+  if (whole == conversion.changes.end() || !whole->before) return {};
+  const Cache cache(options.cache_dir, options.cache_bytes);
+  PythonConversion fixed = python->fix(finding, *whole->before, inlined, cache);
+  if (fixed.changes.empty()) return {};
+
   Bundle bundle(runtime);
-  for (const std::string& file : scripts.runtime_files) bundle.add_file(file);
-  std::vector<Suppressions> suppressions = drop_suppressed_decisions();
-  for (const SourceFile& file : project().sources()) reconcile(file, decided->decisions[file.id]);
-  std::map<FileId, Rendering> drafts;
-
-  for (const SourceFile& file : project().sources()) {
-    if (file.is_library || file.is_context) continue;
-    FileConversion converted =
-        convert_file(project(), file, decided->decisions[file.id],
-                     plan_includes(project(), file.id, decided->decisions, runtime),
-                     decided->problems[file.id], options.report_implicit);
-    bundle.add_includes_of(converted.text);
-    llvm::append_range(converted.findings, find_python_imports(file, *rules));
-    add_findings(file, std::move(converted.findings), suppressions[file.id]);
-    if (converted.text != file.text.bytes()) {
-      changes.push_back({file.path, file.text.bytes(), std::move(converted.text)});
-    }
-    if (options.verify) drafts.emplace(file.id, std::move(converted.draft));
+  for (const std::string& file : fixed.runtime_files) bundle.add_file(file);
+  if (const auto sources = inlined.find(finding.file); sources != inlined.end()) {
+    for (const auto& [name, text] : sources->second.changed) bundle.add_includes_of(text);
   }
-  llvm::sort(changes, [](const FileChange& a, const FileChange& b) { return a.path < b.path; });
-  conversion.changes = bundle.changes_to(project());
-  llvm::move(changes, std::back_inserter(conversion.changes));
-
-  // Only where code did not parse does it matter what the reader of the build missed.
-  if (llvm::is_contained(llvm::map_range(conversion.findings, std::mem_fn(&Finding::code)),
-                         codes::kParseError))
-    llvm::append_range(conversion.notes, project().build().gaps());
-  llvm::append_range(conversion.findings, torch_names_in_flags(project()));
-  if (options.verify && decided->frontend)
-    llvm::append_range(conversion.findings, verify(*decided, runtime, conversion, drafts));
-  llvm::stable_sort(conversion.findings, [](const Finding& a, const Finding& b) {
-    return std::tie(a.file, a.line, a.column) < std::tie(b.file, b.line, b.column);
-  });
-}
-
-std::vector<Suppressions> Analysis::State::drop_suppressed_decisions() {
-  std::vector<Suppressions> by_file;
-  for (const SourceFile& file : project().sources()) {
-    Suppressions& suppressions = by_file.emplace_back(file.text);
-    std::erase_if(decided->decisions[file.id], [&](const Decision& decision) {
-      if (file.is_context) return true;
-      const bool is_off = suppressions.take(file.text.line_number(decision.name.begin));
-      conversion.suppressed += is_off && (!decision.implicit || decision.needs_work()) ? 1 : 0;
-      return is_off;
-    });
-  }
-  return by_file;
-}
-
-void Analysis::State::add_findings(const SourceFile& file, std::vector<Finding> findings,
-                                   Suppressions& suppressions) {
-  conversion.suppressed += std::erase_if(
-      findings, [&](const Finding& finding) { return suppressions.take(finding.line); });
-  llvm::move(findings, std::back_inserter(conversion.findings));
-  for (const auto& [line, text] : suppressions.remarks()) {
-    conversion.notes.push_back(fmt::format("{}:{}: {}", file.path.string(), line, text));
-  }
+  std::vector<FileChange> changes = bundle.changes_to(project());
+  // Ahead of the file itself come the helpers that were written for it.
+  std::ranges::stable_partition(
+      fixed.changes, [&](const FileChange& change) { return change.path != finding.file; });
+  llvm::move(fixed.changes, std::back_inserter(changes));
+  return changes;
 }
 
 Analysis::Analysis(Options options) : state_(std::make_unique<const State>(std::move(options))) {}
@@ -127,9 +93,11 @@ Analysis::~Analysis() = default;
 const Conversion& Analysis::conversion() const { return state_->conversion; }
 
 std::vector<FileChange> Analysis::fix(const Finding& finding) const {
+  if (finding.status >= Status::kUnsupported) return {};
+  if (is_python_name(finding.file)) return state_->fix_python(finding);
   const Project& project = state_->project();
   const std::optional<FileId> id = project.find(project.root() / finding.file);
-  if (!id || finding.status >= Status::kUnsupported) return {};
+  if (!id) return {};
   const SourceFile& file = project[*id];
   const std::vector<Decision>& all = state_->decided->decisions[*id];
 

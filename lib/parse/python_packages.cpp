@@ -13,15 +13,21 @@ using Folders = std::vector<std::pair<std::string, fs::path>>;
 
 /// Prints `name=folder`. The name is empty for what would change if a package came or went.
 constexpr const char* kLocatePackages = R"(
-import importlib.util, os, site, sysconfig
+import importlib.machinery, importlib.util, os, site, sysconfig
 def show(name, folder):
     sys.stdout.buffer.write(os.fsencode(f"{name}={folder}\n"))
-for path in (sys.executable, site.getusersitepackages(), *sys.path):
+# PYTHONPATH is searched, but nothing is imported from it.
+first = [os.path.abspath(p) for p in os.environ.get("PYTHONPATH", "").split(os.pathsep) if p]
+for path in (sys.executable, site.getusersitepackages(), *first, *sys.path):
     show("", path)
 show("python", sysconfig.get_path("include"))
+if sys.version_info >= (3, 11):
+    show("engine", os.path.dirname(sys.executable))
 show("cuda", os.path.join(sys.prefix, "cuda"))
 for name in sys.argv[1:]:
-    spec = importlib.util.find_spec(name)
+    spec = importlib.machinery.PathFinder.find_spec(name, first)
+    if not (spec and spec.origin):
+        spec = importlib.util.find_spec(name)
     for folder in (spec and spec.submodule_search_locations) or ():
         show(name, folder)
 )";

@@ -55,7 +55,7 @@ fs::path find_clang_resources() {
 }  // namespace
 
 Toolchain Toolchain::locate(const fs::path& torch_root, const Target& target, const Cache& cache) {
-  const PythonPackages packages({"torch", "pybind11", "libcst", target.python_package}, cache);
+  const PythonPackages packages({"torch", "pybind11", target.python_package}, cache);
   const fs::path torch = torch_root.empty() ? packages.with("torch", "include/ATen") : torch_root;
   const fs::path pybind = packages.with("pybind11", "include/pybind11");
 
@@ -65,7 +65,7 @@ Toolchain Toolchain::locate(const fs::path& torch_root, const Target& target, co
           .pybind_include = pybind.empty() ? pybind : pybind / "include",
           .cuda_root = find_cuda_root(packages),
           .target_root = packages.with(target.python_package, target.include_dirs.front()),
-          .libcst = packages.with("libcst", "__init__.py")};
+          .engine_python = packages.with("engine", ".")};
 }
 
 void Toolchain::require_headers() const {

@@ -33,7 +33,7 @@ struct Toolchain {
   fs::path pybind_include;  ///< Where pybind11 is installed by itself.
   fs::path cuda_root;
   fs::path target_root;
-  fs::path libcst;
+  fs::path engine_python;  ///< The folder of an interpreter that can run the Python engine.
 };
 
 }  // namespace opferry

@@ -1,226 +1,158 @@
 #include "lib/python/python_files.h"
 
-#include <fmt/format.h>
-#include <llvm/Support/Base64.h>
-#include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/JSON.h>
-
-#include <algorithm>
-#include <map>
-#include <optional>
-#include <set>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
+#include <unistd.h>
 
 #include "lib/base/codes.h"
-#include "lib/base/encoding.h"
-#include "lib/base/python.h"
-#include "lib/base/shipped_files.h"
 #include "lib/discover/discovery.h"
-#include "lib/python/inline_sources.h"
-#include "opferry/error.h"
+#include "lib/python/messages.h"
+#include "opferry/convert.h"
 
 namespace opferry {
 namespace {
 
 namespace json = llvm::json;
 
-constexpr std::uintmax_t kLargestQuotedFile = 16 << 20;
-constexpr std::size_t kLongestExcerpt = 1000;
+/// The engine edits no file that is larger, and none is worth reading for an excerpt.
+constexpr std::uintmax_t kLargestFile = 64 << 20;
 
-std::string text_of(const json::Value& object, llvm::StringRef key) {
-  return object.getAsObject()->getString(key).value_or("").str();
+bool is_build_script(const fs::path& file) { return file.filename() == "setup.py"; }
+
+bool is_converted_name(const fs::path& file) {
+  return is_python_name(file) || file.filename() == "CMakeLists.txt" ||
+         file.extension() == ".cmake";
 }
 
-Finding read_finding(const json::Value& entry, const SourceText& text) {
-  Finding finding = {
-      .file = text_of(entry, "file"),
-      .line = static_cast<unsigned>(entry.getAsObject()->getInteger("line").value_or(1)),
-      .column = static_cast<unsigned>(entry.getAsObject()->getInteger("column").value_or(1)),
-      .api = text_of(entry, "api"),
-      .status = Status::kUnanalysed,
-      .code = text_of(entry, "code"),
-      .message = text_of(entry, "message"),
-      .hint = text_of(entry, "hint"),
-      .rule = text_of(entry, "rule")};
-  for (const Status status : {Status::kConverted, Status::kCaveat, Status::kUnsupported}) {
-    if (to_string(status) == text_of(entry, "status")) finding.status = status;
+}  // namespace
+
+/// Nothing for a linked folder or a dangling link, and no text of a file that cannot be read.
+std::optional<std::string> PythonFiles::text_of(const std::string& file) const {
+  const FileMap& buffers = engine_.files().buffers;
+  if (const auto buffer = buffers.find(file); buffer != buffers.end()) return buffer->second;
+  const fs::path location = project_.root() / file;
+  if (!is_file(location)) return std::nullopt;
+  const bool is_read =
+      access(location.c_str(), R_OK) == 0 && fs::file_size(location) <= kLargestFile;
+  return is_read ? read_file(location) : "";
+}
+
+std::vector<std::string> PythonFiles::all_files() const {
+  std::vector<std::string> files = engine_.files().own;
+  llvm::append_range(files, engine_.files().vendored);
+  return files;
+}
+
+FileStamps PythonFiles::stamp_all_files() const {
+  FileStamps stamps;
+  for (const std::string& file : all_files()) stamps.add(project_.root() / file);
+  return stamps;
+}
+
+/// Whether `answer` holds for as long as `stamps` do, once they have what it sought in vain.
+bool PythonFiles::can_keep(const json::Object& answer, FileStamps& stamps) const {
+  if (answer.getBoolean("transient") != false || !engine_.files().buffers.empty()) return false;
+  return llvm::none_of(*answer.getArray("absent"), [&](const json::Value& file) {
+    const fs::path location = project_.root() / file.getAsString().value_or("").str();
+    stamps.add_lookup(location);
+    return is_file(location);
+  });
+}
+
+InlineSources PythonFiles::find_inline_sources(const Cache& cache) const {
+  if (!target_.converts_python) return {};
+  const EngineFiles& files = engine_.files();
+  const std::string name = engine_.entry("inline", files.listed);
+  if (files.buffers.empty()) {
+    if (auto known = cache.find<InlineSources>(name)) return std::move(*known);
   }
-  const Span line = text.numbered_line(finding.line);
-  // Not a notebook that is all on one line, nor UTF-16.
-  if (line.size() <= kLongestExcerpt && text[line].find('\0') == std::string_view::npos)
-    finding.excerpt = text[line];
-  finding.offset = line.begin + finding.column - 1;
-  return finding;
+  FileStamps stamps = stamp_all_files();
+  std::vector<std::string> paths = all_files();
+  std::erase_if(paths, [&](const std::string& file) {
+    return !is_python_name(file) ||
+           !llvm::StringRef(text_of(file).value_or("")).contains("load_inline");
+  });
+  if (paths.empty()) return {};
+  const std::optional<json::Object> answer =
+      engine_
+          .ask({.fields = json::Object{{"task", "inline"}, {"paths", paths}},
+                .buffers = files.buffers,
+                .cancel = project_.options().cancel},
+               cache)
+          .answer;
+  if (!answer) return {};  // The conversion will fail as well, and say why.
+  InlineSources sources = read_inline_sources(*answer->getObject("sources"));
+  if (can_keep(*answer, stamps)) cache.store(name, sources, stamps);
+  return sources;
 }
 
-/// Empty for a linked folder, and for a file that is too large to read for an excerpt.
-std::string bytes_to_quote(const fs::path& file) {
-  return is_file(file) && fs::file_size(file) <= kLargestQuotedFile ? read_file(file) : "";
+PythonConversion PythonFiles::convert(const InlineResults& inlined, const Cache& cache) const {
+  const EngineFiles& files = engine_.files();
+  if (files.own.empty() && llvm::none_of(files.vendored, is_converted_name)) return {};
+  const std::string name =
+      engine_.entry("scripts", files.listed, files.vendored, files.unconverted, inlined);
+  if (files.buffers.empty()) {
+    if (auto known = cache.find<PythonConversion>(name)) return std::move(*known);
+  }
+  FileStamps stamps = stamp_all_files();
+  const bool has_modules = llvm::any_of(files.listed, [](const fs::path& file) {
+    return is_python_name(file) && !is_build_script(file);
+  });
+  const PythonEngine::Reply reply =
+      engine_.ask({.fields = json::Object{{"task", "convert"}, {"inline", to_json(inlined)}},
+                   .buffers = files.buffers,
+                   .needs_converter = has_modules && project_.options().delegate_python,
+                   .memory = engine_.entry("memory"),
+                   .cancel = project_.options().cancel},
+                  cache);
+  if (!reply.answer) return unconverted(reply.failure);
+  PythonConversion conversion =
+      read_conversion(*reply.answer, [&](const std::string& file) { return text_of(file); });
+  if (can_keep(*reply.answer, stamps)) cache.store(name, conversion, stamps);
+  return conversion;
 }
 
-json::Object parse_response(const fs::path& file) {
-  auto response = json::parse(read_file(file));
-  if (!response)
-    throw Error("the Python converter failed: " + llvm::toString(response.takeError()));
-  return std::move(*response->getAsObject());
+PythonConversion PythonFiles::fix(const Finding& finding, const std::string& text,
+                                  const InlineResults& inlined, const Cache& cache) const {
+  FileMap buffers = engine_.files().buffers;
+  buffers.insert_or_assign(finding.file, text);
+  const PythonEngine::Reply reply =
+      engine_.ask({.fields = json::Object{{"task", "fix"},
+                                          {"path", finding.file},
+                                          {"offset", finding.offset},
+                                          {"api", finding.api},
+                                          {"inline", to_json(inlined)}},
+                   .buffers = std::move(buffers),
+                   .needs_converter = project_.options().delegate_python},
+                  cache);
+  if (!reply.answer) return {};
+  return read_conversion(*reply.answer, [&](const std::string& file) {
+    return file == finding.file ? text : text_of(file);
+  });
 }
 
-PythonConversion read_response(const json::Object& response, const fs::path& root) {
-  const auto list = [&](llvm::StringRef key) -> const json::Array& {
-    return *response.getArray(key);
-  };
+PythonConversion PythonFiles::unconverted(const std::string& failure) const {
   PythonConversion result;
-  for (const json::Value& file : list("files")) {
-    std::vector<char> bytes;
-    llvm::cantFail(llvm::decodeBase64(text_of(file, "base64"), bytes));
-    const fs::path path = text_of(file, "path");
-    result.changes.push_back({path, std::nullopt, std::string(bytes.begin(), bytes.end())});
-    if (is_file(root / path)) result.changes.back().before = read_file(root / path);
-  }
-  std::map<std::string, SourceText> texts;
-  for (const json::Value& finding : list("findings")) {
-    const std::string file = text_of(finding, "file");
-    if (!texts.contains(file)) texts.try_emplace(file, bytes_to_quote(root / file));
-    result.findings.push_back(read_finding(finding, texts.at(file)));
-  }
-  for (const json::Value& file : list("runtime"))
-    result.runtime_files.emplace_back(*file.getAsString());
-  for (const json::Value& note : list("notes")) result.notes.emplace_back(*note.getAsString());
-  result.suppressed = static_cast<unsigned>(response.getInteger("suppressed").value_or(0));
-  result.is_provisional = response.getBoolean("provisional").value_or(false);
-  return result;
-}
-
-/// The Python rows, in the order they are tried.
-std::string rules_as_json(const RuleTable& table) {
-  json::Array rows;
-  for (const Rule& rule : table.rules()) {
-    for (const auto& [kind, name] : rule.python.subjects) {
-      rows.push_back(json::Object{{"id", as_utf8(rule.id)},
-                                  {"kind", kind},
-                                  {"name", name},
-                                  {"to", rule.python.to},
-                                  {"unsupported", as_utf8(rule.unsupported)},
-                                  {"caveat", as_utf8(rule.caveat)},
-                                  {"hint", as_utf8(rule.hint)}});
-    }
-  }
-  return llvm::formatv("{0}", json::Value(std::move(rows)));
-}
-
-/// Whether it is worth starting an interpreter for this file.
-bool needs_converter(const fs::path& root, const fs::path& file, bool has_rules) {
-  if (file.filename() == "setup.py" || file.filename() == "CMakeLists.txt") return true;
-  if (file.extension() == ".cmake") return true;
-  if (file.extension() != ".py") return false;
-  return has_rules ||
-         (is_file(root / file) && read_file(root / file).find(kRuntimeFolder) != std::string::npos);
-}
-
-PythonConversion unconverted(const Project& project, const std::vector<fs::path>& files,
-                             const std::string& failure) {
-  PythonConversion result;
+  std::vector<std::string> files = all_files();
+  std::erase_if(files, [&](const fs::path& file) {
+    const bool is_left_anyway = is_python_name(file) && !target_.converts_python;
+    return !is_build_script(file) && (is_left_anyway || !is_converted_name(file));
+  });
   if (files.empty()) result.notes.push_back("only C++ was searched for PyTorch: " + failure);
-  for (const fs::path& file : files) {
-    const fs::path location = project.root() / file;
-    const bool is_setup = file.filename() == "setup.py";
+  for (const std::string& file : files) {
     const bool names_torch =
-        is_file(location) && llvm::StringRef(read_file(location)).contains_insensitive("torch");
-    if (!is_setup && !names_torch) continue;
+        llvm::StringRef(text_of(file).value_or("")).contains_insensitive("torch");
+    if (!is_build_script(file) && !names_torch) continue;
     result.findings.push_back(
         {.file = file,
          .line = 1,
          .column = 1,
          .status = Status::kUnanalysed,
-         .code = is_setup ? codes::kBuildScript : codes::kParseError,
+         .code = is_build_script(file) ? codes::kBuildScript : codes::kParseError,
          .message = "this script could not be converted: " + failure,
-         .hint = "run `opferry doctor`: Python 3.11 or later and libcst are needed"});
+         .hint = "run `opferry doctor`: Python 3.11 or later is needed"});
   }
   return result;
-}
-
-}  // namespace
-
-PythonConversion convert_python_files(const Project& project, const Options& options,
-                                      const Target& target, const RuleTable& rules,
-                                      const Cache& cache) {
-  const bool has_rules = std::ranges::any_of(rules.rules(), &Rule::is_python);
-  json::Array files;
-  FileStamps read;
-  std::vector<fs::path> scripts;
-  std::set<fs::path> sources;
-  for (const SourceFile& source : project.sources()) sources.insert(source.path);
-  std::vector<std::string> others;  // Than C++. The last pass looks at those not converted.
-  std::vector<std::string> vendored;
-  for (const fs::path& file : project.files()) {
-    if (project.is_excluded(file) || !json::isUTF8(file.native())) continue;
-    files.emplace_back(file.string());
-    if (is_source_name(file) || sources.contains(file)) continue;
-    read.add(project.root() / file);
-    // With the slash, the name of a linked folder counts too.
-    (project.third_party().is_vendored(file / "") ? vendored : others).push_back(file);
-    if (needs_converter(project.root(), file, has_rules)) scripts.push_back(file);
-  }
-  if (scripts.empty() && others.empty()) return {};
-
-  FileMap inputs = python_package(options.rules.data_dir);
-  inputs.emplace("rules.json", rules_as_json(rules));
-  const std::string name = Cache::name("scripts", target.name, options.delegate_python, inputs,
-                                       project.files(), vendored, read);
-  if (auto known = cache.find<PythonConversion>(name)) return std::move(*known);
-
-  const UnpackedPython package(inputs);
-  // A link gives the root a name that JSON can carry, whatever its encoding.
-  const fs::path root = package.folder() / "project";
-  fs::create_directory_symlink(project.root(), root);
-  const fs::path request = package.folder() / "request.json";
-  const fs::path response = package.folder() / "response.json";
-  json::Object question = json::Object{{"target", target.name},
-                                       {"root", root.string()},
-                                       {"files", std::move(files)},
-                                       {"others", others},
-                                       {"vendored", vendored},
-                                       {"seconds", options.time_limit.count()},
-                                       {"rules", (package.folder() / "rules.json").string()},
-                                       {"delegate", options.delegate_python},
-                                       {"jobs", options.jobs}};
-  // The converter limits each file. This is for all else that it does.
-  const std::chrono::seconds limit =
-      options.time_limit * (scripts.size() + 1) + std::chrono::minutes(1);
-  json::Object answer;
-  const auto ask = [&](const fs::path& python) {
-    write_file(request, llvm::formatv("{0}", json::Value(json::Object(question))).str());
-    ProgramResult result =
-        package.run(python, "opferry.convert_build", {request, response}, limit, options.cancel);
-    if (result.succeeded) answer = parse_response(response);
-    return result;
-  };
-
-  std::optional<InlineConversion> inlined;
-  std::optional<PythonConversion> provisional;
-  std::string failure = "no Python was found";
-  for (const fs::path& python : python_interpreters()) {
-    ProgramResult result = ask(python);
-    if (result.succeeded && !inlined) {
-      inlined = convert_inline_sources(answer, options);
-      if (inlined) {
-        question["inline"] = std::move(inlined->answer);
-        result = ask(python);
-      }
-    }
-    if (!result.succeeded) {
-      failure = with_folder_replaced(cause_of_failure(result), root, project.root());
-      continue;
-    }
-    PythonConversion conversion = read_response(answer, project.root());
-    if (inlined) llvm::append_range(conversion.runtime_files, inlined->runtime_files);
-    if (!conversion.is_provisional) {
-      // What becomes of C++ depends on more than the name covers.
-      if (!inlined && answer.get("transient") == nullptr) cache.store(name, conversion, read);
-      return conversion;
-    }
-    if (!provisional) provisional = std::move(conversion);
-  }
-  return provisional ? std::move(*provisional) : unconverted(project, scripts, failure);
 }
 
 }  // namespace opferry

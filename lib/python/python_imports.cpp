@@ -84,8 +84,6 @@ bool runs_on_import(const SourceText& text, std::span<const Token> before) {
 
 std::vector<Finding> find_python_imports(const SourceFile& file, const RuleTable& rules) {
   std::vector<Finding> findings;
-  if (llvm::none_of(rules.rules(), [](const Rule& rule) { return rule.is_python(); }))
-    return findings;
   const SourceText& text = file.text;
   const std::span<const Token> tokens = text.tokens();
   for (std::size_t i = 2; i < tokens.size(); ++i) {

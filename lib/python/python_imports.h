@@ -11,7 +11,7 @@
 namespace opferry {
 
 /// Reports `py::module::import("torch")` and its kin, also for the packages that need PyTorch.
-/// Nothing, for a target whose Python is not converted.
+/// That matters only for a target whose Python is converted.
 std::vector<Finding> find_python_imports(const SourceFile& file, const RuleTable& rules);
 
 }  // namespace opferry

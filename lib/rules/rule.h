@@ -24,6 +24,7 @@ struct Rule {
   struct Python {
     std::vector<std::pair<std::string, std::string>> subjects;  ///< Each key, with a dotted name.
     std::string to;
+    bool is_add_on = false;
   };
   /// Facts by parameter.
   using Facts = std::map<std::string, std::vector<std::string>>;
@@ -49,6 +50,7 @@ struct Rule {
 
   std::string origin;  ///< file:line
   std::string yaml;
+  bool is_users = false;  ///< And not built in.
 
   bool has_subject(UseKind kind) const;
   bool is_python() const { return !python.subjects.empty(); }

@@ -37,9 +37,12 @@ bool is_package_key(std::string_view key) {
   return key == "python_import" || key == "python_requirement";
 }
 
+/// Those that take a dotted name of any package.
+bool is_name_key(std::string_view key) { return key == "python" || key == "python_build"; }
+
 bool is_python_key(std::string_view key) {
-  return is_package_key(key) ||
-         llvm::is_contained({"python", "python_method", "python_attribute", "python_del"}, key);
+  return is_package_key(key) || is_name_key(key) ||
+         llvm::is_contained({"python_method", "python_attribute", "python_del"}, key);
 }
 
 bool is_name(llvm::StringRef text) {
@@ -149,6 +152,8 @@ class RuleReader {
       if (!is_dotted_name(rule_.python.to, "$name")) {
         entry.fail("expected a module and a name in it, which may be $name");
       }
+    } else if (key == "add_on") {
+      rule_.python.is_add_on = entry.flag();
     } else if (llvm::is_contained({"id", "keep", "unsupported", "hint", "caveat", "examples"},
                                   key)) {
       read_entry(entry);
@@ -161,8 +166,8 @@ class RuleReader {
     if (entry.key == "python_requirement") {
       if (!is_distribution_name(name))
         entry.fail(fmt::format("'{}' is not the name of a distribution", name));
-    } else if (entry.key == "python" || entry.key == "python_import") {  // Of any package.
-      if (!is_name(name) && !is_dotted_name(name, entry.key == "python" ? "*" : ""))
+    } else if (is_name_key(entry.key) || entry.key == "python_import") {
+      if (!is_name(name) && !is_dotted_name(name, is_name_key(entry.key) ? "*" : ""))
         entry.fail(fmt::format("'{}' is not a dotted name", name));
     } else if (!name.starts_with("torch.") || !is_dotted_name(name, "")) {
       entry.fail(fmt::format("'{}' is not a dotted name that starts with 'torch.'", name));

@@ -58,6 +58,7 @@ RuleTable RuleTable::load(const Target& target, const RuleOptions& options, cons
   };
   for (const fs::path& file : llvm::reverse(options.files))
     add(parse_rule_file(file, read_file(file)));
+  for (Rule& rule : rules) rule.is_users = true;
   add(built_in_rules(target, options.data_dir, cache));
   return RuleTable(std::move(rules));
 }

@@ -49,6 +49,9 @@ Target read_target(const std::string& name, const Description& keys, const FileM
   target.layers = keys["layers"].texts();
   for (std::string& folder : llvm::concat<std::string>(target.rule_folders, target.layers))
     folder = (fs::path(target.folder) / folder).lexically_normal();
+  if (const YamlEntry* entry = keys.find("converts_python")) target.converts_python = entry->flag();
+  if (const YamlEntry* entry = keys.find("python_adapter"))
+    target.python_adapter = fs::path(target.folder) / entry->nonempty_text();
   const auto stand_in = all_files.find(name + '/' + keys["stand_in"].nonempty_text());
   if (stand_in == all_files.end()) keys["stand_in"].fail("there is no such header");
   target.stand_in = stand_in->second;

@@ -18,6 +18,8 @@ struct Target {
   std::vector<std::string> rule_folders;  ///< In the order their rules are tried.
   std::vector<std::string> layers;        ///< Laid over each other, they make the runtime.
   std::string python_package;
+  bool converts_python = false;  ///< If not, only build scripts are converted.
+  std::string python_adapter;    ///< The folder of a package for the Python engine, if any.
   std::string cpp_name;  ///< Its outermost namespace, and the folder that its headers are in.
   std::vector<std::string> include_dirs;  ///< Within that package.
   std::vector<std::string> defines;

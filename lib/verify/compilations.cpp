@@ -4,7 +4,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "lib/base/python.h"
+#include "lib/cache/unpacked_python.h"
 #include "lib/parse/overlay.h"
 #include "opferry/convert.h"
 #include "opferry/error.h"
@@ -113,14 +113,15 @@ std::vector<Compilation> plan_compilations(const DecidedProject& decided, const 
     compilations.push_back({file.id});
   }
 
-  const UnpackedPython package(python_package(options.rules.data_dir));
+  UnpackedPython package(python_package(options.rules.data_dir), nullptr);
   write_file(package.folder() / "requests", requests);
   std::string failure = "no Python was found";
   for (const fs::path& python : python_interpreters()) {
-    const ProgramResult result = package.run(
-        python, "opferry.compile_commands",
-        {mirror.root(), decided.frontend->toolchain().cuda_root, package.folder() / "requests"},
-        options.time_limit + std::chrono::minutes(1), options.cancel);
+    const ProgramResult result =
+        package.run(python, "opferry.builds.compile_commands",
+                    {mirror.root(), decided.frontend->toolchain().cuda_root,
+                     decided.frontend->toolchain().target_root, package.folder() / "requests"},
+                    options.time_limit + std::chrono::minutes(1), options.cancel);
     failure = cause_of_failure(result);
     if (!result.succeeded) continue;
     auto compilation = compilations.begin();

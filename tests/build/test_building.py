@@ -13,8 +13,8 @@ from pathlib import Path
 
 import pytest
 
-from opferry.build_rules import RULES
 from support import cuda_home, run, runtime_roots
+from support.engine import built_in_rows
 from support.installing import build_environment, pip_install, without_torch
 
 SUFFIX = sysconfig.get_config_var("EXT_SUFFIX")
@@ -391,7 +391,7 @@ setup(name="p", cmdclass={{"bdist_wheel": Cached}}, py_modules=[])
 
 
 def test_every_probe_that_the_converter_writes_exists(make_project):
-    apis = [api for api, rule in RULES.items() if rule.replacement]
+    apis = [row["name"] for row in built_in_rows() if row["kind"] == "python_build" and row["to"]]
     run_setup(make_project("import torch.utils.cpp_extension\n" + "\n".join(apis)))
 
 

@@ -33,7 +33,7 @@ FOUND = 'Opferry REQUIRED PATHS "${CMAKE_CURRENT_LIST_DIR}/opferry_runtime" NO_D
 def test_a_use_is_converted(convert_files, before, after):
     response = convert_files({"CMakeLists.txt": before})
     assert response.text("CMakeLists.txt") == after
-    assert {finding["status"] for finding in response.findings} == {"converted"}
+    assert {finding.status for finding in response.findings} == {"converted"}
 
 
 def test_comments_and_strings_are_no_commands(convert_files):
@@ -47,7 +47,7 @@ def test_a_file_in_a_folder_and_a_template(convert_files):
     response = convert_files({"a/b.cmake": search, "C.cmake.in": f"@PACKAGE_INIT@\n{search}"})
     assert '"${CMAKE_CURRENT_LIST_DIR}/../opferry_runtime"' in response.text("a/b.cmake")
     assert response.text("C.cmake.in") == "@PACKAGE_INIT@\nfind_package(Opferry)"
-    assert [finding["status"] for finding in response.findings] == ["caveat", "converted"]
+    assert [finding.status for finding in response.findings] == ["caveat", "converted"]
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_other_uses_are_reported_and_marked(convert_files, command):
 def test_a_file_that_is_not_cmake_is_copied_and_reported(convert_files, broken):
     response = convert_files({"CMakeLists.txt": f"find_package(Torch)\n{broken}\n"})
     assert response.changed == {}
-    assert [(f["status"], f["line"]) for f in response.findings] == [("unanalysed", 2)]
+    assert [(f.status, f.line) for f in response.findings] == [("unanalysed", 2)]
 
 
 PROJECT = {

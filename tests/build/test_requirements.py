@@ -39,7 +39,7 @@ import pytest
 def test_in_the_script(convert_files, before, after):
     response = convert_files({"setup.py": before})
     assert response.text() == after
-    assert {finding["status"] for finding in response.findings} == {"caveat"}
+    assert {finding.status for finding in response.findings} == {"caveat"}
     assert response.runtime == []
 
 
@@ -104,7 +104,7 @@ optional-dependencies.torch = []
 """
     response = convert_files({"setup.py": "", "pyproject.toml": before})
     assert response.text("pyproject.toml") == after
-    assert [finding["line"] for finding in response.findings] == [2, 7, 9]
+    assert [finding.line for finding in response.findings] == [2, 7, 9]
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,7 @@ optional-dependencies.torch = []
 def test_a_pyproject_that_cannot_be_edited_is_reported(convert_files, settings, status):
     response = convert_files({"setup.py": "", "pyproject.toml": settings})
     assert response.changed == {}
-    assert [finding["status"] for finding in response.findings] == [status]
+    assert [finding.status for finding in response.findings] == [status]
 
 
 def test_in_setup_cfg(convert_files):

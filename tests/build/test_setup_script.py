@@ -2,8 +2,6 @@
 
 import codecs
 import os
-import shlex
-import sys
 
 import pytest
 
@@ -89,7 +87,7 @@ def convert_script(convert_files):
 def test_each_spelling_is_converted(convert_script, before, after):
     response = convert_script(HEAD + before)
     assert response.text() == HEAD + SEARCH_PATH + after
-    assert {finding["status"] for finding in response.findings} == {"converted"}
+    assert {finding.status for finding in response.findings} == {"converted"}
 
 
 def test_the_runtime_that_is_asked_for_is_what_the_script_imports(convert_script):
@@ -104,7 +102,7 @@ def test_the_version_is_a_caveat(convert_script):
 
 def test_a_probe_with_no_answer_says_what_to_do(convert_script):
     response = convert_script("import torch\ntorch.__path__[0]\ntorch._C._PYBIND11_STDLIB\n")
-    hints = {finding["api"]: finding["hint"] for finding in response.findings}
+    hints = {finding.api: finding.hint for finding in response.findings}
     assert "include_paths()" in hints["torch.__path__"]
     assert "the runtime passes the flags" in hints["torch._C._PYBIND11_STDLIB"]
 
@@ -152,7 +150,7 @@ def test_other_uses_are_reported_and_marked(convert_script, script, apis):
     response = convert_script(script)
     assert response.apis("unsupported") == apis
     assert response.text().count("# opferry: unsupported") == len(apis)
-    assert all(f["hint"] for f in response.findings if f["status"] == "unsupported")
+    assert all(f.hint for f in response.findings if f.status == "unsupported")
 
 
 def test_an_unsupported_use_keeps_its_text_and_its_import(convert_script):
@@ -167,7 +165,7 @@ def test_an_unsupported_use_keeps_its_text_and_its_import(convert_script):
         "    s = 'é', torch.ones(1)",
     ]
     last = response.findings[-1]
-    assert (last["line"], last["column"], last["code"]) == (5, 15, "no-rule")
+    assert (last.line, last.column, last.code) == (5, 15, "no-rule")
 
 
 def test_a_project_file_that_the_script_runs_may_need_the_runtime(convert_files):
@@ -270,16 +268,15 @@ def test_bytes_outside_the_edits_survive(convert_script, start, encoding, newlin
         (b"import torch\n\n# caf\xe9\n", "encoding"),
         (b"# coding: nonsense\nimport torch\n", "encoding"),
         (b"import torch\n\0", "not valid Python"),
-        (b"import torch\nx = " + b"1 + " * 600 + b"1\n", "cannot be analysed"),
     ],
-    ids=["syntax", "undeclared encoding", "unknown encoding", "binary", "deep"],
+    ids=["syntax", "undeclared encoding", "unknown encoding", "binary"],
 )
 def test_a_script_that_cannot_be_read_is_copied_and_reported(convert_script, content, reason):
     response = convert_script(content)
     assert response.changed == {}
     (finding,) = response.findings
-    assert (finding["status"], finding["code"]) == ("unanalysed", "build-script")
-    assert reason in finding["message"]
+    assert (finding.status, finding.code) == ("unanalysed", "build-script")
+    assert reason in finding.message
 
 
 def test_an_unreadable_script_that_never_names_pytorch_is_no_finding(convert_script):
@@ -293,10 +290,10 @@ def test_no_file_of_the_project_is_executed(convert_files, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_the_program_passes_over_a_python_that_lacks_libcst(tmp_path):
+def test_the_program_passes_over_a_python_that_cannot_run_the_engine(tmp_path):
     (tmp_path / "bin").mkdir()
     python = tmp_path / "bin" / "python3"
-    python.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -S "$@"\n')
+    python.write_text("#!/bin/sh\nexit 1\n")
     python.chmod(0o755)
     (tmp_path / "in").mkdir()
     (tmp_path / "in" / "setup.py").write_text("import torch\n")

@@ -1,55 +1,57 @@
-"""Converting one module in this process, by the built-in rules."""
+"""Converting Python in this process, by the built-in rules."""
 
 from dataclasses import dataclass
 
 import pytest
 
-from opferry.python_module import ConvertedModule, convert_module
-from opferry.python_rules import RuleTable
-from rules.harness.tables import load_rules
+from opferry.driver.python_file import Circumstances
+from opferry.driver.requests import engine_for
+from opferry.rules.table import RuleTable
+from opferry.text.result import Result
+from support.engine import built_in_rows, convert_twice, request_for, write_files
 
 
 @pytest.fixture(scope="session")
-def rule_rows():
-    """The rows, as the program hands them over."""
-    texts = ("to", "unsupported", "caveat", "hint")
-    return [
-        {"id": rule.id, "kind": kind, "name": name}
-        | {key: rule.fields.get(key, "") for key in texts}
-        for rule in load_rules(python=True)
-        for kind, names in rule.fields.items()
-        if kind.startswith("python")
-        for name in ([names] if isinstance(names, str) else names)
-    ]
-
-
-@pytest.fixture(scope="session")
-def rule_table(rule_rows):
-    return RuleTable(rule_rows)
+def rule_table():
+    return RuleTable.for_modules(built_in_rows())
 
 
 @dataclass
-class Result:
-    module: ConvertedModule
+class Converted:
+    content: bytes
+    result: Result
 
     @property
     def text(self):
-        return self.module.content.decode()
+        return self.content.decode()
 
     def apis(self, status):
-        return [finding.api for finding in self.module.findings if finding.status == status]
+        return [finding.api for finding in self.result.findings if finding.status == status]
 
 
 @pytest.fixture
-def convert_text(rule_table):
-    """Also checks what must hold for every file."""
+def convert_text(tmp_path):
+    """One module. Also checks what must hold for every file."""
 
-    def convert(source, path="module.py", mode="now"):
+    def once(path, content):
+        write_files(tmp_path, {path: content})
+        result = engine_for(request_for(tmp_path, [path])).convert(path, Circumstances()).result
+        return Converted(result.changed.get(path, content), result)
+
+    def convert(source, path="module.py", *, is_newer=False):
         content = source if isinstance(source, bytes) else source.encode()
-        first = convert_module(path, content, rule_table, mode)
-        if first.content != content:
+        first = once(path, content)
+        if first.content != content and not is_newer:
             compile(first.content, path, "exec")
-        assert convert_module(path, first.content, rule_table, mode).content == first.content
-        return Result(first)
+        assert once(path, first.content).content == first.content
+        return first
+
+    return convert
+
+
+@pytest.fixture
+def convert_project(tmp_path_factory):
+    def convert(files, target="paddle", **fields):
+        return convert_twice(tmp_path_factory.mktemp("project"), files, target, **fields)
 
     return convert

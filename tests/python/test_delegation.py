@@ -4,8 +4,10 @@ import functools
 
 import pytest
 
-from opferry import delegation
 from python.examples import try_snippets
+from support.engine import adapter_of
+
+questions = adapter_of("paddle").questions
 
 
 def test_comments_and_autograd_classes_survive(convert_text):
@@ -27,12 +29,12 @@ class Op(torch.autograd.Function):  # The class that a custom-op pass would dele
 def test_arguments_stay_as_written_in_a_new_call(convert_text):
     result = convert_text("import torch\ntorch.fliplr(f( 0x1 ).add(1))\n")
     assert result.text.endswith("paddle.flip(x=_maths.add(f( 0x1 ), 1), axis=1)\n")
-    assert not result.module.helpers
+    assert list(result.result.changed) == ["module.py"]
 
 
 def test_a_dropped_argument_is_a_caveat(convert_text):
     result = convert_text("import torch\ntorch.bernoulli(p, generator=g)\n")
-    assert [each.message for each in result.module.findings if each.status == "caveat"] == [
+    assert [each.message for each in result.result.findings if each.status == "caveat"] == [
         "PaConvert leaves out generator"
     ]
 
@@ -52,11 +54,11 @@ def test_forms_on_which_paddle_differs_are_caveats(convert_text, source, apis):
 
 
 def test_without_paconvert_the_rest_is_reported(convert_text, monkeypatch):
-    monkeypatch.setattr(delegation, "is_installed", lambda: False)
+    monkeypatch.setattr(questions, "load", lambda: False)
     result = convert_text("import torch\ntorch.cat(torch.ones_like(x))\n")
     assert result.text == "import torch\nimport paddle\ntorch.cat(paddle.ones_like(x))\n"
     assert result.apis("unsupported") == ["torch.cat"]
-    assert result.module.lacks_delegate
+    assert result.result.provisional
 
 
 COUNTED = "seen = []\ndef once(value):\n    seen.append(len(seen))\n    return value\n"
@@ -84,6 +86,7 @@ def test_results_and_evaluation_counts_are_pytorchs(trials, snippet):
 
 
 def test_every_function_that_paconvert_only_renames_is_in_paddle_or_has_a_rule(rule_table):
+    assert questions.load()
     import paddle
     from paconvert.global_var import GlobalManager
 
@@ -100,7 +103,7 @@ def test_every_function_that_paconvert_only_renames_is_in_paddle_or_has_a_rule(r
             and not api.startswith(members)
             and not rule_table.for_name(api)
         ):
-            answer = delegation.ask(api)
+            answer = questions.ask(api)
             if answer and answer.is_expression and answer.result.startswith("paddle."):
                 path = answer.result.split(".")[1:]
                 if (

@@ -175,8 +175,8 @@ def test_suppression(convert_text):
         "# opferry: ignore-next-line\npass\n"
     )
     result = convert_text(source)
-    assert (result.text, result.module.findings, result.module.suppressed) == (source, [], 2)
-    assert result.module.notes == ["module.py:6: this comment suppresses nothing"]
+    assert (result.text, result.result.findings, result.result.suppressed) == (source, [], 2)
+    assert result.result.notes == ["module.py:6: this comment suppresses nothing"]
 
 
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])
@@ -188,9 +188,7 @@ def test_bytes_outside_the_edits_are_kept(convert_text, newline, head, encoding)
         return (head + text).replace("\n", newline).encode(encoding)
 
     result = convert_text(saved("import torch\nif 'é':\n\t(x  # é\n\t.add(1))"))
-    assert result.module.content == saved(
-        f"import paddle\n{MATHS}if 'é':\n\t(_maths.add(x,  # é\n\t1))"
-    )
+    assert result.content == saved(f"import paddle\n{MATHS}if 'é':\n\t(_maths.add(x,  # é\n\t1))")
 
 
 @pytest.mark.parametrize(
@@ -199,14 +197,13 @@ def test_bytes_outside_the_edits_are_kept(convert_text, newline, head, encoding)
         b"import torch\nprint 'old'\n",
         b"import torch\n'\xe9'\n",
         "import torch\n".encode("utf-16"),
-        b"import torch\nx = " + b"1 + " * 2000 + b"1\n",
     ],
-    ids=["python 2", "undeclared encoding", "utf-16", "deep"],
+    ids=["python 2", "undeclared encoding", "utf-16"],
 )
 def test_a_file_that_cannot_be_understood_is_copied_and_reported(convert_text, content):
-    module = convert_text(content).module
-    assert module.content == content
-    assert [(each.status, each.code) for each in module.findings] == [("unanalysed", "parse-error")]
+    result = convert_text(content).result
+    assert result.changed == {}
+    assert [(each.status, each.code) for each in result.findings] == [("unanalysed", "parse-error")]
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,9 @@ import pytest
 from python.examples import try_snippets
 from rules.harness.tables import load_rules
 
-# test_leftovers.py tries the table of packages.
-RULES = [rule for rule in load_rules(python=True) if "python_import" not in rule.fields]
+# test_leftovers.py tries the table of packages, and tests/build/ those of build scripts.
+ELSEWHERE = {"python_import", "python_build"}
+RULES = [rule for rule in load_rules(python=True) if ELSEWHERE.isdisjoint(rule.fields)]
 EXAMPLES = [example for rule in RULES for example in rule.examples]
 RUN = [e for rule in RULES if rule.converts for e in rule.examples if e.kind == "cpu"]
 # These rules only take part in another's edit, or make none.

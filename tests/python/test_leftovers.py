@@ -5,8 +5,8 @@ import signal
 
 import pytest
 
-from opferry import convert_build
-from opferry.isolation import run_isolated
+from opferry.project.isolation import run_isolated
+from support.engine import ask, built_in_rows, write_files
 
 LEFT, BUILT = ("caveat", "leftover"), ("unsupported", "leftover")
 OPTIONAL, NEEDED = ("caveat", "dependency"), ("unsupported", "dependency")
@@ -15,16 +15,11 @@ CODES = {"leftover", "dependency", "name-in-string", "linked-folder"}
 
 
 @pytest.fixture
-def convert(tmp_path_factory, rule_rows):
+def convert(tmp_path_factory):
     def run(files, target="paddle"):
-        folder = tmp_path_factory.mktemp("leftovers")
-        for path, content in files.items():
-            (file := folder / "project" / path).parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(content if isinstance(content, bytes) else content.encode())
-        (folder / "rules.json").write_text(json.dumps(rule_rows if target == "paddle" else []))
-        request = {"root": str(folder / "project"), "rules": str(folder / "rules.json")}
-        request |= {"target": target, "files": [*files], "others": [*files], "delegate": False}
-        result = convert_build.convert(request)
+        root = tmp_path_factory.mktemp("leftovers") / "project"
+        write_files(root, files)
+        result = ask(root, files, target, delegate=False)
         assert [each for each in result.findings if each.status == "unanalysed"] == []
         return result
 
@@ -164,9 +159,9 @@ def test_an_import_is_unsupported_only_where_the_port_cannot_do_without(convert)
     assert convert(needed | optional | others | result.changed).changed == {}
 
 
-def test_every_row_of_the_table_fires(convert, rule_rows):
+def test_every_row_of_the_table_fires(convert):
     def names(kind):
-        return [row["name"] for row in rule_rows if row["kind"] == kind]
+        return [row["name"] for row in built_in_rows() if row["kind"] == kind]
 
     modules, distributions = names("python_import"), names("python_requirement")
     imports = "".join(f"import {name}\n" for name in modules)
@@ -212,8 +207,7 @@ def test_a_link_that_leads_nowhere_stops_nothing(tmp_path):
         (tmp_path / name).symlink_to("gone")
     (tmp_path / "a.cpp.in").write_text("at::Tensor f();")
     files = [*links, "a.cpp.in"]
-    request = {"root": str(tmp_path), "target": "paddle", "files": files, "others": files}
-    assert leftovers(convert_build.convert(request)) == [("a.cpp.in", 1, LEFT)]
+    assert leftovers(ask(tmp_path, files)) == [("a.cpp.in", 1, LEFT)]
 
 
 def test_work_that_waits_for_ever_is_given_up():

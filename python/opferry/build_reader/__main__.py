@@ -16,7 +16,7 @@ from typing import Any
 
 from opferry.build_reader.targets import Problem, Reading
 from opferry.build_reader.tree import Tree
-from opferry.isolation import Failure, run_isolated
+from opferry.project.isolation import Failure, run_isolated
 
 # The readers count their steps. These stop what no step count sees, such as a regular expression.
 _SECONDS_FOR_A_FILE = 10

@@ -5,7 +5,7 @@ import functools
 import re
 from typing import NamedTuple
 
-from opferry.cmake_syntax import CMakeSyntaxError, Command, parse_commands
+from opferry.syntax.cmake import CMakeSyntaxError, Command, parse_commands
 
 _OPENERS = {"block", "foreach", "function", "if", "macro", "while"}
 

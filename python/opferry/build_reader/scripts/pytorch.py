@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from opferry import RUNTIME
 from opferry.build_reader.assumptions import (
     CUDA_CAPABILITY,
     CUDA_HOME,
@@ -73,6 +74,33 @@ _BUILD_ANSWERS = {
     "include_paths": [f"{PYTORCH_HOME}/include"],
     "library_paths": [f"{PYTORCH_HOME}/lib"],
 }
+# The members of the runtime's framework module, each with one of torch's that it answers as.
+_IN_A_PORT = {
+    "CUDA_VERSION": "version.cuda",
+    "HAS_CUDA": "has_cuda",
+    "HAS_MKL": "has_mkldnn",
+    "HAS_OPENMP": "has_openmp",
+    "HAS_OTHER_DEVICE": "has_mps",
+    "HIP_VERSION": "version.rocm",
+    "IS_DEBUG_BUILD": "version.debug",
+    "PYTORCH_VERSION": "version.__version__",
+    "USES_CXX11_ABI": "_C._GLIBCXX_USE_CXX11_ABI",
+    "Version": "torch_version.TorchVersion",
+    "cuda_architecture_flags": "_C._cuda_getArchFlags",
+    "cuda_architectures": "cuda.get_arch_list",
+    "cuda_current_device": "cuda.current_device",
+    "cuda_device_capability": "cuda.get_device_capability",
+    "cuda_device_count": "cuda.device_count",
+    "cuda_device_properties": "cuda.get_device_properties",
+    "cuda_is_available": "cuda.is_available",
+    "cuda_is_built": "cuda._is_compiled",
+    "mkl_is_available": "backends.mkldnn.is_available",
+    "mps_is_available": "backends.mps.is_built",
+    "openmp_is_available": "backends.openmp.is_available",
+    "other_device_is_available": "xpu.is_available",
+    "parallel_info": "__config__.parallel_info",
+    "uses_cxx11_abi": "compiled_with_cxx11_abi",
+}
 
 
 def pytorch() -> dict[str, Any]:
@@ -89,9 +117,7 @@ def pytorch() -> dict[str, Any]:
 
 def names_in_a_port(library: dict[str, Any]) -> dict[str, Any]:
     """The same under the names that conversion gives them."""
-    from opferry import build_rules  # Only a port pays for this import.
-
-    renamed = {rule.replacement: api for api, rule in build_rules.RULES.items() if rule.replacement}
+    names = {f"{RUNTIME}.framework.{own}": f"torch.{name}" for own, name in _IN_A_PORT.items()}
     members = [name for name in library if name.startswith(f"{BUILD_MODULE}.")]
-    renamed |= {name.replace(BUILD_MODULE, build_rules.BUILD_MODULE): name for name in members}
-    return {name: library[api] for name, api in renamed.items() if api in library}
+    names |= {name.replace(BUILD_MODULE, f"{RUNTIME}.cpp_extension"): name for name in members}
+    return {name: library[api] for name, api in names.items()}

@@ -1,0 +1,1 @@
+"""Answering the program's requests, by running the other packages in order."""

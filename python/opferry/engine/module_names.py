@@ -1,0 +1,207 @@
+"""PyTorch's names in a module: by the target's rules, or else by its own converter."""
+
+import ast
+import functools
+import re
+
+from opferry.engine.bindings import Binding, Bindings, Use
+from opferry.engine.context import Context
+from opferry.engine.import_plan import ImportPlan
+from opferry.engine.importers import unconverted_importers
+from opferry.engine.named_uses import Decision, Edit, NamedUses
+from opferry.engine.target import Delegate, Template
+from opferry.project.exports import public_names
+from opferry.rules.table import Rule
+from opferry.syntax.imports import Import
+from opferry.syntax.nodes import is_annotation, is_read
+from opferry.syntax.tree import Inherited
+from opferry.text.findings import Outcome, caveat, converted, unsupported
+from opferry.text.span import Span
+
+_QUOTED_NAME = re.compile(r"(?<![\w.])torch(\.\w+)+")
+_STAR = unsupported("the names that this brings are not known", "import each by name")
+
+
+class ModuleNames(NamedUses):
+    """`left_over` is the outcome of a use that nothing converts."""
+
+    ASSIGNED = unsupported("assigning to this would not reach its other users", "remove the patch")
+    AMBIGUOUS = unsupported(
+        "this name is imported from several places, or also assigned",
+        "import each under a name of its own",
+    )
+    LOOKED_UP = unsupported(
+        "PyTorch is looked up by name", "use an import statement, which is converted"
+    )
+    LOOKUPS = frozenset(["__import__", "find_spec", "import_module", "importorskip"])
+
+    def __init__(
+        self,
+        context: Context,
+        bindings: Bindings,
+        imports: ImportPlan,
+        delegate: Delegate | None,
+        left_over: Outcome,
+    ) -> None:
+        super().__init__(context, bindings, imports)
+        self._target = target = context.target
+        self._delegate = delegate
+        self._left_over = left_over
+        self._allocation = target.first_allocation  # Until it has been reported.
+        self._public = public_names(context.script) or {}
+        self._escapes = caveat(
+            f"this is now {target.title}'s module, and what is looked up in it from here is not "
+            "converted",
+            "name what is needed directly",
+        )
+
+    def plan(self, uses: list[Use]) -> list[Edit]:
+        edits = super().plan(uses)
+        if self._target.converts_python:
+            self.report_lookups()
+        return edits + self._quoted_annotations()
+
+    def is_ours(self, use: Use) -> bool:
+        if self._target.converts_python:
+            return super().is_ours(use)
+        return (rule := self.rules.for_name(use.meanings[-1])) is not None and not rule.keeps
+
+    def is_final(self, outcome: Outcome) -> bool:
+        """With the converter still to come, a marker would only have to be taken out again."""
+        return outcome is not self._left_over or bool(self._delegate) or not self._target.converter
+
+    def is_patch(self, decision: Decision) -> bool:
+        name = decision.use.meanings[decision.link]
+        return not is_read(decision.node) and self.rules.for_name(name) is not None
+
+    def spell(self, target: str, decision: Decision) -> str:
+        return self.imports.spell(target, decision.node, decision.use.served_by)
+
+    def choose(self, use: Use) -> Decision:
+        last, name = len(use.chain) - 1, use.meanings[-1]
+        rule = self.rules.for_name(name)
+        if rule and not rule.keeps:
+            return self._with_device_caveat(self.by_rule(use, rule))
+        if name in self._target.same_modules:
+            return Decision(use, last, Rule(name, self._escapes, self._target.counterpart(name)))
+        choice = self._delegated(use)
+        if choice and rule and rule.outcome.status == "caveat":
+            choice = choice._replace(outcome=rule.outcome)
+        return self._with_device_caveat(
+            Decision(use, last, choice or Rule(name, self._left_over, None))
+        )
+
+    def _delegated(self, use: Use) -> Rule | Template | None:
+        name, call = use.meanings[-1], self.script.call_of(use.chain[-1])
+        if not self._delegate:
+            return None
+        if call is None or use.is_ambiguous:
+            return self._delegate.name(name)
+        spell = functools.partial(self.imports.spell, self._target.module, call, use.served_by)
+        return self._delegate.call(name, call, spell)
+
+    def _with_device_caveat(self, decision: Decision) -> Decision:
+        choice, call = decision.choice, self.script.call_of(decision.node)
+        if not (self._allocation and call and choice and choice.outcome.status == "converted"):
+            return decision
+        pattern, outcome = self._allocation
+        has_device = any(keyword.arg == "device" for keyword in call.keywords)
+        if has_device or not pattern.fullmatch(decision.use.meanings[decision.link]):
+            return decision
+        self._allocation = None
+        outcome = outcome.by_rule(choice.outcome.rule)
+        return decision._replace(choice=choice._replace(outcome=outcome))
+
+    def convert_import(self, binding: Binding, decisions: list[Decision]) -> str | None:
+        meaning, is_unused = binding.meaning, not decisions
+        is_probe = binding.is_vendors and is_unused and not self.rules.for_name(meaning)
+        is_needed = not all(each.converts for each in decisions) or is_probe
+        if is_needed or not self._target.converts_python or self.context.skips(binding.alias):
+            self.imports.keep(binding)
+            return None
+        if self._is_global(binding) and (importer := self._importers.get(binding.name)):
+            message = f"this import stays: {importer} takes it from here, and is not converted"
+            outcome = Outcome("caveat", "dependency", message, "convert both files together")
+            self.script.report(binding.alias, binding.imported, outcome)
+            self.imports.keep(binding)
+            return None
+        rule = self._rule_for_import(binding, decisions)
+        if rule is not None and rule.replacement is None:
+            self.report_import(binding, meaning, rule.outcome)
+            self.imports.keep(binding)
+            return None
+        self.report_import(binding, binding.imported, converted("the import is converted"))
+        if rule is not None and rule.replacement is not None:
+            self.imports.replace(binding, Import.binding(binding.name, rule.replacement))
+            return rule.replacement
+        if is_unused and meaning == "torch":  # It may be a test for the framework.
+            self.imports.spell(self._target.module, binding.alias, [binding])
+        return None
+
+    def _rule_for_import(self, binding: Binding, decisions: list[Decision]) -> Rule | None:
+        """None if the name is no longer needed."""
+        meaning = binding.meaning
+        if binding.name == "*":
+            return Rule(meaning, _STAR, None)
+        is_public = self._is_global(binding) and binding.name in self._public
+        if meaning in self._target.same_modules:
+            target = self._target.counterpart(meaning)
+            # A bare name may also stand for something else, as after `except ImportError`.
+            is_bare = any(len(each.use.chain) == 1 for each in decisions)
+            serves = meaning != "torch" and any(each.stays_as(target) for each in decisions)
+            is_wanted = is_bare or serves or is_public or binding.name in self._deleted
+            return Rule(meaning, self._escapes, target) if is_wanted else None
+        # Other modules may import the name from this one, so it is kept wherever it can be.
+        rule = self._rule_for_whole(meaning)
+        if rule is not None and (rule.replacement or is_public or not decisions):
+            return rule
+        is_module = isinstance(binding.statement, ast.Import)
+        is_spare = (decisions or is_module) and not is_public
+        return None if is_spare else Rule(meaning, self._left_over, None)
+
+    def _rule_for_whole(self, meaning: str) -> Rule | None:
+        rule = self.rules.for_name(meaning)
+        if rule is not None and rule.api != meaning:
+            return None
+        if rule is None or rule.keeps:
+            return self._delegate.name(meaning) if self._delegate else None
+        return rule
+
+    def can_rename(self, meaning: str) -> bool:
+        if meaning in self._target.same_modules:
+            return True
+        return (rule := self._rule_for_whole(meaning)) is not None and bool(rule.replacement)
+
+    def _is_global(self, binding: Binding) -> bool:
+        return self.script.scopes.scope_of(binding.statement) is self.script.module
+
+    @functools.cached_property
+    def _importers(self) -> dict[str, str]:
+        names = frozenset(each.name for each in self.bindings.all if each.is_torch)
+        return unconverted_importers(self.context.project, self.script.document.path, names)
+
+    @functools.cached_property
+    def _deleted(self) -> set[str]:
+        names = self.script.tree.by_type[ast.Name]
+        return {name.id for name in names if isinstance(name.ctx, ast.Del)}
+
+    def _quoted_annotations(self) -> list[Edit]:
+        script = self.script
+        edits: list[Edit] = []
+        ours = [each for each in self.bindings.all if each.is_torch and each.name == "torch"]
+        in_annotation = Inherited(script.tree, lambda *edge: is_annotation(*edge) or None, False)
+        for string in script.find(ast.Constant) if ours else ():
+            if not (isinstance(string.value, str) and "torch." in string.value):
+                continue
+            if not in_annotation(string):
+                continue
+            for found in _QUOTED_NAME.finditer(script.document.text, *script.span(string)):
+                rule = self.rules.for_name(found[0])
+                if rule is None and self._delegate:
+                    rule = self._delegate.name(found[0])
+                if rule and rule.replacement and not self.context.skips(string):
+                    name = Span(found.start(), found.start() + len(rule.api))
+                    script.report(name, rule.api, rule.outcome, name)
+                    text = self.imports.spell(rule.replacement, string, ours)
+                    edits.append(functools.partial(self.fill, name, [(name, text)]))
+        return edits

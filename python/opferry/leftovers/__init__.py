@@ -1,0 +1,1 @@
+"""The last pass: reporting what is not converted and still needs PyTorch."""

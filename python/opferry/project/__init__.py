@@ -1,0 +1,1 @@
+"""The project as a whole: its files, their imports of each other, and working on each apart."""

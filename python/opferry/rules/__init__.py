@@ -1,0 +1,1 @@
+"""The rule tables, as the program hands them over."""

@@ -1,0 +1,116 @@
+"""The rules about Python's names and members, and which of them is in force for a use."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, NamedTuple, get_args
+
+from opferry.text.findings import Outcome
+
+Row = Mapping[str, Any]  # One name of a rule; lib/python/request.cpp lists the keys.
+Kind = Literal["python", "python_method", "python_attribute", "python_del"]
+_BUILD = "python_build"
+
+
+class Rule(NamedTuple):
+    api: str
+    outcome: Outcome
+    replacement: str | None  # A dotted name. None if the use stays as it is.
+
+    @property
+    def keeps(self) -> bool:
+        """Whether the rule makes no edit of its own, and leaves the use to the delegate."""
+        return self.replacement is None and self.outcome.status != "unsupported"
+
+
+class RuleTable:
+    """Of several rows for one name, the first is in force."""
+
+    def __init__(self, rows: Iterable[Row]) -> None:
+        self._names: dict[str, Rule] = {}
+        self._members: dict[tuple[str, str], Rule] = {}
+        self._for_builds: set[str] = set()
+        self._add_ons: set[str] = set()
+        for row in rows:
+            if row["add_on"]:
+                self._add_ons.update(_starts(row["name"])[-2:-1])
+            kind, rule = "python" if row["kind"] == _BUILD else row["kind"], _read(row)
+            is_name = kind == "python" or (kind == "python_method" and not rule.api.endswith("__"))
+            if is_name and self._names.setdefault(rule.api, rule) is rule and row["kind"] == _BUILD:
+                self._for_builds.add(rule.api)
+            if kind != "python":
+                self._members.setdefault((kind, rule.api.rpartition(".")[2]), rule)
+        self._modules = {start for name in self._names for start in _starts(name)[1:]}
+        # A build's module is not the whole of PyTorch's: it has the members that have rules.
+        self._partial_modules = self._for_builds & self._modules
+        self.vendors = {name.partition(".")[0] for name in self._names} - {"torch"}
+        self.member_names = {name for _, name in self._members}
+
+    @classmethod
+    def for_modules(cls, rows: Iterable[Row]) -> "RuleTable":
+        return cls(row for row in rows if row["kind"] in get_args(Kind))
+
+    @classmethod
+    def for_build_scripts(cls, rows: Iterable[Row]) -> "RuleTable":
+        """A target's rules are about running a model. The user's own are for every file."""
+        return cls(
+            row
+            for row in rows
+            if row["kind"] == _BUILD or (row["is_users"] and row["kind"] in get_args(Kind))
+        )
+
+    def __bool__(self) -> bool:
+        return bool(self._names or self._members)
+
+    def for_name(self, name: str) -> Rule | None:
+        """The rule for the longest leading part of a dotted name."""
+        for start in _starts(name):
+            if start in self._names and (start == name or start not in self._partial_modules):
+                return self._names[start]
+            owner, _, last = start.rpartition(".")
+            if rule := self._names.get(f"{owner}.*"):
+                replacement = rule.replacement and rule.replacement.replace("$name", last)
+                return rule._replace(api=start, replacement=replacement)
+        return None
+
+    def has_build_rule(self, name: str) -> bool:
+        """Whether this is a member of a build's module, which is how a star's names are known."""
+        return name.rpartition(".")[0] in self._partial_modules and bool(self.for_name(name))
+
+    def is_add_on(self, name: str) -> bool:
+        """Whether torch has this member only if another vendor's package adds it."""
+        return name in self._add_ons
+
+    def leads_to_rules(self, name: str) -> bool:
+        """Whether `name` is a module, such as torch.cuda, on the way to some rule."""
+        return name in self._modules
+
+    def leads_to_vendors_rule(self, imported: str) -> bool:
+        """Vendors are the packages other than PyTorch that rules are about."""
+        is_vendors = imported.partition(".")[0] in self.vendors
+        return is_vendors and bool(self.for_name(imported) or self.leads_to_rules(imported))
+
+    def for_member(self, kind: Kind, name: str) -> Rule | None:
+        return self._members.get((kind, name))
+
+
+def _starts(name: str) -> list[str]:
+    """`a.b.c`, `a.b` and `a`."""
+    starts = [name]
+    while "." in starts[-1]:
+        starts.append(starts[-1].rpartition(".")[0])
+    return starts
+
+
+def _read(row: Row) -> Rule:
+    name = row["name"].rpartition(".")[2]
+    replacement = row["to"]
+    if name != "*":
+        is_special = name.startswith("__") and name.endswith("__")
+        replacement = replacement.replace("$name", name.strip("_") if is_special else name)
+    if row["unsupported"]:
+        outcome = Outcome("unsupported", "unsupported-api", row["unsupported"], row["hint"])
+    elif row["caveat"]:
+        outcome = Outcome("caveat", "caveat", row["caveat"], row["hint"])
+    else:
+        message = f"converted to {replacement}" if replacement else "right as it stands"
+        outcome = Outcome("converted", "converted", message)
+    return Rule(row["name"], outcome.by_rule(row["id"]), replacement or None)

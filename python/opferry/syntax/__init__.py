@@ -1,0 +1,1 @@
+"""Reading Python and CMake, without running either."""

@@ -1,0 +1,54 @@
+"""Splitting a CMake file into commands, for converting it and for reading its build."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from opferry.text.span import Span
+
+_TOKEN = re.compile(
+    r"""(?P<comment>\#\[(?P<hashes>=*)\[.*?\](?P=hashes)\]|\#[^\r\n]*)
+      | \[(?P<equals>=*)\[.*?\](?P=equals)\]
+      | "(?:\\.|[^"\\])*"
+      | [()]
+      | (?:\\.|[^\s()\#"\\])+
+      | (?P<stray>\S)""",
+    re.DOTALL | re.VERBOSE,
+)
+
+
+class CMakeSyntaxError(Exception):
+    def __init__(self, offset: int) -> None:
+        self.offset = offset
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    span: Span
+    arguments: list[Span]
+
+
+def parse_commands(text: str) -> Iterator[Command]:
+    """A template's `@PACKAGE_INIT@`, like any word outside brackets, is passed over."""
+    name: re.Match[str] | None = None
+    arguments: list[Span] = []
+    depth = 0
+    for token in _TOKEN.finditer(text):
+        if token["stray"] or (token[0] == ")" and not depth) or (token[0] == "(" and not name):
+            raise CMakeSyntaxError(token.start())
+        if token["comment"]:
+            continue
+        if token[0] in ("(", ")"):
+            depth += 1 if token[0] == "(" else -1
+            if name and not depth:
+                yield Command(name[0].lower(), Span(name.start(), token.end()), arguments)
+                name, arguments = None, []
+            elif depth > 1 or token[0] == ")":
+                arguments.append(Span(*token.span()))  # Brackets within, as in a condition.
+        elif depth:
+            arguments.append(Span(*token.span()))
+        else:
+            name = token
+    if name and depth:
+        raise CMakeSyntaxError(name.start())

@@ -1,0 +1,1 @@
+"""Files under edit, and what is reported about them, whatever their language."""
