@@ -64,6 +64,18 @@ def test_standard_input_is_filtered_and_nothing_is_written(project):
     assert snapshot(root) == before
 
 
+def test_python_from_standard_input_is_fixed_as_a_file_would_be(project):
+    text = "import torch\nx = torch.zeros(2)\n"
+    root = project({"setup.py": "", "saved.py": text})
+    arguments = ["check", "-", "--stdin-filename", root / "new.py"]
+    assert "new.py:2:5: note" in run_opferry(*arguments, stdin=text, status=1).stdout
+    before = snapshot(root)
+    fixed = run_opferry(*arguments, "--fix", stdin=text, status=1).stdout
+    assert snapshot(root) == before
+    run_opferry("check", "--fix", root / "saved.py", status=1)
+    assert fixed == (root / "saved.py").read_text() != text
+
+
 def test_sarif_and_annotations_keep_source_text_as_text(project, tmp_path):
     line = "/* 😀 */ auto y = at::zeros({n[0] % 2}); // \x1b[31m\n::error::injected\n"
     project({"a, b:%.cpp": INCLUDE + "int n[1];\n" + line})

@@ -170,3 +170,47 @@ async def test_what_keeps_the_tool_from_running_is_a_diagnostic(client, tmp_path
     (tmp_path / ".opferry.yaml").write_text("target: jax\n")
     [diagnostic] = await Editor(client, tmp_path / "a.cpp", SOURCE).diagnostics()
     assert "unknown target 'jax'" in diagnostic.message
+
+
+PYTHON = "import torch\r\n\r\n名 = '😀'; x = torch.zeros(2)\r\ny = torch.ones(3)\r\n"
+
+
+async def test_python_gets_diagnostics_and_hover_in_utf16(client, tmp_path):
+    editor = Editor(client, tmp_path / "never saved.py", PYTHON)
+    [use] = [each for each in await editor.diagnostics() if each.range.start.line == 2]
+    assert use.range == types.Range(at(2, 14), at(2, 25))
+    assert "```python\n" in (await editor.hover(at(2, 21))).contents.value
+
+    editor.replace(types.Range(at(2, 20), at(2, 25)), "no_such_function")
+    [use] = [each for each in await editor.diagnostics() if each.range.start.line == 2]
+    assert use.severity == types.DiagnosticSeverity.Error
+    assert list(tmp_path.iterdir()) == []
+
+
+async def test_a_quick_fix_in_python_leaves_the_other_uses_working(client, tmp_path):
+    editor = Editor(client, tmp_path / "a.py", PYTHON)
+    await editor.act(at(2, 21), "quickfix")
+    text = editor.document.source
+    assert "torch.zeros" not in text
+    assert "import torch\r\n" in text
+    assert "y = torch.ones(3)\r\n" in text
+    assert "opferry_runtime" in text
+
+
+async def test_converting_a_python_file_makes_the_edits_of_the_command_line(client, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.py").write_bytes(PYTHON.encode())
+    expected = convert(tmp_path / "in", tmp_path / "out").output / "a.py"
+    editor = Editor(client, tmp_path / "in/a.py", PYTHON)
+    await editor.act(at(0, 0), "source")
+    assert editor.document.source.encode() == expected.read_bytes()
+
+
+async def test_python_follows_an_unsaved_module_that_it_imports(client, tmp_path):
+    (tmp_path / "pyproject.toml").touch()
+    (tmp_path / "common.py").write_text("torch = None\n")
+    user = Editor(client, tmp_path / "user.py", "from common import torch\ntorch.zeros(2)\n")
+    assert not await user.diagnostics()
+    await Editor(client, tmp_path / "common.py", "import torch\n").diagnostics()
+    user.replace(types.Range(at(1, 12), at(1, 13)), "3")
+    assert 1 in [each.range.start.line for each in await user.diagnostics()]

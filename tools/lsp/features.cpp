@@ -65,10 +65,10 @@ std::string as_markdown(const std::string& text) {
   return result;
 }
 
-std::string as_code_block(const std::string& code) {
+std::string as_code_block(const std::string& code, const fs::path& file) {
   std::string fence = "```";
   while (llvm::StringRef(code).contains(fence)) fence += '`';
-  return fmt::format("{0}cpp\n{1}\n{0}", fence, code);
+  return fmt::format("{0}{1}\n{2}\n{0}", fence, is_python(file) ? "python" : "cpp", code);
 }
 
 std::optional<json::Object> action(const Snapshot& snapshot, const llvm::lsp::URIForFile& uri,
@@ -109,7 +109,8 @@ json::Value hover(const Snapshot& snapshot, llvm::lsp::Position position) {
     range = index.range(finding->offset, finding->length);
     paragraphs.push_back(
         fmt::format("**{}**: {}", as_markdown(finding->api), to_string(finding->status)));
-    if (!finding->replacement.empty()) paragraphs.push_back(as_code_block(finding->replacement));
+    if (!finding->replacement.empty())
+      paragraphs.push_back(as_code_block(finding->replacement, snapshot.path));
     if (finding->replacement.empty() || finding->status != Status::kConverted)
       paragraphs.push_back(as_markdown(finding->message));
     if (!finding->hint.empty()) paragraphs.push_back("Hint: " + as_markdown(finding->hint));

@@ -42,7 +42,7 @@ void Workspace::update(const fs::path& path, std::string text, std::int64_t vers
   document.version = version;
   std::erase(queue_, path);
   queue_.push_front(path);
-  enqueue_all();  // They may include it. The cache makes short work of those that do not.
+  enqueue_those_that_may_read(path);
 }
 
 void Workspace::close(const fs::path& path) {
@@ -52,12 +52,12 @@ void Workspace::close(const fs::path& path) {
   outdate(path, found->second);
   documents_.erase(found);
   std::erase(queue_, path);
-  enqueue_all();
+  enqueue_those_that_may_read(path);
 }
 
 void Workspace::refresh() {
   const std::scoped_lock lock(mutex_);
-  enqueue_all();
+  for (const auto& [path, document] : documents_) enqueue(path);
 }
 
 std::optional<std::string> Workspace::text(const fs::path& path) const {
@@ -82,11 +82,16 @@ void Workspace::outdate(const fs::path& path, Document& document) {
   for (Request& request : std::exchange(document.waiting, {})) request(nullptr);
 }
 
-void Workspace::enqueue_all() {
-  for (const auto& [path, document] : documents_) {
-    if (std::ranges::count(queue_, path) == 0) queue_.push_back(path);
-  }
+void Workspace::enqueue(const fs::path& path) {
+  if (std::ranges::count(queue_, path) == 0) queue_.push_back(path);
   has_work_.notify_one();
+}
+
+/// Any in its language may include or import it. The cache makes short work of those that do not.
+void Workspace::enqueue_those_that_may_read(const fs::path& path) {
+  for (const auto& [other, document] : documents_) {
+    if (is_python(other) == is_python(path)) enqueue(other);
+  }
 }
 
 void Workspace::work(const std::stop_token& stop) {

@@ -16,6 +16,8 @@
 
 namespace opferry::lsp {
 
+inline bool is_python(const std::filesystem::path& path) { return path.extension() == ".py"; }
+
 /// What is known about one version of a document.
 struct Snapshot {
   std::filesystem::path path;
@@ -61,7 +63,8 @@ class Workspace {
   void work(const std::stop_token& stop);
 
   void outdate(const std::filesystem::path& path, Document& document);
-  void enqueue_all();
+  void enqueue(const std::filesystem::path& path);
+  void enqueue_those_that_may_read(const std::filesystem::path& path);
 
   Options options_;
   Listener on_analysed_;
