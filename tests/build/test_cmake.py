@@ -36,6 +36,12 @@ def test_a_use_is_converted(convert_files, before, after):
     assert {finding.status for finding in response.findings} == {"converted"}
 
 
+def test_a_command_with_two_faults_is_marked_once_for_each(convert_files):
+    command = 'execute_process(COMMAND py -c "import torch" lib/libtorch.so)\n'
+    text = convert_files({"CMakeLists.txt": command}).text("CMakeLists.txt")
+    assert text.count("# opferry: unsupported") == 2
+
+
 def test_comments_and_strings_are_no_commands(convert_files):
     text = '# find_package(Torch)\n#[=[\nfind_package(Torch)]=]\nmessage("find_package(Torch)")\n'
     response = convert_files({"CMakeLists.txt": text + "find_package(TorchVision)\n"})

@@ -117,6 +117,12 @@ def test_a_pyproject_that_cannot_be_edited_is_reported(convert_files, settings, 
     assert [finding.status for finding in response.findings] == [status]
 
 
+def test_in_a_setup_cfg_that_is_indented(convert_files):
+    kept = "[options]\n  Install-Requires =\n    numpy>=1\n"
+    response = convert_files({"setup.py": "", "setup.cfg": f"{kept}    torch>=1\n  torch = 1\n"})
+    assert response.text("setup.cfg") == f"{kept}  torch = 1\n"
+
+
 def test_in_setup_cfg(convert_files):
     before = (
         "[metadata]\nkeywords = torch\n[options]\nsetup_requires = torch\n"

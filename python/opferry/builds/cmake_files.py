@@ -1,8 +1,10 @@
 """Pointing a CMake file at the runtime's OpferryConfig.cmake in place of PyTorch's."""
 
+import itertools
 import posixpath
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 
 from opferry import RUNTIME
 from opferry.rules.dependents import Dependents
@@ -23,6 +25,8 @@ _BY_PATH = re.compile(r"\blib(torch|c10)\w*\.(so|a)\b|\bTorch(Config\.cmake|_DIR
 _PARTS_OF_PYTORCH = {"aten", "c10", "caffe2", "libtorch", "pytorch", "torch"}
 _LINKED = re.compile(r"(?<![\w-])-l(torch|c10)")
 _LOCATION = re.compile(r"(\b|-D)(Torch|Caffe2)_(DIR|ROOT)\b|\blibtorch\b")
+_PREFIX_PATH = "torch.utils.cmake_prefix_path"
+_MARKER = "# opferry: unsupported "
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 _TEMPLATE = caveat(
@@ -84,7 +88,8 @@ def convert_cmake_file(document: Document, dependents: Dependents) -> None:
             _convert_library(document, command)
         else:
             _convert_arguments(document, command)
-        if document.checkpoint() == before and document.path not in dependents.project.vendored:
+        is_open = all(each.api == _PREFIX_PATH for each in document.reports[before[1] :])
+        if is_open and document.path not in dependents.project.vendored:
             _report_leftover(document, command, searches)
         if document.checkpoint() != before and suppressions.take_at(command.span.start):
             document.go_back_to(before)
@@ -108,6 +113,8 @@ class _Searches:
     def is_for_torch(self, command: Command) -> bool:
         """Whether it surely is, and nothing else in the file depends on how it is spelled."""
         package = _package_of(self._document, command) or ""
+        if "(" in _words(self._document, command):  # A lost bracket has joined the next command.
+            return False
         if variable := _VARIABLE.fullmatch(package):
             is_plain = self._is_plain.get(variable[1]) and self._values[variable[1]] == ["Torch"]
             return bool(is_plain) and self._document.text.count(package) == 1
@@ -167,9 +174,9 @@ def _package_of(document: Document, command: Command) -> str | None:
 def _replace_arguments(document: Document, arguments: list[Span], text: str) -> None:
     """The comments among them stay."""
     document.replace(arguments[0], text)
-    for argument in arguments[1:]:
-        before = document.text[: argument.start]
-        document.replace(Span(len(before.rstrip(" \t")), argument.end), "")
+    for previous, argument in itertools.pairwise(arguments):
+        kept = document.text[previous.end : argument.start].rstrip(" \t")
+        document.replace(Span(previous.end + len(kept), argument.end), "")
 
 
 def _convert_search(document: Document, command: Command) -> None:
@@ -198,10 +205,10 @@ def _convert_arguments(document: Document, command: Command) -> None:
     for argument in command.arguments:
         text = document[argument]
         query = _SEARCH_PATH_QUERY.search(text)
-        if query and "torch" not in text.replace(query[0], ""):
+        if query and "torch" not in text.replace(query[0], "", 1):
             document.replace(Span(*(argument.start + end for end in query.span())), "print()")
             outcome = converted("the runtime is found without a search path")
-            document.report(argument.start, "torch.utils.cmake_prefix_path", outcome)
+            document.report(argument.start, _PREFIX_PATH, outcome)
         elif _IMPORTS_TORCH.search(text):
             _refuse(document, command, argument, _RUNS_TORCH)
         elif _BY_PATH.search(text):
@@ -213,6 +220,15 @@ def _refuse(
 ) -> None:
     document.report(argument.start, api, outcome)
     start = document.line_at(command.span.start).start
-    marker = f"# opferry: unsupported {api}; {outcome.hint}"
-    if not document.text[:start].rstrip().endswith(marker):
+    marker = f"{_MARKER}{api}; {outcome.hint}"
+    if marker not in _markers_above(document, start):
         document.insert(start, f"{document.indentation(start)}{marker}\n")
+
+
+def _markers_above(document: Document, start: int) -> Iterator[str]:
+    while start:
+        line = document.line_at(start - 1)
+        text, start = document[line].strip(), line.start
+        if text and not text.startswith(_MARKER):
+            return
+        yield text

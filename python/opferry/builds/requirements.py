@@ -34,8 +34,8 @@ _TOML_ENTRY = re.compile(
     r"|^\[.*\.torch\].*(?:\n(?![\[\r\n]).*)*\n?",
     re.IGNORECASE | re.MULTILINE,
 )
-_CFG_SECTION = re.compile(r"\[(.*)\]")
-_CFG_KEY = re.compile(r"([^\s=:#;][^=:]*?)\s*[=:][ \t]*")
+_CFG_SECTION = re.compile(r"\s*\[(.+)\]")
+_CFG_KEY = re.compile(r"\s*([^\s=:#;][^=:]*?)\s*[=:][ \t]*")
 
 _STANDARD_LISTS = [
     "build-system.requires",
@@ -79,13 +79,15 @@ def convert_requirements_file(document: Document) -> None:
 def convert_setup_cfg(document: Document) -> None:
     suppressions = Suppressions(document)
     section = key = ""
+    key_indent = 0
     for line in document.lines():
         text = document[line]
-        value = line
-        if header := _CFG_SECTION.match(text):
+        value, indent = line, len(text) - len(text.lstrip())
+        is_continued = bool(key) and indent > key_indent
+        if not is_continued and (header := _CFG_SECTION.match(text)):
             section, key = header[1], ""
-        elif assignment := _CFG_KEY.match(text):
-            key = assignment[1].replace("-", "_")
+        elif not is_continued and (assignment := _CFG_KEY.match(text)):
+            key, key_indent = assignment[1].replace("-", "_").lower(), indent
             value = Span(line.start + assignment.end(), line.start + len(text.rstrip("\r\n")))
         is_list = section == "options.extras_require" or (section == "options" and key in KEYWORDS)
         if is_list and not suppressions.take_at(line.start):

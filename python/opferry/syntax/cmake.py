@@ -15,6 +15,7 @@ _TOKEN = re.compile(
       | (?P<stray>\S)""",
     re.DOTALL | re.VERBOSE,
 )
+_LINE_END = re.compile(r"[\r\n]")
 
 
 class CMakeSyntaxError(Exception):
@@ -34,6 +35,7 @@ def parse_commands(text: str) -> Iterator[Command]:
     name: re.Match[str] | None = None
     arguments: list[Span] = []
     depth = 0
+    end = None  # Of the last command.
     for token in _TOKEN.finditer(text):
         if token["stray"] or (token[0] == ")" and not depth) or (token[0] == "(" and not name):
             raise CMakeSyntaxError(token.start())
@@ -43,11 +45,13 @@ def parse_commands(text: str) -> Iterator[Command]:
             depth += 1 if token[0] == "(" else -1
             if name and not depth:
                 yield Command(name[0].lower(), Span(name.start(), token.end()), arguments)
-                name, arguments = None, []
+                name, arguments, end = None, [], token.end()
             elif depth > 1 or token[0] == ")":
                 arguments.append(Span(*token.span()))  # Brackets within, as in a condition.
         elif depth:
             arguments.append(Span(*token.span()))
+        elif end is not None and not _LINE_END.search(text, end, token.start()):
+            raise CMakeSyntaxError(token.start())  # A command has its line to itself.
         else:
             name = token
     if name and depth:
