@@ -2,6 +2,12 @@
 
 import pytest
 
+from opferry.driver.python_file import Circumstances
+from opferry.driver.requests import engine_for
+from opferry.engine.target import Template
+from opferry.text.findings import converted
+from support.engine import request_for, write_files
+
 MATHS = "from opferry_runtime import maths as _maths\n"
 INPLACE = "from opferry_runtime import inplace as _inplace\n"
 CUDA = "from opferry_runtime import cuda as _cuda\n"
@@ -218,3 +224,28 @@ def test_a_file_that_cannot_be_understood_is_copied_and_reported(convert_text, c
 )
 def test_what_may_be_a_tensor_is_converted(convert_text, statement):
     assert "_reductions.max(" in convert_text(f"import torch\n{statement}\n").text
+
+
+class GreedyDelegate:
+    """Rewrites a call with its arguments, as no real one does."""
+
+    def __init__(self, script, rules):
+        self.script, self.helpers = script, {}
+
+    def call(self, api, call, spell):
+        return Template(converted("rewritten"), [(self.script.span(call), f"{spell()}.other()")])
+
+    def knows(self, method):
+        return False
+
+
+def test_edits_that_collide_are_a_finding_and_the_rest_converts(tmp_path):
+    collides = "torch.cat(x.add(1))\n"
+    write_files(tmp_path, {"a.py": f"import torch\n{collides}torch.cat(x)\n"})
+    engine = engine_for(request_for(tmp_path, ["a.py"]))
+    converter = engine.target.converter._replace(start=GreedyDelegate)
+    engine.target = engine.target._replace(converter=converter)
+    result = engine.convert("a.py", Circumstances()).result
+    assert [each.code for each in result.findings if each.line == 2] == ["conflict"]
+    assert result.changed["a.py"].decode().startswith("import torch\n")
+    assert result.changed["a.py"].decode().endswith(f"\n{collides}paddle.other()\n")

@@ -119,3 +119,22 @@ def test_syntax_that_is_newer_than_the_interpreter(project, tmp_path):
     conversion = convert(project(a=OURS + generic), tmp_path / "out")
     assert (conversion.output / "a.py").read_text() == OURS_CONVERTED + generic
     assert (conversion.runtime / "cuda.py").exists()
+
+
+def test_a_users_rules_and_comments_hold_in_a_build_script(project, tmp_path):
+    rules = tmp_path / "rules.yaml"
+    rules.write_text("- {id: mine, python_build: torch.__file__, to: my.paths.FRAMEWORK}\n")
+    kept = "print(torch.__path__)  # opferry: ignore\n"
+    source = project(setup=f"import torch\nprint(torch.__file__)\n{kept}")
+    conversion = convert(source, tmp_path / "out", "--rules", rules)
+    assert (conversion.output / "setup.py").read_text().endswith(f"(my.paths.FRAMEWORK)\n{kept}")
+    assert conversion.report["suppressed"] == 1
+
+
+def test_a_finding_has_its_replacement(project):
+    root = project(a="import torch\né = torch.ones_like(x.add(1))\n")
+    report = json.loads(run_opferry("check", "--format", "json", root, status=1).stdout)
+    assert [each["replacement"] for each in report["findings"][1:]] == [
+        "paddle.ones_like(_maths.add(x, 1))",
+        "_maths.add(x, 1)",
+    ]

@@ -80,6 +80,39 @@ TEST(Library, CancelsAParseThatWouldNeverEnd) {
   EXPECT_THROW(result.get(), Cancelled);
 }
 
+TEST(Library, ConvertsAndFixesUnsavedPython) {
+  const TemporaryFolder folder;
+  const fs::path file = folder.path() / "new.py";
+  const Analysis analysis({.inputs = {file},
+                           .buffers = {{file, "import torch\ntorch.pi\ntorch.ones_like(x)\n"}},
+                           .cache_dir = OPFERRY_TEST_CACHE});
+  const Conversion& conversion = analysis.conversion();
+  const Finding& finding = conversion.findings.back();
+
+  EXPECT_EQ(conversion.changes.back().after, "import paddle\npaddle.pi\npaddle.ones_like(x)\n");
+  EXPECT_EQ(conversion.changes.back().before->substr(finding.offset, finding.length),
+            "torch.ones_like");
+  EXPECT_EQ(finding.replacement, "paddle.ones_like(x)");
+  EXPECT_EQ(analysis.fix(finding).back().after,
+            "import torch\nimport paddle\ntorch.pi\npaddle.ones_like(x)\n");
+  EXPECT_TRUE(fs::is_empty(folder.path()));
+}
+
+TEST(Library, CancelsTheConversionOfPython) {
+  const TemporaryFolder folder;
+  std::string slow = "import torch\n";
+  for (int line = 0; line < 400'000; ++line) slow += "torch.cat(x.add(1))\n";
+  const std::stop_source source;
+  std::future<Conversion> result = std::async(std::launch::async, convert,
+                                              Options{.inputs = {folder.path() / "a.py"},
+                                                      .buffers = {{folder.path() / "a.py", slow}},
+                                                      .cache_dir = OPFERRY_TEST_CACHE,
+                                                      .cancel = source.get_token()});
+  EXPECT_EQ(result.wait_for(std::chrono::seconds(1)), std::future_status::timeout);
+  source.request_stop();
+  EXPECT_THROW(result.get(), Cancelled);
+}
+
 TEST(EditsProperty, GiveTheNewTextAndSplitNoCharacter) {
   const std::array<std::string, 7> pieces = {"a", "b", "\n", "\r\n", "é", "è", "😀"};
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
