@@ -14,6 +14,7 @@ from support.program import program
 class Cost:
     seconds: float
     megabytes: float  # The peak of the largest of its processes.
+    processor_seconds: float = 0  # Of all of them.
 
 
 def measure(command: Sequence[str | Path], worst_status: int = 0) -> Cost:
@@ -24,7 +25,7 @@ def measure(command: Sequence[str | Path], worst_status: int = 0) -> Cost:
     process.returncode = os.waitstatus_to_exitcode(status)
     if not 0 <= process.returncode <= worst_status:
         raise SystemExit(f"status {process.returncode}: {' '.join(map(str, command))}")
-    return Cost(seconds, usage.ru_maxrss * 1024 / 1e6)
+    return Cost(seconds, usage.ru_maxrss * 1024 / 1e6, usage.ru_utime + usage.ru_stime)
 
 
 def median(costs: Iterable[Cost]) -> Cost:

@@ -132,10 +132,10 @@ class Bindings:
     def held_by(self, name: ast.Name) -> list[Binding]:
         """The imports that a name may hold there."""
         held = [self._by_alias[alias] for alias in self._script.flow.held_by(name).imports]
-        if held:  # `import torch.cuda` adds to an earlier `import torch`, and does not replace it.
+        # `import torch.cuda` adds to an earlier `import torch`, and does not replace it.
+        if held and len(aliases := self._script.scopes.variable(name).imports) > 1:
             meanings = {binding.meaning for binding in held}
-            aliases = sorted(self._script.scopes.variable(name).imports, key=self._script.start)
-            alike = (self._by_alias[alias] for alias in aliases)
+            alike = (self._by_alias[alias] for alias in sorted(aliases, key=self._script.start))
             held = list(dict.fromkeys([*(b for b in alike if b.meaning in meanings), *held]))
         if name.id in self._starred and self._may_be_starred(name):
             held.append(self._starred[name.id])

@@ -30,6 +30,8 @@ def unconverted_importers(project: Project, path: str, names: frozenset[str]) ->
 @observed
 def _candidates(project: Project, path: str, names: frozenset[str]) -> tuple[str, ...]:
     """A quick search, so that few of the other files are parsed."""
+    if not project.unconverted:
+        return ()
     is_package = posixpath.basename(path) == "__init__.py"
     stem = posixpath.basename(posixpath.dirname(path) if is_package else path.removesuffix(".py"))
     module = re.escape(stem or project.name())

@@ -1,6 +1,7 @@
 """Turning PaConvert's answer about a use into an edit that keeps the arguments as written."""
 
 import ast
+import functools
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -166,7 +167,12 @@ def _is_paddles(text: str) -> bool:
 
 
 def _same(answer: Answer, expression: str) -> bool:
-    return answer.result == ast.unparse(ast.parse(expression))
+    return answer.result == expression or answer.result == _normalised(expression)
+
+
+@functools.cache
+def _normalised(expression: str) -> str:
+    return ast.unparse(ast.parse(expression))
 
 
 def _outcome(callee: str, arguments: tuple[Argument, ...]) -> Outcome:
