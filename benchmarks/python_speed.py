@@ -36,12 +36,12 @@ def one_round(folder: Path) -> list[Cost]:
     source = copy_of_package(folder)
 
     def convert(cache: str, *options: str) -> Cost:
-        arguments = "convert", source, "-o", folder / f"out-{cache}", *options
-        return measure(opferry(folder / cache, *arguments), worst_status=1)
+        command = opferry(folder / cache, "convert", source, "-o", folder / f"out-{cache}")
+        return measure([*command, *options], worst_status=1)
 
     paconvert = Path(sys.executable).with_name("paconvert")
-    theirs = ["-i", source, "-o", folder / "theirs", "--no_format", "--log_dir", "disable"]
-    costs = [measure([paconvert, *theirs]), convert("cache")]
+    quiet = ["--no_format", "--log_dir", "disable"]
+    costs = [measure([paconvert, "-i", source, "-o", folder / "theirs", *quiet]), convert("cache")]
     with open(source / "normal.py", "a") as file:
         file.write("\nEDITED = torch.ones(2)\n")
     return [*costs, convert("cache"), convert("another", "-j1")]
