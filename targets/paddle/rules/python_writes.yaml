@@ -40,6 +40,20 @@ rules:
       - "xl.add_(0.5)"
       - "v.add_(x)"
 
+  - id: py.in_place.functions
+    python:
+      [torch.abs_, torch.ceil_, torch.clamp_, torch.clamp_max_, torch.clamp_min_, torch.clip_,
+       torch.erf_, torch.exp_, torch.fill_, torch.floor_, torch.log_, torch.nan_to_num_, torch.neg_,
+       torch.reciprocal_, torch.relu_, torch.rsqrt_, torch.sigmoid_, torch.sqrt_, torch.square_,
+       torch.tanh_, torch.zero_]
+    to: opferry_runtime.inplace.$name
+    examples:
+      - "torch.log_(torch.exp_(x)) is x, torch.sqrt_(torch.square_(a * 1)), torch.rsqrt_(pos)"
+      - "torch.abs_(xl), torch.ceil_(x), torch.floor_(y), torch.neg_(xi), torch.reciprocal_(xd)"
+      - "torch.clamp_(a * 1, min=0), torch.clip_(xl, -1, 1), torch.clamp_min_(x, 0)"
+      - "torch.clamp_max_(y, 0.5), torch.nan_to_num_(nans), torch.fill_(x[0], 2), torch.zero_(xl)"
+      - "torch.erf_(a * 1), torch.relu_(b * 1), torch.sigmoid_(x), torch.tanh_(input=y)"
+
   - id: py.in_place.operators
     python_method:
       [torch.Tensor.__iadd__, torch.Tensor.__isub__, torch.Tensor.__imul__,
