@@ -73,7 +73,8 @@ std::optional<Use> in_place_of_macro_call(UseCollector& collector, const UseDraf
   return is_whole ? std::optional(std::move(use)) : std::nullopt;
 }
 
-/// Edits the macro's body, around the parameter. That holds only if all its calls agree.
+/// Edits the text around the parameter, or around the macro in `x.DATA_PTR()`. That holds only if
+/// all that it stands for agree.
 std::optional<Use> in_macro_body(UseCollector& collector, const Use& named, UseDraft body,
                                  const CallParts& parts) {
   const std::optional<Span> parameter = body.spelling.span(parts.name);
@@ -84,6 +85,7 @@ std::optional<Use> in_macro_body(UseCollector& collector, const Use& named, UseD
   use.name = use.qualified_name = *parameter;
   if (parts.receiver != nullptr) {
     use.self = describe_operand(collector, body.spelling, *parts.receiver);
+    use.self->facts.emplace_back("named_by_macro");
   } else if (!body.locate_name({parts.call.getBeginLoc(), parts.name})) {
     return std::nullopt;
   }

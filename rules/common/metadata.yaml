@@ -182,6 +182,25 @@ rules:
                         nhwc.narrow(1, 0, 2).suggest_memory_format(true))
       - at::empty({2, 1, 1, 1}).suggest_memory_format()
 
+  - id: tensor.data.named_by_macro
+    method:
+      [at::Tensor::data, at::Tensor::data_ptr, at::Tensor::mutable_data_ptr,
+       at::Tensor::const_data_ptr]
+    when: {self: named_by_macro}
+    to: opferry::by_name::$name<$targs>($self)
+    include: opferry/tensor.h
+    examples:
+      - |
+        {
+        #define OLD_POINTER data
+        #define POINTER data_ptr
+        #define WRITABLE_POINTER mutable_data_ptr
+        #define READ_ONLY_POINTER const_data_ptr
+          xl.WRITABLE_POINTER<int64_t>()[1] = *xi.READ_ONLY_POINTER<int>();
+          return std::make_tuple(x.OLD_POINTER<float>()[1], strided.OLD_POINTER(),
+                                 *strided.POINTER<float>(), hollow.POINTER() == nullptr, xl);
+        }
+
   - id: tensor.data_ptr
     method: [at::Tensor::data_ptr, at::Tensor::mutable_data_ptr]
     to: opferry::data<$targs>($self)

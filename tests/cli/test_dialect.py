@@ -134,6 +134,15 @@ long g(at::Tensor x) { return CALL(MAKE(zeros_like, x), dim); }
     assert "CALL(MAKE(zeros_like, x), dim)" in output
 
 
+@pytest.mark.parametrize("flag", ["-DNEW", "-DOLD"])
+def test_a_macro_goes_on_choosing_the_name_of_a_member(converted, flag):
+    choice = "#ifdef NEW\n#define DATA_PTR data_ptr\n#else\n#define DATA_PTR data\n#endif\n"
+    text = f"{choice}float* g(at::Tensor x) {{ return x.DATA_PTR<float>(); }}\n"
+    output = text_of(converted({"a.cpp": SOURCE + text}, "--", flag), "a.cpp")
+    assert choice in output
+    assert "return opferry::by_name::DATA_PTR<float>(x);" in output
+
+
 def test_a_probe_keeps_its_answer(converted):
     text = """#define HAS(header) __has_include(header)
 #if __has_include(<THC/THC.h>)

@@ -66,4 +66,30 @@ T* deprecated_data(const Tensor& self) {
 }
 inline Tensor deprecated_data(const Tensor& self) { return opferry::detach(self); }
 
+/// Under PyTorch's own names, for a macro that chooses among them: `#define DATA_PTR data_ptr`.
+namespace by_name {
+
+template <typename T>
+T* data(const Tensor& self) {
+  return opferry::data<T>(self);
+}
+inline Tensor data(const Tensor& self) { return opferry::detach(self); }
+
+template <typename T = void>
+T* data_ptr(const Tensor& self) {
+  return opferry::data<T>(self);
+}
+
+template <typename T = void>
+T* mutable_data_ptr(const Tensor& self) {
+  return opferry::data<T>(self);
+}
+
+template <typename T = void>
+const T* const_data_ptr(const Tensor& self) {
+  return opferry::data<T>(self);
+}
+
+}  // namespace by_name
+
 }  // namespace opferry
