@@ -4,10 +4,13 @@
 
 Each operator has two baselines, one that gathers the selected keys and one that scores all keys and
 masks. Both take 512 queries at a time and get their gradients by autograd. The faster one counts.
+If `flash_mla` can be imported, the attention's forward pass is also timed beside that.
 """
 
 import argparse
 import functools
+import importlib
+import importlib.util
 from collections.abc import Callable, Sequence
 
 import torch
@@ -94,7 +97,9 @@ def indexer_baseline(x: indexer.Inputs, formula: Callable[..., Tensor]) -> Run:
 
 def _report(label: str, work: Callable[[], object], operations: float) -> float:
     library.scratch.peak_bytes = 0
-    time: float = milliseconds(work)
+    work()
+    with library.native_allocator():
+        time: float = milliseconds(work)
     scratch = library.scratch.peak_bytes / 2**30
     print(f"{label}: {time:.2f} ms, {operations / time / 1e9:.0f} TFLOP/s, {scratch:.2f} GiB")
     return time
@@ -114,6 +119,20 @@ def _compare(
         print(f"  torch.compile, {name}: {theirs:.2f} ms, {theirs / time:.2f} times ours")
 
 
+def _compare_with_flash_mla(x: attention.Inputs, out: Tensor, time: float) -> None:
+    if importlib.util.find_spec("flash_mla") is None:
+        return
+    run = functools.partial(
+        importlib.import_module("flash_mla").flash_mla_sparse_fwd,
+        *(x.q, x.kv[:, None], x.indices[:, None], x.q.shape[-1] ** -0.5),
+        attn_sink=x.sink,
+    )
+    if not (error := relative_error(run()[0], out)) < 2e-2:
+        raise SystemExit(f"FlashMLA computes something else: off by {error:.1e}")
+    theirs = milliseconds(run)
+    print(f"  FlashMLA: {theirs:.2f} ms, {theirs / time:.2f} times ours")
+
+
 def time_attention(model: str, options: argparse.Namespace) -> None:
     heads, width, slots, _ = attention.MODELS[model]
     x = attention.random_inputs(TOKENS, TOKENS, *attention.MODELS[model])
@@ -127,7 +146,8 @@ def time_attention(model: str, options: argparse.Namespace) -> None:
         return gradients
 
     label = f"attention, {model}"
-    _report(f"{label}, forward", forward, pairs * (width + VALUE_WIDTH))
+    time = _report(f"{label}, forward", forward, pairs * (width + VALUE_WIDTH))
+    _compare_with_flash_mla(x, saved[0], time)
     _report(f"{label}, backward", lambda: backward(*saved), pairs * (3 * width + 2 * VALUE_WIDTH))
     time = _report(f"{label}, both", both, pairs * (4 * width + 3 * VALUE_WIDTH))
     formulas = {"gathered": gathered_attention, "dense": dense_attention}

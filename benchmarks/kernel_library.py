@@ -206,15 +206,14 @@ def main() -> int:
     # Or PyTorch's deterministic mode would be slowed by filling its scratch memory.
     torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
     operators.new_output = lambda shape, dtype: torch.empty(shape, dtype=dtype, device="cuda")
-    library.allocate_natively()
     bandwidth = timing.copy_bandwidth()
     card = torch.cuda.get_device_name()
     print(f"{card}, PyTorch {torch.__version__}, copying {bandwidth / 1e9:.2f} TB/s\n")
     times = "Ours, ms", "PyTorch, ms", "With atomics, ms", "Floor, ms"
     print_heading("Case", *times, "Times faster (goal)", "Times the floor (goal)")
     missed = 0
-    for name in arguments.only:
-        for case in by_name[name]():
+    with library.native_allocator():
+        for case in (case for name in arguments.only for case in by_name[name]()):
             missed += not _report(case, bandwidth)
             if arguments.profile:
                 print(f"    {timing.profile(case.ours)}")

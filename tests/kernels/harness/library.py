@@ -60,13 +60,19 @@ scratch = _Scratch()
 _allocator = [_Allocate(scratch.allocate), _Release(scratch.release)]
 
 
-def allocate_natively() -> None:
-    """From now on kernels call PyTorch's allocator with no Python between, unseen by `scratch`."""
+@contextlib.contextmanager
+def native_allocator() -> Iterator[None]:
+    """Kernels call PyTorch's allocator with no Python between, unseen by `scratch`."""
     pytorch = ctypes.CDLL(str(package_root("torch") / "lib/libtorch_cuda.so"))
+    before = list(_allocator)
     _allocator[:] = (
         _Allocate(("aoti_torch_cuda_caching_allocator_raw_alloc", pytorch)),
         _Release(("aoti_torch_cuda_caching_allocator_raw_delete", pytorch)),
     )
+    try:
+        yield
+    finally:
+        _allocator[:] = before
 
 
 @contextlib.contextmanager
