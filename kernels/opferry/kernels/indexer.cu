@@ -34,10 +34,10 @@ void sparse_lightning_indexer_kl_loss_grad(const Context& context, const Indexer
                                            const IndexerGradients& gradients) {
   require_served(inputs, gradients);
   const auto launch = is_hopper() && !inputs.portable ? launch_sm90 : launch_sm80;
-  SlotSums sums(
-      context,
-      {inputs.queries, inputs.slots * head_blocks(inputs.heads), inputs.keys, IndexerLoss::kWidth},
-      inputs.slots * int64_t{sizeof(float)}, inputs.scratch_bytes);
+  SlotSums sums(context,
+                {inputs.queries, inputs.slots * head_blocks(inputs.heads), inputs.keys,
+                 IndexerLoss::kWidth, inputs.dtype},
+                inputs.slots * int64_t{sizeof(float)}, inputs.scratch_bytes);
   Scratch scratch(context);
   float* logit_gradients = scratch.take<float>(sums.wave_queries() * inputs.slots);
   for (int64_t first = 0; first < inputs.queries; first += sums.wave_queries()) {

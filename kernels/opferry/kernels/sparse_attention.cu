@@ -55,7 +55,7 @@ void sparse_attention_backward(const Context& context, const SparseAttention& in
   require(are_aligned(16, out, dout, gradients.dq, gradients.dkv),
           "sparse_attention: out, dout, dq and dkv must be aligned to 16 bytes");
   Weights weights = Weights::shaped_for(inputs);
-  SlotSums sums(context, {inputs.queries, inputs.slots, inputs.keys, inputs.width},
+  SlotSums sums(context, {inputs.queries, inputs.slots, inputs.keys, inputs.width, inputs.dtype},
                 weights.per_query() * int64_t{sizeof(uint4)} + int64_t{sizeof(int)},
                 inputs.scratch_bytes);
   Scratch scratch(context);

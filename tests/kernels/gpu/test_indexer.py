@@ -85,6 +85,23 @@ def test_a_target_too_small_for_float16():
     assert_accurate(x._replace(target=x.target * 1e-9), SHORT, ("dk", "dw"), sums=True)
 
 
+@both_paths
+def test_each_key_has_the_accuracy_of_float16_whatever_its_size(portable):
+    layout = Layout([1] * 12, [128] * 12, causal=False)
+    x = random_inputs(layout, 64, 128, torch.float16)
+    x.target.mul_(torch.logspace(-25, 25, 12, device="cuda")[:, None])
+    actual, expected = run(x, layout, sums=True, portable=portable)[1], reference(x, layout)[1]
+    errors = list(map(relative_error, actual.chunk(12), expected.chunk(12)))
+    print(errors)
+    assert all(error < 2**-10 for error in errors)  # Rounding to bfloat16 gives 0.0017.
+
+
+def test_a_target_that_is_not_finite_shows_in_dk_in_float16():
+    x = random_inputs(SHORT, 64, 128, torch.float16)
+    x.target[9, 3] = torch.inf
+    assert not run(x, SHORT, sums=True)[1][x.indices[9, 3]].isfinite().any()
+
+
 def test_a_key_that_nobody_selects_is_not_read_and_gets_zero():
     x = ragged(SHORT)
     x.indices[x.indices == 0] = -1

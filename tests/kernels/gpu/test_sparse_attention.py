@@ -93,6 +93,14 @@ def test_small_gradients_over_long_rows_in_float16():
     assert_accurate(x._replace(dout=x.dout * 1e-3))
 
 
+@both_paths
+def test_dkv_has_the_accuracy_of_float16(portable):
+    x = random_inputs(40, 300, 64, 576, 128, dtype=torch.float16)
+    error = relative_error(both_passes(x, portable=portable)[4], reference(x)[4])
+    print(error)
+    assert error < 2**-10  # Rounding to bfloat16 gives 0.0017.
+
+
 def test_infinite_sinks():
     x = ragged()
     x.sink[:2] = torch.tensor([torch.inf, -torch.inf])

@@ -1,7 +1,8 @@
 #include "opferry/kernels/detail/slot_sums.h"
 
-#include "opferry/kernels/detail/fragments.cuh"
+#include "opferry/kernels/detail/row_chunk.cuh"
 #include "opferry/kernels/detail/sort.h"
+#include "opferry/kernels/detail/sparse_launch.cuh"
 
 namespace opferry::kernels::detail {
 namespace {
@@ -28,13 +29,12 @@ struct ChunkSum {
   float4 low;
   float4 high;
 
+  template <typename T>
   __device__ static ChunkSum of(uint4 chunk) {
-    const auto widen = [](uint32_t first, uint32_t second) {
-      const float2 a = unpack<__nv_bfloat16>(first);
-      const float2 b = unpack<__nv_bfloat16>(second);
-      return float4{a.x, a.y, b.x, b.y};
-    };
-    return {widen(chunk.x, chunk.y), widen(chunk.z, chunk.w)};
+    float2 pairs[4];
+    read_row_chunk<T>(chunk, pairs);
+    const auto join = [](float2 a, float2 b) { return float4{a.x, a.y, b.x, b.y}; };
+    return {join(pairs[0], pairs[1]), join(pairs[2], pairs[3])};
   }
 
   __device__ ChunkSum operator+(ChunkSum other) const {
@@ -47,6 +47,7 @@ struct ChunkSum {
 
 /// A run of equal keys is added to its sum by the piece in which it starts. What a piece has of a
 /// run that started earlier is its carry.
+template <typename T>
 __global__ void __launch_bounds__(kThreads)
     sum_slot_pieces(SortedSlots slots, const uint4* rows, int width, ChunkSum* carries,
                     ChunkSum* sums) {
@@ -85,7 +86,7 @@ __global__ void __launch_bounds__(kThreads)
         key = keys[i];
         if (key == slots.no_key) return;
       }
-      sum = sum + ChunkSum::of(chunks[i]);
+      sum = sum + ChunkSum::of<T>(chunks[i]);
     }
   }
   end_run();
@@ -162,8 +163,10 @@ void SlotSums::add_wave(int64_t queries) {
   const int64_t blocks = ceil_div(ceil_div(count, kPiece) * width, kThreads);
   auto* carries = reinterpret_cast<ChunkSum*>(carries_);
   auto* sums = reinterpret_cast<ChunkSum*>(sums_);
-  sum_slot_pieces<<<blocks, kThreads, 0, context_.stream>>>(slots, rows_.chunks, width, carries,
-                                                            sums);
+  with_16_bit_type(shape_.dtype, [&](auto element) {
+    sum_slot_pieces<decltype(element)>
+        <<<blocks, kThreads, 0, context_.stream>>>(slots, rows_.chunks, width, carries, sums);
+  });
   sum_slot_carries<<<blocks, kThreads, 0, context_.stream>>>(slots, width, carries, sums);
   check_launch("summing the keys' gradient");
 }

@@ -1,6 +1,6 @@
 // The gradient of gathered keys, summed in an order that depends only on shapes and indices.
 //
-// Queries go in waves that fit the scratch memory. A kernel writes one bfloat16 row for each slot
+// Queries go in waves that fit the scratch memory. A kernel writes one 16-bit row for each slot
 // of a wave. The slots are sorted by key, stably, and their rows are added to float32 sums in that
 // order.
 #pragma once
@@ -15,8 +15,8 @@ namespace opferry::kernels::detail {
 
 /// What a kernel writes for a wave, by position: query * slots + slot.
 struct SlotRows {
-  /// Each 32 columns lie as a quad's pairs_of() leaves them, which saves the writer its shuffles.
-  /// The row of an invalid slot is never read.
+  /// Each 32 columns lie as a quad's row_chunk_of() leaves them, which saves the writer its
+  /// shuffles. The row of an invalid slot is never read.
   uint4* chunks;
   uint32_t* keys;
   uint32_t* positions;
@@ -30,6 +30,7 @@ class SlotSums {
     int64_t slots;
     int64_t keys;
     int64_t width;
+    Dtype dtype;  ///< Of the inputs, which decides how the rows are rounded.
   };
 
   /// A wave, with the `other_bytes` that the caller needs for each of its queries, takes at most

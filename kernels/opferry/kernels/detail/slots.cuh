@@ -2,6 +2,7 @@
 #pragma once
 
 #include "opferry/kernels/detail/fragments.cuh"
+#include "opferry/kernels/detail/row_chunk.cuh"
 #include "opferry/kernels/detail/slot_sums.h"
 
 namespace opferry::kernels::detail {
@@ -54,12 +55,13 @@ struct Slots {
 };
 
 /// Writes a panel of the first `count` of 64 rows for SlotSums, each times its factor.
-__device__ inline void write_slot_rows(uint4* panel, int row_chunks, int count,
-                                       const float (&sum)[kPanel / 2], const float (&factors)[2]) {
+template <typename T>
+__device__ void write_slot_rows(uint4* panel, int row_chunks, int count,
+                                const float (&sum)[kPanel / 2], const float (&factors)[2]) {
 #pragma unroll
   for (int half = 0; half < 2; ++half) {
-    uint4 first = pairs_of<__nv_bfloat16>(sum, half, 0, factors[half]);
-    uint4 second = pairs_of<__nv_bfloat16>(sum, half, 1, factors[half]);
+    uint4 first = row_chunk_of<T>(sum, half, 0, factors[half]);
+    uint4 second = row_chunk_of<T>(sum, half, 1, factors[half]);
     // Neighbouring quads trade, so that each store covers whole lines of the cache.
     trade(first.x, second.x, 4);
     trade(first.y, second.y, 4);

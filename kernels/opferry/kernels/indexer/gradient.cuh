@@ -302,7 +302,7 @@ class Query {
                                               head > 0);
       Mma::commit();
       Mma::template wait<0>(sum);
-      write_slot_rows(rows + column / kChunk, kRowChunks, count, sum, factors);
+      write_slot_rows<T>(rows + column / kChunk, kRowChunks, count, sum, factors);
     }
   }
 

@@ -83,8 +83,8 @@ __global__ void __launch_bounds__(kThreads, 2)
       add_products(ds, q.from(0, panel * kPanel), false);
       if (panel * kPanel < value_columns) add_products(p, dout.from(0, panel * kPanel), true);
       Mma::template wait<0>(sum);
-      write_slot_rows(rows + ptrdiff_t{first_slot} * row_chunks + panel * kPanel / kChunk,
-                      row_chunks, used - first_slot, sum, {kUndoGain<T>, kUndoGain<T>});
+      write_slot_rows<T>(rows + ptrdiff_t{first_slot} * row_chunks + panel * kPanel / kChunk,
+                         row_chunks, used - first_slot, sum, {kUndoGain<T>, kUndoGain<T>});
     }
     first_slot += 2 * kGroupRows;
     if (first_slot < used) load_weights(first_slot);
