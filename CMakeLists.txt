@@ -60,7 +60,8 @@ opferry_layer(lib/python USES opferry_discover opferry_rules)
 opferry_layer(lib/bundle USES opferry_discover opferry_target)
 opferry_layer(lib/verify USES opferry_rewrite opferry_bundle)
 opferry_layer(lib/report USES opferry_base)
-opferry_layer(lib/driver USES opferry_verify opferry_python)
+opferry_layer(lib/merge USES opferry_bundle opferry_report)
+opferry_layer(lib/driver USES opferry_verify opferry_python opferry_merge)
 
 set_source_files_properties(lib/base/python.cpp PROPERTIES
   COMPILE_DEFINITIONS OPFERRY_BUILD_PYTHON="${OPFERRY_PYTHON}")

@@ -8,6 +8,7 @@
 #include "opferry/report.h"
 #include "tools/commands.h"
 #include "tools/output.h"
+#include "tools/report_file.h"
 #include "tools/terminal.h"
 
 namespace opferry::cli {
@@ -23,22 +24,36 @@ bool is_reminder(const Finding& finding) {
   return finding.status == Status::kCaveat && std::ranges::count(kCodes, finding.code) > 0;
 }
 
+bool has_uses(const Conversion& conversion) {
+  return std::ranges::any_of(conversion.findings, [](const Finding& finding) {
+    return finding.status != Status::kUnanalysed && !is_reminder(finding);
+  });
+}
+
 /// One project's share of the inputs. A repository may hold several, each with its own settings.
 struct Part {
   Conversion conversion;
   FailOn fail_on = FailOn::kAny;
   bool is_to_fix = false;
+  std::size_t written = 0;
 
   bool fails() const {
-    return !summarize(conversion.findings).complete() || (fail_on == FailOn::kAny && has_uses());
-  }
-
-  bool has_uses() const {
-    return std::ranges::any_of(conversion.findings, [](const Finding& finding) {
-      return finding.status != Status::kUnanalysed && !is_reminder(finding);
-    });
+    return !summarize(conversion.findings).complete() ||
+           (fail_on == FailOn::kAny && has_uses(conversion));
   }
 };
+
+/// With no use to fix, only requirements are dropped.
+Conversion changes_worth_making(const Options& options) {
+  Conversion conversion = convert_with_progress(options);
+  if (has_uses(conversion)) return conversion;
+  std::erase_if(conversion.changes, [&](const FileChange& change) {
+    return std::ranges::none_of(conversion.findings, [&](const Finding& finding) {
+      return finding.file == change.path && finding.api == "torch requirement";
+    });
+  });
+  return conversion;
+}
 
 std::vector<Part> analyse(const CheckCommand& command, const Options& common) {
   std::map<fs::path, std::vector<fs::path>> by_root;
@@ -49,19 +64,18 @@ std::vector<Part> analyse(const CheckCommand& command, const Options& common) {
     Options options = common;
     options.inputs = inputs;
     options.root = root;
-    options.honour_gitignore = true;
+    options.in_place = options.honour_gitignore = true;
     options.delegate_python = false;
     const Settings settings = apply_settings(inputs.front(), options);
-    const FailOn fail_on = command.fail_on.value_or(settings.fail_on);
-    Part& part = parts.emplace_back(Part{convert_with_progress(options), fail_on});
+    Part& part = parts.emplace_back(Part{.fail_on = command.fail_on.value_or(settings.fail_on)});
     // A project that only wants to stay portable must not be ported by its hook.
-    part.is_to_fix = command.fix && (!command.is_hook || fail_on == FailOn::kAny);
-    if (!part.has_uses()) {  // With no use to fix, only requirements are dropped.
-      std::erase_if(part.conversion.changes, [&](const FileChange& change) {
-        return std::ranges::none_of(part.conversion.findings, [&](const Finding& finding) {
-          return finding.file == change.path && finding.api == "torch requirement";
-        });
-      });
+    part.is_to_fix = command.fix && (!command.is_hook || part.fail_on == FailOn::kAny);
+    if (part.is_to_fix && options.buffers.empty()) {
+      auto [conversion, written] = write_in_place([&] { return changes_worth_making(options); });
+      part.conversion = std::move(conversion);
+      part.written = written;
+    } else {
+      part.conversion = changes_worth_making(options);
     }
   }
   return parts;
@@ -133,7 +147,7 @@ std::vector<Part> check_files(const CheckCommand& command, const Options& option
   std::size_t written = 0;
   bool could_fix = false;
   for (const Part& part : parts) {
-    if (part.is_to_fix) written += write_in_place(part.conversion);
+    written += part.written;
     could_fix |=
         !part.is_to_fix && part.fail_on == FailOn::kAny && !part.conversion.changes.empty();
   }
@@ -147,6 +161,7 @@ std::vector<Part> check_files(const CheckCommand& command, const Options& option
 }  // namespace
 
 ExitStatus run_check(const CheckCommand& command, Options options) {
+  check_report_path(command.report, options.inputs);
   if (options.inputs.empty())
     throw Error("name a file or folder to check, or '-' for standard input");
   const std::vector<Part> parts = std::ranges::count(options.inputs, "-") > 0

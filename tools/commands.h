@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "opferry/convert.h"
 #include "opferry/settings.h"
@@ -20,6 +21,8 @@ struct ConvertCommand {
   bool diff = false;
   std::filesystem::path report;
   bool verbose = false;
+  bool dry_run = false;
+  std::vector<std::filesystem::path> restored;
 };
 
 struct CheckCommand {
@@ -32,6 +35,7 @@ struct CheckCommand {
 };
 
 ExitStatus run_convert(const ConvertCommand& command, Options options);
+ExitStatus run_edits(const std::filesystem::path& port);
 ExitStatus run_check(const CheckCommand& command, Options options);
 ExitStatus run_doctor(Options options);
 ExitStatus run_language_server(Options options);

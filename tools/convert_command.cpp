@@ -1,10 +1,12 @@
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <array>
 
 #include "opferry/error.h"
 #include "opferry/report.h"
 #include "tools/commands.h"
 #include "tools/output.h"
+#include "tools/report_file.h"
 #include "tools/terminal.h"
 
 namespace opferry::cli {
@@ -19,34 +21,93 @@ fs::path surrounding_project(const std::vector<fs::path>& inputs) {
   return root && std::all_of(inputs.begin(), inputs.end(), agrees) ? *root : fs::path();
 }
 
+ExitStatus conclude(std::FILE* stream, const ConvertCommand& command, const Conversion& conversion,
+                    const std::string& outcome, const fs::path& port = {}) {
+  print_findings(stream, conversion, command.verbose ? Status::kConverted : Status::kCaveat, port);
+  print(stream, outcome);
+  return summarize(conversion.findings).complete() ? kDone : kIncomplete;
+}
+
+void print_patch(const Patch& patch) {
+  print(stdout, patch.text);
+  for (const fs::path& path : patch.left_out) {
+    print(stderr, fmt::format("note: not in the patch, since it has no text to compare: {:?}\n",
+                              path.string()));
+  }
+}
+
+ExitStatus convert_in_place(const ConvertCommand& command, Options options) {
+  options.root = surrounding_project(options.inputs);
+  options.in_place = options.honour_gitignore = true;
+  const auto convert = [&] {
+    Conversion conversion = convert_with_progress(options);
+    if (!command.report.empty()) write_report(command.report, format_json(conversion));
+    return conversion;
+  };
+  if (command.diff || command.dry_run) {
+    const Conversion conversion = convert();
+    for (const FileChange& change : conversion.changes)
+      print(stdout, command.diff ? format_diff(change)
+                                 : fmt::format("would write {:?}\n", change.path.string()));
+    return conclude(command.diff ? stderr : stdout, command, conversion, "");
+  }
+  const auto [conversion, written] = write_in_place(convert);
+  return conclude(stdout, command, conversion, files_written(written));
+}
+
+ExitStatus convert_into_port(const ConvertCommand& command, Options options) {
+  const fs::path port = check_output_folder(command.output, options.inputs);
+  const bool is_preview = command.diff || command.dry_run;
+  if (is_preview) check_is_settled(port);
+  options.hidden = {port};
+  options.root = find_upstream_root(options.inputs, port).value_or("");
+  Conversion conversion = convert_with_progress(options);
+  if (!options.root.empty()) {
+    conversion.notes.push_back(
+        fmt::format("the input is a part of '{}', and the rest of the port is left as it is",
+                    options.root.string()));
+  }
+  const auto plan = [&] {
+    Sync sync = plan_sync(conversion, options, port, command.restored);
+    check_spares_input(sync);
+    return sync;
+  };
+  const auto report = [&](const Sync& sync) {
+    if (!command.report.empty()) write_report(command.report, format_sync_json(sync));
+  };
+  if (!is_preview) {
+    const auto [sync, written] = write_sync(port, plan, report);
+    return conclude(
+        stdout, command, sync.conversion,
+        format_outcomes(sync, command.verbose && !sync.is_first) + files_written(written), port);
+  }
+  const Sync sync = plan();
+  report(sync);
+  if (command.diff) print_patch(preview(sync));
+  return conclude(command.diff ? stderr : stdout, command, sync.conversion,
+                  format_outcomes(sync, command.verbose || sync.is_first) +
+                      "nothing written: this was a preview\n",
+                  port);
+}
+
 }  // namespace
 
 ExitStatus run_convert(const ConvertCommand& command, Options options) {
+  check_report_path(command.report, options.inputs);
   if (options.inputs.empty()) throw Error("name a file or folder to convert");
-  if (std::ranges::count(std::array{!command.output.empty(), command.in_place, command.diff},
-                         true) != 1) {
+  const bool has_port = !command.output.empty();
+  if (has_port ? command.in_place : command.in_place == command.diff)
     throw Error("choose exactly one of -o DIR, --in-place and --diff");
-  }
+  if (!has_port && !command.restored.empty()) throw Error("--restore needs -o DIR");
   apply_settings(options.inputs.front(), options);
-  if (command.output.empty()) {
-    options.root = surrounding_project(options.inputs);
-  } else {
-    options.hidden = {check_output_folder(command.output, options.inputs)};
-  }
+  return has_port ? convert_into_port(command, std::move(options))
+                  : convert_in_place(command, std::move(options));
+}
 
-  const Conversion conversion = convert_with_progress(options);
-  if (!command.report.empty()) write_report(command.report, format_json(conversion));
-  std::string outcome;
-  if (command.diff) {
-    for (const FileChange& change : conversion.changes) print(stdout, format_diff(change));
-  } else {
-    outcome = files_written(command.in_place ? write_in_place(conversion)
-                                             : write_mirror(conversion, options.hidden.front()));
-  }
-  std::FILE* const stream = command.diff ? stderr : stdout;
-  print_findings(stream, conversion, command.verbose ? Status::kConverted : Status::kCaveat);
-  print(stream, outcome);
-  return summarize(conversion.findings).complete() ? kDone : kIncomplete;
+ExitStatus run_edits(const fs::path& port) {
+  check_is_settled(port);
+  print_patch(own_edits(port));
+  return kDone;
 }
 
 }  // namespace opferry::cli

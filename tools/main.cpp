@@ -15,15 +15,17 @@ namespace {
 
 constexpr const char* kExamples = R"(Examples:
   opferry convert my_ext -o my_ext_ported
+  opferry edits my_ext_ported
   opferry check csrc --fail-on unsupported
   opferry rules explain at::Tensor::size
   opferry doctor
 
-Exit status: 0 done; 1 something is left unsupported or unanalysed; 2 opferry could not run.)";
+Exit status: 0 done; 1 something is left unsupported, unanalysed or in conflict; 2 could not run.)";
 
 constexpr const char* kConvertExamples =
     R"(Compiler flags for the project's files follow '--'. Examples:
   opferry convert my_ext -o my_ext_ported --verify
+  opferry convert my_ext -o my_ext_ported --dry-run     preview a sync with a newer my_ext
   opferry convert csrc/ops.cpp --diff -- -DWITH_CUDA -Ithird_party/include)";
 
 constexpr const char* kCheckExamples =
@@ -84,13 +86,20 @@ void add_inputs(CLI::App& command, Options& options, std::filesystem::path& repo
       ->allow_extra_args();
   add_values(command, "-i,--input", "PATH", options.inputs, "Another way to name one");
   add_path(command, "--report", "FILE.json", report, "Also write the findings as JSON");
+  command.add_flag("--assume-upstream", options.assume_upstream,
+                   "In a port, take lines of unknown origin for PyTorch's");
 }
 
 CLI::App* add_convert(CLI::App& app, ConvertCommand& convert, Options& options) {
   CLI::App& command = *app.add_subcommand("convert", "Convert files or a project");
-  add_path(command, "-o,--output", "DIR", convert.output, "Mirror the input into this folder");
+  add_path(command, "-o,--output", "DIR", convert.output,
+           "Mirror the input into this folder, or merge it with the port there");
   command.add_flag("--in-place", convert.in_place, "Edit the input itself");
   command.add_flag("--diff", convert.diff, "Print the changes and write nothing");
+  command.add_flag("-n,--dry-run", convert.dry_run,
+                   "Name the files that would change, and write nothing");
+  add_values(command, "--restore", "PATH", convert.restored,
+             "Save and drop your edits to this file or folder of the port");
   command.add_flag("--verify", options.verify, "Compile the result as its build would");
   command.add_flag("-v,--verbose", convert.verbose, "Also print the uses that were converted");
   add_inputs(command, options, convert.report);
@@ -143,6 +152,10 @@ ExitStatus run(std::span<char*> words) {
   app.require_subcommand(1);
   ConvertCommand convert;
   const CLI::App* const convert_command = add_convert(app, convert, options);
+  std::filesystem::path port = ".";
+  CLI::App* const edits = app.add_subcommand("edits", "Print your own edits to a port, as a patch");
+  add_path(*edits, "port", "DIR", port,
+           "The folder that was given to convert -o; by default this one");
   CheckCommand check;
   const CLI::App* const check_command = add_check(app, check, options);
   CLI::App* const lsp = app.add_subcommand("lsp", "Serve an editor on standard input and output");
@@ -169,6 +182,7 @@ ExitStatus run(std::span<char*> words) {
     return app.exit(error) == 0 ? kDone : kFailed;
   }
   if (convert_command->parsed()) return run_convert(convert, std::move(options));
+  if (edits->parsed()) return run_edits(port);
   if (check_command->parsed()) return run_check(check, std::move(options));
   if (lsp->parsed()) return run_language_server(std::move(options));
   if (doctor->parsed()) return run_doctor(std::move(options));

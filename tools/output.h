@@ -4,9 +4,12 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "opferry/convert.h"
+#include "opferry/sync.h"
 
 namespace opferry::cli {
 
@@ -14,12 +17,30 @@ namespace opferry::cli {
 std::filesystem::path check_output_folder(const std::filesystem::path& output,
                                           const std::vector<std::filesystem::path>& inputs);
 
-/// These return how many files changed on disk. They throw Error, having changed none.
-std::size_t write_mirror(const Conversion& conversion, const std::filesystem::path& output);
-std::size_t write_in_place(const Conversion& conversion);
+/// Throws Error if `sync` would write to the input, which may lie inside the port.
+void check_spares_input(const Sync& sync);
 
-/// Replaces `path` atomically, or writes to it if it is a pipe or a device.
-void write_report(const std::filesystem::path& path, std::string_view text);
+/// Throws Error if a run that was writing to `port` has not been finished.
+void check_is_settled(const std::filesystem::path& port);
+
+struct WrittenSync {
+  Sync sync;
+  std::size_t written = 0;  ///< Files of the port, not those of its record.
+};
+
+/// Carries out what `plan` returns. If the port changes meanwhile, it plans again for what is left.
+/// `announce` is called with each plan before anything is written. Throws Error.
+WrittenSync write_sync(const std::filesystem::path& port, const std::function<Sync()>& plan,
+                       const std::function<void(const Sync&)>& announce);
+
+struct WrittenInPlace {
+  Conversion conversion;
+  std::size_t written = 0;
+};
+
+/// Makes the changes that `convert` returns. If one of the files is saved meanwhile, it converts
+/// again. Throws Error.
+WrittenInPlace write_in_place(const std::function<Conversion()>& convert);
 
 /// The line that closes a run which wrote `count` files.
 std::string files_written(std::size_t count);

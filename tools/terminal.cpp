@@ -72,14 +72,16 @@ void print(std::FILE* stream, std::string_view text) {
   }
 }
 
-void print_findings(std::FILE* stream, const Conversion& conversion, Status least) {
+void print_findings(std::FILE* stream, const Conversion& conversion, Status least,
+                    const std::filesystem::path& port) {
   const std::filesystem::path here = std::filesystem::current_path();
   const bool colour = wants_colour(stream);
   std::string text;
   for (Finding finding : conversion.findings) {
     if (finding.status < least) continue;
     // A path that works from here, so that editors can follow it.
-    const std::filesystem::path path = conversion.root / finding.file;
+    const bool is_in_port = !port.empty() && finding.code == "merge-conflict";
+    const std::filesystem::path path = (is_in_port ? port : conversion.root) / finding.file;
     const std::filesystem::path relative = path.lexically_relative(here);
     finding.file = *relative.begin() == ".." ? path : relative;
     text += format_finding(finding, colour);

@@ -15,8 +15,10 @@ std::string_view environment(const char* name);
 /// Writes the bytes as they are. Throws Error.
 void print(std::FILE* stream, std::string_view text);
 
-/// Prints the findings of status `least` or worse, and the summary.
-void print_findings(std::FILE* stream, const Conversion& conversion, Status least);
+/// Prints the findings of status `least` or worse, and the summary. Conflicts are in `port`, if
+/// one is given.
+void print_findings(std::FILE* stream, const Conversion& conversion, Status least,
+                    const std::filesystem::path& port = {});
 
 /// Converts, with a bar on standard error if that is a terminal.
 Conversion convert_with_progress(Options options);

@@ -59,6 +59,10 @@ struct Options {
   std::stop_token cancel;                            ///< Makes the call throw Cancelled.
   /// Hand the Python that no rule covers to the target's own converter, if that is installed.
   bool delegate_python = true;
+  /// The changes are meant for the input itself. None is then made to what Git ignores or lies
+  /// outside the project, unless it is an input, and a port's record says which lines to convert.
+  bool in_place = false;
+  bool assume_upstream = false;  ///< In a port, take lines of unknown origin for PyTorch's.
 };
 
 struct Conversion {

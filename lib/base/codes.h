@@ -6,6 +6,7 @@
 namespace opferry::codes {
 
 inline constexpr const char* kConverted = "converted";
+inline constexpr const char* kPortedByHand = "ported-by-hand";
 inline constexpr const char* kCaveat = "caveat";
 inline constexpr const char* kUnexpandedMacro = "unexpanded-macro";
 inline constexpr const char* kImplicitAutograd = "implicit-autograd";
@@ -31,5 +32,7 @@ inline constexpr const char* kCrash = "crash";
 inline constexpr const char* kTimeout = "timeout";
 inline constexpr const char* kDoesNotCompile = "does-not-compile";
 inline constexpr const char* kBuildScript = "build-script";
+inline constexpr const char* kMergeConflict = "merge-conflict";
+inline constexpr const char* kUnknownOrigin = "unknown-origin";
 
 }  // namespace opferry::codes

@@ -1,8 +1,6 @@
 #include "lib/base/files.h"
 
 #include <fmt/format.h>
-#include <llvm/ADT/SmallString.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 
 #include <algorithm>
@@ -76,20 +74,6 @@ std::optional<fs::path> nearest_folder_with(fs::path folder,
     }
   }
   return std::nullopt;
-}
-
-TemporaryFolder::TemporaryFolder() {
-  llvm::SmallString<128> created;
-  if (const auto error = llvm::sys::fs::createUniqueDirectory("opferry", created)) {
-    throw Error(fmt::format("cannot create a temporary folder: {}", error.message()));
-  }
-  path_ = created.str().str();
-  fs::permissions(path_, fs::perms::owner_all);
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
 }
 
 }  // namespace opferry

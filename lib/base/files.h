@@ -41,7 +41,8 @@ fs::path real_folder_of(const fs::path& path);
 std::optional<fs::path> nearest_folder_with(fs::path folder,
                                             std::initializer_list<std::string_view> names);
 
-/// A private folder that is removed with its contents.
+/// A private folder that is removed with its contents: by its owner, or after a kill by the next
+/// process that makes one.
 class TemporaryFolder {
  public:
   TemporaryFolder();
@@ -53,6 +54,7 @@ class TemporaryFolder {
 
  private:
   fs::path path_;
+  int lock_ = -1;
 };
 
 }  // namespace opferry

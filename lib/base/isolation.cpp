@@ -137,6 +137,7 @@ ProgramResult run_program(const std::vector<std::string>& command, std::chrono::
   const Ending ending = wait_for(child, cancel);
   ProgramResult result = {
       .succeeded = ending.status == 0, .output = contents(output), .errors = contents(errors)};
+  if (WIFEXITED(ending.status)) result.status = WEXITSTATUS(ending.status);
   // A compiler's driver outlives the process that met the limit, and only names the signal.
   const bool child_met_limit =
       ending.processor_time * 2 >= limit &&

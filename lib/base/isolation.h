@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -32,6 +33,7 @@ struct ProgramResult {
   bool timed_out = false;
   std::string output;
   std::string errors;
+  std::optional<int> status;  ///< Absent if a signal ended it.
 };
 
 /// Runs a program, in `folder` if one is given. The limit holds for each process that it starts.

@@ -5,6 +5,7 @@
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Regex.h>
 
+#include "lib/bundle/notice.h"
 #include "lib/discover/discovery.h"
 #include "lib/source/directives.h"
 #include "opferry/convert.h"
@@ -79,6 +80,27 @@ void Bundle::add_includes_of(const std::string& text) {
     add_file(include.header);
 }
 
+void Bundle::add_imports_of(const std::string& text) {
+  static const llvm::Regex kImport(R"(from opferry_runtime import (\([^)]*|[^#;]*))",
+                                   llvm::Regex::Newline);
+  llvm::StringRef rest = text;
+  for (llvm::SmallVector<llvm::StringRef> match; kImport.match(rest, &match);) {
+    rest = rest.drop_front(match[1].begin() - rest.begin());
+    llvm::SmallVector<llvm::StringRef> names;
+    llvm::SplitString(rest.starts_with("(") ? rest.split(')').first : match[1], names, "(, \r\n");
+    for (const llvm::StringRef name : names) add_file(name.str() + ".py");
+  }
+  if (text.find("opferry_runtime.") == std::string::npos) return;
+  for (const std::string& module : python_modules_in(text)) add_file(module);
+}
+
+void Bundle::add_copy_in(const fs::path& root) {
+  const fs::path copy = root / kRuntimeFolder;
+  if (names_.empty() || !fs::is_directory(copy)) return;
+  for (const fs::path& file : list_readable_files(copy, false))
+    add_file(file.lexically_relative(copy));
+}
+
 FileMap Bundle::files() const {
   FileMap files;
   for (const std::string& name : names_) files.emplace(name, runtime_.files().at(name));
@@ -87,6 +109,7 @@ FileMap Bundle::files() const {
         llvm::json::Object{{"version", 1}, {"sources", std::move(sources)}};
     files.emplace((kKernels + "sources.json").str(), llvm::formatv("{0:2}\n", list));
   }
+  for (auto& [name, text] : files) text = with_notice(name, std::move(text));
   return files;
 }
 

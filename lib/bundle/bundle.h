@@ -23,8 +23,12 @@ class Bundle {
   void add_file(const std::string& name);
   /// Adds all that a C++ or CUDA source with this text may include.
   void add_includes_of(const std::string& text);
+  /// Adds all that a Python file with this text imports.
+  void add_imports_of(const std::string& text);
+  /// Adds what the project at `root` has already, so that its copy stays of one version.
+  void add_copy_in(const fs::path& root);
 
-  /// By their paths in the output's runtime folder.
+  /// By their paths in the output's runtime folder, each with its notice.
   FileMap files() const;
   /// What brings the project's copy of the runtime up to date.
   std::vector<FileChange> changes_to(const Project& project) const;

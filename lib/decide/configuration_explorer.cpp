@@ -343,6 +343,7 @@ bool ConfigurationExplorer::is_the_targets_own(const ParseProblem& problem) cons
       {codes::kParseError, codes::kMissingHeader, codes::kInactiveBranch}, problem.code);
   if (!is_port(file.id) || (!is_local && problem.code != codes::kNoCuda)) return false;
   if (is_local && !entered_by_.contains(file.id)) return false;
+  if (is_local && file.origin_at(problem.position.offset) == Origin::kUpstream) return false;
   const Span span = is_local
                         ? file.text.line(std::min(problem.position.offset, file.text.whole().end))
                         : file.text.whole();

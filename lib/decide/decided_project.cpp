@@ -6,14 +6,41 @@
 #include "lib/decide/configuration_explorer.h"
 #include "lib/decide/missing_headers.h"
 #include "lib/decide/spelled_uses.h"
+#include "lib/source/suppressions.h"
 #include "opferry/convert.h"
 
 namespace opferry {
+namespace {
+
+/// In a port, what both frameworks accept is the target's, unless it may have come from upstream.
+void leave_the_targets_code(const SourceFile& file, const Target& target,
+                            std::vector<Decision>& decisions) {
+  const bool is_finished = llvm::none_of(decisions, std::mem_fn(&Decision::needs_work));
+  const auto is_shared = [&](const Decision& decision) {
+    return decision.status == Status::kCaveat && decision.api.starts_with(target.cpp_name + "::");
+  };
+  Suppressions suppressions(file.text);
+  std::erase_if(decisions, [&](const Decision& decision) {
+    const Origin origin = file.origin_at(decision.name.begin);
+    if (!is_shared(decision) || origin == Origin::kNotAsked) return is_finished;
+    // The comment that a user was told to write must not seem useless once it is committed.
+    return origin == Origin::kPort &&
+           !suppressions.take(file.text.line_number(decision.name.begin));
+  });
+  for (Decision& decision : llvm::make_filter_range(decisions, is_shared)) {
+    if (file.origin_at(decision.name.begin) != Origin::kUnknown) continue;
+    decision.code = codes::kUnknownOrigin;
+    decision.hint = kUnknownOriginHint;
+  }
+}
+
+}  // namespace
 
 DecidedProject::DecidedProject(const Options& options, const Target& target, const RuleTable& rules,
                                const RuntimeFiles& runtime, const Cache& cache,
-                               const std::vector<fs::path>& context)
-    : project(options, cache, context), problems(project.sources().size()) {
+                               const std::vector<fs::path>& context, OriginFinder find_origins)
+    : project(options, cache, context, std::move(find_origins)),
+      problems(project.sources().size()) {
   UseLedger ledger(project, rules);
   ConfigurationExplorer explorer(options, project, rules, target, ledger);
   // A mistaken option is an error even where there turns out to be nothing to parse.
@@ -38,11 +65,7 @@ DecidedProject::DecidedProject(const Options& options, const Target& target, con
       problems[file.id].push_back({{file.id, 0}, refusal->code, refusal->message, refusal->hint});
     }
     if (explorer.lacks_includer(file.id)) headers_lacking_includer.push_back(file.location);
-    // In a finished port, what reads the same in both frameworks is the target's.
-    if (explorer.is_port(file.id) &&
-        llvm::none_of(decisions[file.id], std::mem_fn(&Decision::needs_work))) {
-      decisions[file.id].clear();
-    }
+    if (explorer.is_port(file.id)) leave_the_targets_code(file, target, decisions[file.id]);
   }
   for (ParseProblem& problem : found) problems[problem.position.file].push_back(std::move(problem));
 }

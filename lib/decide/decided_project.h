@@ -18,7 +18,7 @@ struct DecidedProject {
   /// Parses what it takes. `context` is as for Project. Throws Error.
   DecidedProject(const Options& options, const Target& target, const RuleTable& rules,
                  const RuntimeFiles& runtime, const Cache& cache,
-                 const std::vector<fs::path>& context);
+                 const std::vector<fs::path>& context, OriginFinder find_origins);
 
   Project project;
   std::optional<Frontend> frontend;                 ///< Absent if there was nothing to parse.

@@ -7,15 +7,24 @@
 #include <map>
 #include <set>
 
+#include "lib/discover/foreign_trees.h"
 #include "lib/discover/gitignore.h"
 #include "lib/discover/third_party.h"
 #include "lib/source/directives.h"
 #include "opferry/convert.h"
 #include "opferry/error.h"
 #include "opferry/settings.h"
+#include "opferry/sync.h"
 
 namespace opferry {
 namespace {
+
+/// Git's folder, a port's record, and what a run that is writing, or was killed, has staged.
+bool is_bookkeeping(const fs::path& path) {
+  const std::string name = path.filename();
+  return name == ".git" || name == kRecordFolder ||
+         (name.starts_with(".opferry-") && name.ends_with(".tmp"));
+}
 
 void walk(const fs::path& folder, const GitIgnore& ignored, const Options& options, bool may_skip,
           std::vector<fs::path>& files) {
@@ -23,11 +32,10 @@ void walk(const fs::path& folder, const GitIgnore& ignored, const Options& optio
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
     const fs::path& path = entry.path();
     const bool is_folder = !entry.is_symlink() && entry.is_directory();
-    if (path.filename() == ".git" || ignored.ignores(path, is_folder)) continue;
+    if (is_bookkeeping(path) || ignored.ignores(path, is_folder)) continue;
     if (entry.is_symlink() || entry.is_regular_file()) {
       files.push_back(path);
-    } else if (is_folder && !llvm::is_contained(options.hidden, path) &&
-               !is_file(path / "pyvenv.cfg")) {
+    } else if (is_folder && !llvm::is_contained(options.hidden, path) && !is_foreign_tree(path)) {
       walk(path, options.honour_gitignore ? ignored.within(path) : ignored, options, may_skip,
            files);
     }
@@ -81,11 +89,19 @@ fs::path resolve_input(const fs::path& input) {
 
 std::vector<fs::path> list_files(const fs::path& folder, const fs::path& root,
                                  const Options& options) {
-  return list(folder, root, options, false);
+  std::vector<fs::path> files = list(folder, root, options, false);
+  if (!options.honour_gitignore) return files;
+  for (fs::path& file : tracked_despite_patterns(folder)) {
+    if (is_file(file) && llvm::none_of(file.lexically_relative(folder), is_bookkeeping))
+      files.push_back(std::move(file));
+  }
+  std::ranges::sort(files);
+  files.erase(llvm::unique(files), files.end());
+  return files;
 }
 
-std::vector<fs::path> list_readable_files(const fs::path& root) {
-  return list(root, root, {.honour_gitignore = true}, true);
+std::vector<fs::path> list_readable_files(const fs::path& root, bool honour_gitignore) {
+  return list(root, root, {.honour_gitignore = honour_gitignore}, true);
 }
 
 std::vector<fs::path> files_on_the_way_up(const std::vector<fs::path>& paths, const fs::path& top) {
@@ -131,8 +147,8 @@ std::vector<fs::path> find_includers(const std::vector<fs::path>& headers, const
 }
 
 std::optional<fs::path> find_project_root(const fs::path& path) {
-  return nearest_folder_with(real_folder_of(path),
-                             {kSettingsFile, kRuntimeFolder, "setup.py", "pyproject.toml", ".git"});
+  return nearest_folder_with(real_folder_of(path), {kSettingsFile, kRuntimeFolder, kRecordFile,
+                                                    "setup.py", "pyproject.toml", ".git"});
 }
 
 }  // namespace opferry

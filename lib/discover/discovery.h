@@ -19,12 +19,13 @@ bool is_python_name(const fs::path& path);
 /// Throws Error if it is missing.
 fs::path resolve_input(const fs::path& input);
 
-/// The files and links below `folder`, less Git's own and Python's environments. Throws Error.
+/// The files and links below `folder`, less Git's own, a port's record and foreign trees.
+/// Throws Error.
 std::vector<fs::path> list_files(const fs::path& folder, const fs::path& root,
                                  const Options& options);
 
 /// The same for a look beyond the inputs, which passes over what Git ignores or cannot be read.
-std::vector<fs::path> list_readable_files(const fs::path& root);
+std::vector<fs::path> list_readable_files(const fs::path& root, bool honour_gitignore = true);
 
 /// The files that lie directly in a folder above one of `paths`, up to and including `top`.
 std::vector<fs::path> files_on_the_way_up(const std::vector<fs::path>& paths, const fs::path& top);

@@ -5,6 +5,8 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "lib/base/git.h"
+
 namespace opferry {
 namespace {
 
@@ -36,22 +38,27 @@ GitIgnore GitIgnore::down_to(const fs::path& folder, const fs::path& root) {
 
 GitIgnore GitIgnore::within(const fs::path& folder) const {
   GitIgnore result = *this;
-  if (!is_file(folder / ".gitignore")) return result;
-  const std::string text = read_file(folder / ".gitignore");
+  result.read(folder / ".git/info/exclude", folder);
+  result.read(folder / ".gitignore", folder);
+  return result;
+}
+
+void GitIgnore::read(const fs::path& file, const fs::path& base) {
+  if (!is_file(file)) return;
+  const std::string text = read_file(file);
   for (llvm::StringRef line : llvm::split(text, '\n')) {
     line.consume_front("\xEF\xBB\xBF");
     line.consume_back("\r");
     while (line.ends_with(" ") && !line.ends_with("\\ ")) line = line.drop_back();
     if (line.empty() || line.starts_with("#")) continue;
-    Pattern pattern = {.base = folder,
+    Pattern pattern = {.base = base,
                        .includes_again = line.consume_front("!"),
                        .only_folders = line.consume_back("/")};
     if (!line.contains('/')) pattern.parts.emplace_back("**");
     for (const llvm::StringRef part : llvm::split(line.ltrim('/'), '/'))
       pattern.parts.push_back(part.str());
-    result.patterns_.push_back(std::move(pattern));
+    patterns_.push_back(std::move(pattern));
   }
-  return result;
 }
 
 bool GitIgnore::ignores(const fs::path& path, bool is_folder) const {
@@ -62,6 +69,36 @@ bool GitIgnore::ignores(const fs::path& path, bool is_folder) const {
     }
   }
   return false;
+}
+
+IgnoredPaths::IgnoredPaths(const fs::path& folder) : folder_(folder) {
+  by_folder_[""] =
+      GitIgnore::down_to(folder, nearest_folder_with(folder, {".git"}).value_or(folder));
+}
+
+bool IgnoredPaths::contain(const fs::path& relative) const {
+  const std::optional<GitIgnore>& patterns = patterns_in(relative.parent_path());
+  return !patterns || patterns->ignores(folder_ / relative, false);
+}
+
+const std::optional<GitIgnore>& IgnoredPaths::patterns_in(const fs::path& relative) const {
+  const auto [entry, is_new] = by_folder_.try_emplace(relative);
+  if (!is_new) return entry->second;
+  const std::optional<GitIgnore>& above = patterns_in(relative.parent_path());
+  if (above && !above->ignores(folder_ / relative, true))
+    entry->second = above->within(folder_ / relative);
+  return entry->second;
+}
+
+std::vector<fs::path> tracked_despite_patterns(const fs::path& folder) {
+  if (!nearest_folder_with(folder, {".git"})) return {};
+  const ProgramResult listed =
+      run_git(folder, {"ls-files", "-z", "--cached", "--ignored", "--exclude-standard"});
+  std::vector<fs::path> files;
+  for (const llvm::StringRef name : llvm::split(listed.output, '\0')) {
+    if (!name.empty()) files.push_back(folder / name.str());
+  }
+  return files;
 }
 
 }  // namespace opferry

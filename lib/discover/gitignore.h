@@ -2,6 +2,8 @@
 
 // Build folders and environments are no part of a project, and its .gitignore files say which.
 
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,7 +30,28 @@ class GitIgnore {
     bool only_folders = false;
   };
 
+  void read(const fs::path& file, const fs::path& base);
+
   std::vector<Pattern> patterns_;
 };
+
+/// Answers for any path below one folder. Threads must not share an instance.
+class IgnoredPaths {
+ public:
+  explicit IgnoredPaths(const fs::path& folder);
+
+  /// Whether a pattern matches the file at `relative`, or a folder on the way there.
+  bool contain(const fs::path& relative) const;
+
+ private:
+  /// Nothing if the folder is ignored itself.
+  const std::optional<GitIgnore>& patterns_in(const fs::path& relative) const;
+
+  fs::path folder_;
+  mutable std::map<fs::path, std::optional<GitIgnore>> by_folder_;
+};
+
+/// The files below `folder` that a pattern matches, but that Git tracks and so does not ignore.
+std::vector<fs::path> tracked_despite_patterns(const fs::path& folder);
 
 }  // namespace opferry

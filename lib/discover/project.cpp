@@ -11,6 +11,7 @@
 #include "matchers/api_name.h"
 #include "opferry/convert.h"
 #include "opferry/error.h"
+#include "opferry/sync.h"
 
 namespace opferry {
 namespace {
@@ -78,11 +79,14 @@ std::vector<FileId> SourceFile::headers() const {
   return all;
 }
 
-Project::Project(const Options& options, const Cache& cache, const std::vector<fs::path>& context)
+Project::Project(const Options& options, const Cache& cache, const std::vector<fs::path>& context,
+                 OriginFinder find_origins)
     : options_(options),
       buffers_(buffers_by_real_path(options)),
       inputs_(resolve_inputs(options, buffers_)),
       root_(options.root.empty() ? common_folder(inputs_) : resolve_input(options.root)),
+      find_origins_(std::move(find_origins)),
+      foreign_trees_(root_),
       third_party_(root_),
       is_root_indexed_(is_whole()) {
   for (const fs::path& input : inputs_) {
@@ -175,7 +179,10 @@ std::optional<FileId> Project::add_source(const fs::path& relative) {
       sources_.emplace_back(id, path, root_ / path, refusal ? "" : std::move(bytes));
   source.is_library = source.is_header() && third_party_.is_vendored(path) &&
                       !names_torch(source.text, source.directives);
-  if (!source.is_library) source.refusal = std::move(refusal);
+  if (!source.is_library) {
+    source.refusal = std::move(refusal);
+    source.origins = origins_of(path, source.text.bytes());
+  }
   by_real_path_.emplace(real, id);
   return id;
 }
@@ -257,8 +264,9 @@ bool Project::matches_exclude(const fs::path& relative) const {
     if (glob.ends_with('/')) glob.remove_suffix(1);
     return fnmatch(std::string(glob).c_str(), path.c_str(), 0) == 0;
   };
+  if (foreign_trees_.contain(relative)) return true;
   for (fs::path path = relative; !path.empty(); path = path.parent_path()) {
-    if (path.filename() == kRuntimeFolder) return true;
+    if (path.filename() == kRuntimeFolder || path.filename() == kRecordFolder) return true;
     for (const std::string& glob : options_.excludes) {
       // `**/name` also stands for `name` at the root.
       const std::string_view tail =

@@ -12,6 +12,8 @@
 
 #include "lib/base/files.h"
 #include "lib/discover/build.h"
+#include "lib/discover/foreign_trees.h"
+#include "lib/discover/line_origins.h"
 #include "lib/discover/source_limits.h"
 #include "lib/discover/third_party.h"
 #include "lib/source/directives.h"
@@ -30,6 +32,9 @@ struct SourceFile {
 
   bool is_header() const;
   bool is_cuda() const;
+  Origin origin_at(std::uint32_t offset) const {
+    return origins.of(text.line_number(std::min(offset, text.whole().end)));
+  }
   /// The project's files that it includes directly, by a directive or by a flag.
   std::vector<FileId> headers() const;
 
@@ -51,13 +56,15 @@ struct SourceFile {
   std::vector<FileId> forced_includes;
   /// Folders in which its includes were found, for a build whose -I flags are not all known.
   std::vector<fs::path> include_dirs;
+  LineOrigins origins;
 };
 
 /// The files that a conversion covers. Each has one identity, however many links lead to it.
 class Project {
  public:
   /// `context` are further files to parse. Throws Error for an input that is missing or unreadable.
-  Project(const Options& options, const Cache& cache, const std::vector<fs::path>& context);
+  Project(const Options& options, const Cache& cache, const std::vector<fs::path>& context,
+          OriginFinder find_origins = {});
 
   const Options& options() const { return options_; }
   const fs::path& root() const { return root_; }
@@ -67,6 +74,11 @@ class Project {
   const ThirdParty& third_party() const { return third_party_; }
   const std::deque<SourceFile>& sources() const { return sources_; }
   const SourceFile& operator[](FileId id) const { return sources_[id]; }
+
+  /// Who wrote each line of the file at `relative`, whose contents are `text`.
+  LineOrigins origins_of(const fs::path& relative, std::string_view text) const {
+    return find_origins_ ? find_origins_(root_ / relative, text) : LineOrigins();
+  }
 
   /// The source that `path` leads to, unless that is a library's.
   std::optional<FileId> find(const fs::path& path) const;
@@ -97,6 +109,8 @@ class Project {
   std::map<fs::path, const std::string*> buffers_;  ///< By real path.
   std::vector<fs::path> inputs_;
   fs::path root_;
+  OriginFinder find_origins_;
+  ForeignTrees foreign_trees_;
   ThirdParty third_party_;
   Build build_;
   std::vector<fs::path> files_;

@@ -7,6 +7,8 @@
 #include "lib/discover/discovery.h"
 #include "lib/driver/cpp_files.h"
 #include "lib/driver/inline_sources.h"
+#include "lib/merge/origins.h"
+#include "lib/merge/runtime_copy.h"
 #include "lib/python/python_files.h"
 #include "lib/rewrite/file_conversion.h"
 #include "lib/rewrite/includes.h"
@@ -37,11 +39,14 @@ Analysis::State::State(Options given)
       runtime(target, options.rules.data_dir) {
   const Cache cache(options.cache_dir, options.cache_bytes);
   rules = RuleTable::load(target, options.rules, &cache);
-  decided.emplace(options, target, *rules, runtime, cache, std::vector<fs::path>());
+  const OriginFinder origins =
+      options.in_place ? origin_finder(target, options.assume_upstream) : nullptr;
+  decided.emplace(options, target, *rules, runtime, cache, std::vector<fs::path>(), origins);
   if (!options.root.empty() && !decided->headers_lacking_includer.empty()) {
     const std::vector<fs::path> context =
         find_includers(decided->headers_lacking_includer, project().root());
-    if (!context.empty()) decided.emplace(options, target, *rules, runtime, cache, context);
+    if (!context.empty())
+      decided.emplace(options, target, *rules, runtime, cache, context, origins);
   }
   carry_out(cache);
   if (options.cancel.stop_requested()) throw Cancelled();
@@ -77,12 +82,10 @@ std::vector<FileChange> Analysis::State::fix_python(const Finding& finding) cons
   if (const auto sources = inlined.find(finding.file); sources != inlined.end()) {
     for (const auto& [name, text] : sources->second.changed) bundle.add_includes_of(text);
   }
-  std::vector<FileChange> changes = bundle.changes_to(project());
   // Ahead of the file itself come the helpers that were written for it.
   std::ranges::stable_partition(
       fixed.changes, [&](const FileChange& change) { return change.path != finding.file; });
-  llvm::move(fixed.changes, std::back_inserter(changes));
-  return changes;
+  return with_runtime(project(), std::move(bundle), std::move(fixed.changes)).changes;
 }
 
 Analysis::Analysis(Options options) : state_(std::make_unique<const State>(std::move(options))) {}
@@ -118,9 +121,8 @@ std::vector<FileChange> Analysis::fix(const Finding& finding) const {
           .text;
   Bundle bundle(state_->runtime);
   bundle.add_includes_of(text);
-  std::vector<FileChange> changes = bundle.changes_to(project);
-  changes.push_back({file.path, file.text.bytes(), std::move(text)});
-  return changes;
+  return with_runtime(project, std::move(bundle), {{file.path, file.text.bytes(), std::move(text)}})
+      .changes;
 }
 
 Conversion convert(const Options& options) { return Analysis(options).conversion(); }

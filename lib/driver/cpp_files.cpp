@@ -5,6 +5,8 @@
 
 #include "lib/base/codes.h"
 #include "lib/decide/flag_uses.h"
+#include "lib/merge/in_place.h"
+#include "lib/merge/runtime_copy.h"
 #include "lib/python/python_imports.h"
 #include "lib/rewrite/file_conversion.h"
 #include "lib/rewrite/includes.h"
@@ -66,8 +68,13 @@ void convert_cpp_files(DecidedProject& decided, const TargetData& data, Bundle& 
     if (options.verify) drafts.emplace(file.id, std::move(converted.draft));
   }
   llvm::sort(changes, [](const FileChange& a, const FileChange& b) { return a.path < b.path; });
-  conversion.changes = bundle.changes_to(project);
-  llvm::move(changes, std::back_inserter(conversion.changes));
+  ChangesWithRuntime all = with_runtime(project, bundle, std::move(changes));
+  conversion.changes = std::move(all.changes);
+  llvm::append_range(conversion.notes, all.notes);
+  if (options.in_place) {
+    confine_to_project(project, conversion);
+    report_conflicts(project, conversion);
+  }
 
   // Only where code did not parse does it matter what the reader of the build missed.
   if (llvm::is_contained(llvm::map_range(conversion.findings, std::mem_fn(&Finding::code)),

@@ -23,7 +23,8 @@ InlineResults convert_inline_sources(const InlineSources& sources, const Options
   own.excludes = {};
   own.compile_database.clear();
   own.on_progress = nullptr;
-  DecidedProject decided(own, data.target, data.rules, data.runtime, cache, {});
+  own.in_place = own.honour_gitignore = false;
+  DecidedProject decided(own, data.target, data.rules, data.runtime, cache, {}, nullptr);
   Conversion conversion = {.root = decided.project.root(), .files = decided.project.files()};
   convert_cpp_files(decided, data, bundle, conversion);
 

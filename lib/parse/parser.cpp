@@ -47,6 +47,25 @@ bool has_computed_include(const SourceFile& file) {
   });
 }
 
+/// Puts what `as_pytorch` saw on the lines that came from upstream in place of what `result` saw.
+void take_upstreams_lines(const Project& project, ParseResult as_pytorch, ParseResult& result) {
+  const auto exchange = [&](auto& own, auto& other, auto position_of) {
+    const auto is_upstreams = [&](const auto& element) {
+      const Position position = std::invoke(position_of, element);
+      return project[position.file].origin_at(position.offset) == Origin::kUpstream;
+    };
+    std::erase_if(own, is_upstreams);
+    llvm::copy_if(other, std::inserter(own, own.end()), is_upstreams);
+  };
+  exchange(result.matches.uses, as_pytorch.matches.uses,
+           [](const Use& use) { return Position{use.file, use.name.begin}; });
+  exchange(result.matches.foreign_tokens, as_pytorch.matches.foreign_tokens,
+           [](ForeignToken token) { return Position{token.file, token.offset}; });
+  exchange(result.problems, as_pytorch.problems, &ParseProblem::position);
+  // A crash or a timeout is on no line.
+  if (as_pytorch.entered.empty()) llvm::append_range(result.problems, as_pytorch.problems);
+}
+
 }  // namespace
 
 Parser::Parser(const Project& project, const RuleTable& rules, const Frontend& frontend,
@@ -69,10 +88,15 @@ ParseResult Parser::parse(const Configuration& configuration) {
   if (configuration.is_port)
     stand_ins.target = target_stand_ins(frontend_.target(), frontend_.runtime(), project_, unit);
   ParseResult result = parse_on(configuration, stand_ins);
-  if (!configuration.is_port || !includes_target(unit) ||
-      llvm::all_of(result.matches.uses, std::mem_fn(&Use::optional))) {
+  if (!configuration.is_port) return result;
+  if (llvm::any_of(project_.reachable_from(unit),
+                   [&](FileId id) { return project_[id].origins.include(Origin::kUpstream); })) {
+    read_as_pytorch(stand_ins.target);
+    take_upstreams_lines(project_, parse_on(configuration, stand_ins), result);
     return result;
   }
+  if (!includes_target(unit) || llvm::all_of(result.matches.uses, std::mem_fn(&Use::optional)))
+    return result;
   // The stand-in knows little of the target. Code that compiles with the real one is no merge.
   stand_ins.target.clear();
   ParseResult exact = parse_on(configuration, stand_ins);

@@ -64,4 +64,11 @@ FileMap target_stand_ins(const Target& target, const FileMap& runtime, const Pro
   return headers;
 }
 
+void read_as_pytorch(FileMap& target_stand_ins) {
+  const std::string inclusion = fmt::format("#include <{}>", kTargetStandIn);
+  for (auto& [name, text] : target_stand_ins) {
+    if (text == inclusion) text.insert(0, "#define OPFERRY_READ_AS_PYTORCH\n");
+  }
+}
+
 }  // namespace opferry

@@ -21,4 +21,8 @@ FileMap torch_stand_ins(FileMap prelude, const Project& project, FileId unit,
 FileMap target_stand_ins(const Target& target, const FileMap& runtime, const Project& project,
                          FileId unit);
 
+/// Hides the members in which the target's tensor differs from PyTorch's, for a parse of the lines
+/// that are known to be upstream's.
+void read_as_pytorch(FileMap& target_stand_ins);
+
 }  // namespace opferry

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <unistd.h>
 
 #include <set>
 
@@ -64,7 +65,30 @@ std::vector<std::string> unconverted_python_files(const Project& project) {
   return unconverted;
 }
 
+/// In the letters of python/opferry/engine/authorship.py.
+std::string origins_of(const Project& project, const fs::path& file) {
+  const fs::path location = project.root() / file;
+  const std::string* buffer = project.buffer_of(location);
+  if (!project.options().in_place || (buffer == nullptr && !is_worth_reading(location))) return "";
+  const LineOrigins origins =
+      project.origins_of(file, buffer != nullptr ? *buffer : read_file(location));
+  std::string letters;
+  for (const Origin origin : origins.all()) {
+    if (origin == Origin::kUnknown) {
+      letters += '?';
+    } else {
+      letters += origin == Origin::kUpstream ? 'u' : 'p';
+    }
+  }
+  return letters;
+}
+
 }  // namespace
+
+bool is_worth_reading(const fs::path& file) {
+  constexpr std::uintmax_t kLargestFile = 64 << 20;
+  return is_file(file) && access(file.c_str(), R_OK) == 0 && fs::file_size(file) <= kLargestFile;
+}
 
 EngineFiles::EngineFiles(const Project& project, const Target& target) {
   std::set<fs::path> sources;
@@ -80,6 +104,9 @@ EngineFiles::EngineFiles(const Project& project, const Target& target) {
     has_python = true;
     if (const std::string* text = project.buffer_of(project.root() / file))
       buffers.emplace(file, *text);
+    if (!target.converts_python) continue;
+    if (std::string letters = origins_of(project, file); !letters.empty())
+      origins.emplace(file, std::move(letters));
   }
   if (!has_python) return;
   if (target.converts_python) unconverted = unconverted_python_files(project);
@@ -98,7 +125,8 @@ PythonEngine::PythonEngine(const Project& project, const Target& target, const R
       rules_(rows_of(rules)),
       identity_(Cache::name("engine", package_, text_of(rules_), target.python_package,
                             target.converts_python, project.options().delegate_python,
-                            project.root(), project.options().inputs)) {}
+                            project.options().assume_upstream, project.root(),
+                            project.options().inputs)) {}
 
 json::Object PythonEngine::request_for(const Question& question, const fs::path& folder) const {
   // A link gives the root a name that JSON can carry, whatever its encoding.
@@ -117,6 +145,10 @@ json::Object PythonEngine::request_for(const Question& question, const fs::path&
   request["vendored"] = files_.vendored;
   request["unconverted"] = files_.unconverted;
   request["buffers"] = std::move(buffers);
+  json::Object origins;
+  for (const auto& [path, letters] : files_.origins) origins[path] = letters;
+  request["origins"] = std::move(origins);
+  request["assume_upstream"] = options.assume_upstream;
   request["target"] =
       json::Object{{"module", target_.python_package},
                    {"converts_python", target_.converts_python},

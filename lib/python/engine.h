@@ -18,6 +18,9 @@
 
 namespace opferry {
 
+/// Whether a file can be read, and is not too large for the engine to edit.
+bool is_worth_reading(const fs::path& file);
+
 /// The files that the engine is told of, by their paths from the root.
 struct EngineFiles {
   EngineFiles(const Project& project, const Target& target);
@@ -27,6 +30,7 @@ struct EngineFiles {
   std::vector<std::string> vendored;     ///< and other people's.
   std::vector<std::string> unconverted;  ///< Its other Python files, which may import from those.
   FileMap buffers;                       ///< The unsaved texts of Python files.
+  FileMap origins;                       ///< In a port with a record: a letter for each line.
 };
 
 class PythonEngine {

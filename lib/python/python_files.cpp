@@ -2,7 +2,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
-#include <unistd.h>
 
 #include "lib/base/codes.h"
 #include "lib/discover/discovery.h"
@@ -13,9 +12,6 @@ namespace opferry {
 namespace {
 
 namespace json = llvm::json;
-
-/// The engine edits no file that is larger, and none is worth reading for an excerpt.
-constexpr std::uintmax_t kLargestFile = 64 << 20;
 
 bool is_build_script(const fs::path& file) { return file.filename() == "setup.py"; }
 
@@ -32,9 +28,7 @@ std::optional<std::string> PythonFiles::text_of(const std::string& file) const {
   if (const auto buffer = buffers.find(file); buffer != buffers.end()) return buffer->second;
   const fs::path location = project_.root() / file;
   if (!is_file(location)) return std::nullopt;
-  const bool is_read =
-      access(location.c_str(), R_OK) == 0 && fs::file_size(location) <= kLargestFile;
-  return is_read ? read_file(location) : "";
+  return is_worth_reading(location) ? read_file(location) : "";
 }
 
 std::vector<std::string> PythonFiles::all_files() const {
@@ -89,8 +83,8 @@ InlineSources PythonFiles::find_inline_sources(const Cache& cache) const {
 PythonConversion PythonFiles::convert(const InlineResults& inlined, const Cache& cache) const {
   const EngineFiles& files = engine_.files();
   if (files.own.empty() && llvm::none_of(files.vendored, is_converted_name)) return {};
-  const std::string name =
-      engine_.entry("scripts", files.listed, files.vendored, files.unconverted, inlined);
+  const std::string name = engine_.entry("scripts", files.listed, files.vendored, files.unconverted,
+                                         files.origins, inlined);
   if (files.buffers.empty()) {
     if (auto known = cache.find<PythonConversion>(name)) return std::move(*known);
   }

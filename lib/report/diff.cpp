@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lib/report/git_patch.h"
 #include "lib/report/line_diff.h"
 #include "opferry/report.h"
 
@@ -21,12 +22,15 @@ std::string header_name(const std::string& name) {
   return '"' + quoted + '"';
 }
 
-}  // namespace
+/// The same where no tab may follow.
+std::string bare_name(const std::string& name) {
+  std::string text = header_name(name);
+  if (text.ends_with('\t')) text.pop_back();
+  return text;
+}
 
-std::string format_diff(const FileChange& change) {
-  if (change.before == change.after) return "";
-  const std::string before = change.before.value_or("");
-  const std::vector<DiffLine> lines = diff_lines(before, change.after);
+std::string hunks(std::string_view before, std::string_view after) {
+  const std::vector<DiffLine> lines = diff_lines(before, after);
   std::vector<bool> is_shown(lines.size());
   for (std::size_t i = 0; i < lines.size(); ++i) {
     if (lines[i].sign == ' ') continue;
@@ -34,10 +38,7 @@ std::string format_diff(const FileChange& change) {
     for (std::size_t j = i - std::min(i, kContextLines); j < end; ++j) is_shown[j] = true;
   }
 
-  const std::string name = change.path.generic_string();
-  std::string text =
-      fmt::format("--- {}\n+++ {}\n", change.before ? header_name("a/" + name) : "/dev/null",
-                  header_name("b/" + name));
+  std::string text;
   std::size_t old_line = 0;
   std::size_t new_line = 0;
   for (std::size_t i = 0; i < lines.size();) {
@@ -59,6 +60,37 @@ std::string format_diff(const FileChange& change) {
     new_line += new_count;
   }
   return text;
+}
+
+}  // namespace
+
+std::string format_diff(const FileChange& change) {
+  if (change.before == change.after) return "";
+  const std::string name = change.path.generic_string();
+  return fmt::format("--- {}\n+++ {}\n{}", change.before ? header_name("a/" + name) : "/dev/null",
+                     header_name("b/" + name), hunks(change.before.value_or(""), change.after));
+}
+
+std::string format_git_patch(const std::optional<PatchSide>& before,
+                             const std::optional<PatchSide>& after) {
+  const auto mode = [](const PatchSide& side) { return side.is_executable ? "100755" : "100644"; };
+  const std::string from = (before ? before : after)->path;
+  const std::string to = (after ? after : before)->path;
+  std::string text =
+      fmt::format("diff --git {} {}\n", bare_name("a/" + from), bare_name("b/" + to));
+  if (!before) {
+    text += fmt::format("new file mode {}\n", mode(*after));
+  } else if (!after) {
+    text += fmt::format("deleted file mode {}\n", mode(*before));
+  } else if (before->is_executable != after->is_executable) {
+    text += fmt::format("old mode {}\nnew mode {}\n", mode(*before), mode(*after));
+  }
+  if (from != to)
+    text += fmt::format("rename from {}\nrename to {}\n", bare_name(from), bare_name(to));
+  const std::string body = hunks(before ? before->text : "", after ? after->text : "");
+  if (body.empty()) return text;
+  return text + fmt::format("--- {}\n+++ {}\n{}", before ? header_name("a/" + from) : "/dev/null",
+                            after ? header_name("b/" + to) : "/dev/null", body);
 }
 
 }  // namespace opferry

@@ -2,6 +2,7 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include "lib/base/encoding.h"
+#include "lib/report/outcomes.h"
 #include "opferry/report.h"
 
 namespace opferry {
@@ -24,9 +25,15 @@ void write_finding(llvm::json::OStream& json, const Finding& finding) {
   });
 }
 
-}  // namespace
+void write_outcome(llvm::json::OStream& json, const FileOutcome& outcome) {
+  json.object([&] {
+    json.attribute("file", as_utf8(outcome.path.native()));
+    json.attribute("outcome", as_utf8(to_string(outcome.kind)));
+    json.attribute("other", as_utf8(outcome.other.native()));
+  });
+}
 
-std::string format_json(const Conversion& conversion) {
+std::string format_report(const Conversion& conversion, std::span<const FileOutcome> outcomes) {
   const Summary summary = summarize(conversion.findings);
   std::string text;
   llvm::raw_string_ostream stream(text);
@@ -47,8 +54,25 @@ std::string format_json(const Conversion& conversion) {
     json.attributeArray("notes", [&] {
       for (const std::string& note : conversion.notes) json.value(as_utf8(note));
     });
+    if (outcomes.empty()) return;
+    json.attributeArray("sync", [&] {
+      for (const FileOutcome& outcome : outcomes) write_outcome(json, outcome);
+    });
   });
   return text + '\n';
+}
+
+}  // namespace
+
+std::string format_json(const Conversion& conversion) { return format_report(conversion, {}); }
+
+std::string format_sync_json(const Sync& sync) {
+  std::vector<FileOutcome> outcomes = sync.outcomes;
+  // The report of a first conversion does not depend on where it goes.
+  if (sync.is_first)
+    std::erase_if(outcomes,
+                  [](const FileOutcome& each) { return each.kind == FileOutcome::Kind::kAdded; });
+  return format_report(sync.conversion, outcomes);
 }
 
 }  // namespace opferry

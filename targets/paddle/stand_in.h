@@ -86,6 +86,7 @@ class Tensor : public at::Tensor {
   using Base::copy_;
   void copy_(const Base&, const Place&, bool);
 
+#ifndef OPFERRY_READ_AS_PYTORCH
   // Both have these, with other meanings. rules/ported.yaml warns of them.
   using Base::slice;
   Tensor slice(int64_t, int64_t) const;
@@ -116,6 +117,7 @@ class Tensor : public at::Tensor {
   Tensor operator<=(const Tensor&) const;
   Tensor operator>(const Tensor&) const;
   Tensor operator>=(const Tensor&) const;
+#endif
 };
 
 struct TensorAllocator : std::allocator<Tensor> {

@@ -44,10 +44,12 @@ class Tensor : public at::Tensor {
   bool IsContiguous() const;
   const DLTensor* GetDLTensorPtr() const;
 
+#ifndef OPFERRY_READ_AS_PYTORCH
   // Both have these, with other meanings. rules/ported.yaml warns of them.
   bool operator==(const Tensor&) const;
   bool operator!=(const Tensor&) const;
   bool operator<(const Tensor&) const;
+#endif
 };
 
 struct TensorAllocator : std::allocator<Tensor> {

@@ -83,8 +83,10 @@ def test_a_rerun_touches_only_what_changed(project):
     inodes = {path: path.stat().st_ino for path in output.rglob("*")}
     (source / "b.cpp").write_text(SOURCE + "// new\n")
     convert(source, output)
-    assert [path.name for path in output.rglob("*") if path.stat().st_ino != inodes.get(path)] == [
-        "b.cpp"
+    touched = [path for path in output.rglob("*") if path.stat().st_ino != inodes.get(path)]
+    assert sorted(path.name for path in touched if path.parent.name != "base") == [
+        "b.cpp",
+        "record",
     ]
 
 

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.parametrize("name", PROJECT_NAMES)
 
 
 def files(root: Path) -> dict[str, bytes]:
-    paths = (path for path in root.rglob("*") if path.is_file())
+    paths = (path for path in root.rglob("*") if path.is_file() and ".opferry" not in path.parts)
     return {str(path.relative_to(root)): path.read_bytes() for path in paths}
 
 

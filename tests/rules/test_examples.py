@@ -10,6 +10,7 @@ from rules.harness.proof import Proof, Refusals, examples_without_cuda
 from rules.harness.tables import Rule, load_rules
 from rules.harness.trial import convert_source
 from support import convert, newest_torch_root
+from support.samples import snapshot
 
 RULES = [rule for rule in load_rules() if examples_without_cuda(rule)]
 CONVERTING = [rule for rule in RULES if rule.converts]
@@ -44,8 +45,7 @@ def fail_with(failures: list[str]) -> None:
 
 
 def files_in(folder: Path) -> dict[str, str]:
-    files = (path for path in sorted(folder.rglob("*")) if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_text() for path in files}
+    return {name: content.decode() for name, content in sorted(snapshot(folder).items())}
 
 
 @pytest.mark.parametrize("rule", CONVERTING, ids=label)

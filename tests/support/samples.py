@@ -10,10 +10,10 @@ CONVERTED = (
 )
 
 
-def snapshot(root: Path) -> dict[str, bytes | str]:
+def snapshot(root: Path, *, with_record: bool = False) -> dict[str, bytes | str]:
     """The contents of each file, and the target of each link."""
     return {
         str(path.relative_to(root)): os.readlink(path) if path.is_symlink() else path.read_bytes()
         for path in root.rglob("*")
-        if path.is_symlink() or path.is_file()
+        if (path.is_symlink() or path.is_file()) and (with_record or ".opferry" not in path.parts)
     }

@@ -7,6 +7,7 @@
 
 #include "opferry/version.h"
 #include "tools/commands.h"
+#include "tools/file_writing.h"
 #include "tools/lsp/checked_input.h"
 #include "tools/lsp/features.h"
 #include "tools/lsp/text_index.h"
@@ -30,9 +31,17 @@ void write_runtime(const Snapshot& snapshot) {
   Conversion conversion = snapshot.analysis->conversion();
   std::erase_if(conversion.changes,
                 [](const FileChange& change) { return *change.path.begin() != kRuntimeFolder; });
-  if (!llvm::all_of(conversion.changes,
-                    [](const FileChange& change) { return change.before.has_value(); }))
-    cli::write_in_place(conversion);
+  if (llvm::all_of(conversion.changes,
+                   [](const FileChange& change) { return change.before.has_value(); })) {
+    return;
+  }
+  cli::write_in_place([&] {
+    // The analysis may be older than an edit to the runtime.
+    std::erase_if(conversion.changes, [&](const FileChange& change) {
+      return cli::contents_of(conversion.root / change.path) != change.before;
+    });
+    return conversion;
+  });
 }
 
 class Server {

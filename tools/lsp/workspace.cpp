@@ -11,6 +11,7 @@ namespace {
 std::unique_ptr<const Snapshot> analyse(Snapshot snapshot, Options options) {
   try {
     options.inputs = {snapshot.path};
+    options.in_place = true;
     options.root = find_project_root(snapshot.path).value_or("");
     snapshot.fail_on = apply_settings(snapshot.path, options).fail_on;
     snapshot.analysis.emplace(std::move(options));
