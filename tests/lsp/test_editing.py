@@ -105,6 +105,18 @@ async def test_diagnostics_follow_unsaved_text_in_utf16(client, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+async def test_saving_keeps_edits_to_the_runtime(client, tmp_path):
+    editor = Editor(client, tmp_path / "a.cpp", TEXT)
+    await editor.act(at(5, 13), "quickfix")
+    await editor.save()
+    header = tmp_path / "opferry_runtime/opferry/tensor.h"
+    header.write_text(edited := header.read_text() + "// mine\n")
+    await editor.act(at(4, 5), "quickfix")
+    await editor.save()
+    assert (tmp_path / "opferry_runtime/opferry/ops.h").is_file()
+    assert header.read_text() == edited
+
+
 async def test_a_quick_fix_carries_its_arguments_its_include_and_the_runtime(client, tmp_path):
     editor = Editor(client, tmp_path / "a.cpp", TEXT)
     await editor.act(at(3, 5), "quickfix")
@@ -195,6 +207,13 @@ async def test_a_quick_fix_in_python_leaves_the_other_uses_working(client, tmp_p
     assert "import torch\r\n" in text
     assert "y = torch.ones(3)\r\n" in text
     assert "opferry_runtime" in text
+
+
+async def test_a_quick_fix_in_python_takes_the_methods_along(client, tmp_path):
+    text = "import torch\ndef f():\n    x = torch.ones(4)\n    return x.split(2)\ntorch.ones(1)\n"
+    editor = Editor(client, tmp_path / "a.py", text)
+    await editor.act(at(2, 15), "quickfix")
+    assert editor.document.source.endswith(".split(x, 2)\ntorch.ones(1)\n")
 
 
 async def test_converting_a_python_file_makes_the_edits_of_the_command_line(client, tmp_path):

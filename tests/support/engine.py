@@ -75,6 +75,8 @@ def request_for(root: Path, files, target: str = "paddle", **fields: Any) -> dic
         "vendored": [],
         "unconverted": [],
         "buffers": {},
+        "origins": {},
+        "assume_upstream": False,
         "inline": {},
         "target": {
             "module": keys["python_package"],

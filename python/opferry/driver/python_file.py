@@ -3,18 +3,20 @@
 import ast
 import functools
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from opferry import RUNTIME
 from opferry.builds import PACKAGING_MODULE, setup_script
 from opferry.builds.prebuilt_wheels import disable_downloads
 from opferry.builds.script_requirements import drop_torch_requirements
+from opferry.engine.authorship import Origin
 from opferry.engine.bindings import Bindings, Use
 from opferry.engine.build_names import BuildNames
 from opferry.engine.context import Context, is_build_script
 from opferry.engine.import_plan import ImportPlan
 from opferry.engine.inline_sources import Answer, InlineSources
+from opferry.engine.markers import report_marked_uses
 from opferry.engine.member_uses import MemberUses, is_distinctive
 from opferry.engine.module_names import ModuleNames
 from opferry.engine.target import Delegate, Target
@@ -79,7 +81,7 @@ class Engine:
             return ConvertedFile(self._unreadable(path, content, error))
 
     def fix(self, path: str, offset: int, api: str, circumstances: Circumstances) -> Result:
-        """Converts just the use that has this finding, with those in its arguments."""
+        """Converts the use that has this finding, with those in its arguments and all members."""
         whole = self._settled_draft(path, circumstances, None)
         document = whole.script.document
         found = (r for r in document.reports if document.byte_offset(r.name.start) == offset)
@@ -105,6 +107,8 @@ class Engine:
     def _needs_reading(self, path: str, content: bytes) -> bool:
         """Most files that have nothing to do with PyTorch are told by a search."""
         if is_build_script(path) or len(content) > LARGEST_FILE:
+            return True
+        if self.project.origins(path).strip(Origin.PORT.value):
             return True
         text = content.replace(b"\0", b"")  # So that a file saved as UTF-16 is reported.
         if _NAMES_TORCH.search(text) or self._ruled_words.search(text):
@@ -141,7 +145,6 @@ class Engine:
         context = self._context(path)
         context.only, context.held = only, held
         script = context.script
-        script.has_markers = only is None
         for line in held:
             start = line.start + len(script.document.indentation(line.start))
             end = line.start + len(script.code[line.start : line.end].rstrip())
@@ -150,14 +153,19 @@ class Engine:
         bindings = Bindings(context)
         uses, imports = bindings.uses(), ImportPlan(context, bindings.all)
         delegate = None if is_build_script(path) else self._delegate_for(script)
-        members = MemberUses(context, bindings, uses, imports, delegate)
+        # Once the file names the target, nothing shows that its members are PyTorch's. So any fix
+        # takes them all along.
+        members = MemberUses(replace(context, only=None), bindings, uses, imports, delegate)
         names = (
             BuildNames(context, bindings, imports)
             if is_build_script(path)
             else ModuleNames(context, bindings, imports, delegate, self._left_over)
         )
         # All markers are placed first, since an edit may start at the very beginning of a line.
-        edits = [*members.plan(), *names.plan(uses)]
+        edits = members.plan()
+        script.has_markers = only is None
+        edits += names.plan(uses)
+        report_marked_uses(context)
         self._report_leftovers(context, bindings, imports)
         if isinstance(names, BuildNames):
             self._prepare_build(context, bindings, uses, imports, names, circumstances)

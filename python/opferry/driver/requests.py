@@ -5,6 +5,7 @@ Every request has:
 - `root`, the listed `files`, which of those are `vendored`, and the `others` that are not C++;
 - the Python files of the project that stay `unconverted`;
 - `buffers`: for each file with unsaved text, a file that holds it;
+- the `origins` of the lines of a port's files, and whether to `assume_upstream` where unknown;
 - `target`: its `module`, whether it `converts_python`, and its `adapter`, a package or nothing;
 - `rules`, the rows about Python, and whether to `delegate` to the target's own converter;
 - the number of `jobs`, and the `seconds` of processor time for one file.
@@ -50,6 +51,8 @@ def engine_for(request: Json) -> Engine:
         buffers=request["buffers"],
         vendored=request["vendored"],
         unconverted=request["unconverted"],
+        origins=request["origins"],
+        assume_upstream=request["assume_upstream"],
         seconds=request["seconds"],
         jobs=request["jobs"],
     )

@@ -70,6 +70,8 @@ class Bindings:
         self._path = script.document.path
         # Where the other files go on using PyTorch, they go on passing it on.
         self._origins = Origins(context.project) if context.target.converts_python else None
+        target = context.target
+        self._counterparts = {target.counterpart(m): m for m in target.same_modules - {"torch"}}
         self._by_alias = {
             alias: self._bind(statement, alias)
             for statement in script.find(ast.Import, ast.ImportFrom)
@@ -145,6 +147,8 @@ class Bindings:
         """In the order of the text."""
         names = self._script.scopes.names
         wanted = {each.name for each in self.all if each.is_ruled or each.module} | {"torch"}
+        if "u" in self._context.project.origins(self._path):
+            wanted |= {each.name for each in self.all if each.meaning in self._counterparts}
         if any(star.is_torch for star in self._stars):
             wanted = set(names)
         mentions = [name for each in wanted for name in names.get(each, ()) if is_read(name)]
@@ -161,6 +165,10 @@ class Bindings:
             is_ambiguous = has_rival or len({binding.meaning for binding in held}) > 1
             use = self._follow(name, ours[0].meaning, ours)
             return Use(*use[:3], is_ambiguous, has_rival, flow.is_rebound_later)
+        # What was merged from upstream means PyTorch's module by `F`, whatever the port imports.
+        module = self._counterparts.get(held[0].meaning) if held else None
+        if module and self._context.origin_at(self._script.start(name)) == "u":
+            return self._follow(name, module, [])
         if held:
             return self._through_module(name, held[0])
         if self._script.scopes.variable(name).is_defined:

@@ -35,6 +35,11 @@ class Context:
         offset = self._offset(where)
         return self.script.suppressions.covers(offset) or self._is_set_aside(offset)
 
+    def origin_at(self, offset: int) -> str:
+        """The letter of an Origin, if the file is in a port with a record."""
+        line = self.script.document.line_number(offset)
+        return self.project.origins(self.script.document.path)[line - 1 : line]
+
     def _offset(self, where: ast.AST | Span) -> int:
         return where.start if isinstance(where, Span) else self.script.start(where)
 

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable
 
 from opferry import RUNTIME
+from opferry.engine.authorship import UNKNOWN_ORIGIN, Authorship, Origin
 from opferry.engine.bindings import Bindings, Use
 from opferry.engine.context import Context
 from opferry.engine.import_plan import ImportPlan
@@ -80,6 +81,8 @@ class MemberUses:
         self._delegate = delegate if self.is_pytorchs else None
         ours = (use for use in uses if is_within(use.meanings[0], "torch"))
         self._named = {link for use in ours for link in use.chain}
+        self._authorship = Authorship(context, bindings, uses)
+        self._doubted: set[ast.AST] = set()
         self._is_inert = Inherited(script.tree, _makes_inert, False)
         self._edits: list[tuple[Span, Edit]] = []
 
@@ -213,6 +216,11 @@ class MemberUses:
         script, target = self._script, self._context.target
         if self._is_inert(node):
             return False
+        if self._authorship.is_port and (origin := self._origin_in_port(node, member)):
+            if origin is Origin.UNKNOWN and not self._context.project.assume_upstream:
+                self._doubted |= {node, script.call_of(node) or node}
+            # The comment that a user was told to write must not seem useless once it is committed.
+            return origin is not Origin.PORT or script.suppressions.covers(self._start(node))
         if self._imports_torch:
             return True
         if self._merged and script.logical_line(script.start(node)) in self._merged:
@@ -221,10 +229,34 @@ class MemberUses:
             member in target.foreign_members if self._is_ported else is_distinctive(member, target)
         )
 
+    def _origin_in_port(self, node: ast.AST, member: str) -> Origin | None:
+        authorship, start = self._authorship, self._start(node)
+        recorded = authorship.by_record(start)
+        origin = recorded or (
+            Origin.PORT if authorship.starts_at_target(node) else authorship.by_statement(start)
+        )
+        if member in self._context.target.foreign_members:  # Converting these does no harm.
+            return origin if origin is Origin.PORT else Origin.UPSTREAM
+        if recorded or not self._imports_torch:
+            return origin
+        origin = origin or authorship.by_function(node) or Origin.UNKNOWN
+        # `check --fix` leaves methods among the target's names, for `convert` to delegate.
+        is_delegated = member not in self._rules.member_names and not authorship.was_converted_whole
+        return Origin.UNKNOWN if is_delegated and origin is Origin.PORT else origin
+
+    def _start(self, node: ast.AST) -> int:
+        script = self._script
+        if isinstance(node, ast.Attribute):
+            return script.attribute_name(node).start
+        return script.start(node)
+
     def _take(self, name: ast.Attribute | Span, rule: Rule, whole: ast.AST) -> str | None:
         """Reports a use. Returns how its helper is spelled, if it has one."""
         span = name if isinstance(name, Span) else self._script.attribute_name(name)
         if (rule.keeps and rule.outcome.status == "converted") or self._context.skips(span):
+            return None
+        if whole in self._doubted:
+            self._script.report(span, rule.api, UNKNOWN_ORIGIN)
             return None
         self._script.report(span, rule.api, rule.outcome, self._script.span(whole))
         return rule.replacement and self._imports.spell(rule.replacement, whole, [])

@@ -30,7 +30,8 @@ class _Report(NamedTuple):
 class Project:
     """Paths are relative to the root. Only a file that the request lists is converted.
 
-    `buffers` has the files that stand for those whose text is not saved.
+    `buffers` has the files that stand for those whose text is not saved. `origins` has a letter
+    for each line of a file in a port, and with `assume_upstream` none is of unknown origin.
     """
 
     def __init__(
@@ -41,11 +42,15 @@ class Project:
         buffers: Mapping[str, str] | None = None,
         vendored: Iterable[str] = (),
         unconverted: Iterable[str] = (),
+        origins: Mapping[str, str] | None = None,
+        assume_upstream: bool = False,
         seconds: float = 0,
         jobs: int = 0,
     ) -> None:
         self._root = root
         self._buffers = buffers or {}
+        self._origins = origins or {}
+        self.assume_upstream = assume_upstream
         self._seconds = seconds
         self._jobs = jobs or len(os.sched_getaffinity(0))
         self._scripts: dict[str, bytes] = {}
@@ -78,6 +83,10 @@ class Project:
     @observed
     def is_vendored(self, path: str) -> bool:
         return path in self.vendored
+
+    @observed
+    def origins(self, path: str) -> str:
+        return self._origins.get(path, "")
 
     @observed
     def has_any_package(self) -> bool:
