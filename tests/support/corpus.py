@@ -20,12 +20,15 @@ def project_source(name: str, scratch: Path) -> Path:
     """The unconverted project. A public package is unpacked into `scratch`."""
     if name not in _PINS:
         return CORPUS / name
-    archive = verified_archive(name, **_PINS[name], cache=BUILD / "corpus")
-    with tarfile.open(archive) as tar:
+    return unpacked_archive(name, **_PINS[name], scratch=scratch)
+
+
+def unpacked_archive(name: str, archive: str, sha256: str, scratch: Path) -> Path:
+    with tarfile.open(verified_archive(name, archive, sha256, BUILD / "corpus")) as tar:
         # Debian 12's Python has no filters; the checksum vouches for the content.
         tar.extraction_filter = getattr(tarfile, "data_filter", None)
         tar.extractall(scratch)
-    return scratch / archive.name.removesuffix(".tar.gz")
+    return scratch / archive.removesuffix(".tar.gz")
 
 
 def verified_archive(name: str, archive: str, sha256: str, cache: Path) -> Path:
