@@ -60,7 +60,7 @@ FORKS = {
         "from torchsort import isotonic_cpu, ops\n"
         "assert isotonic_cpu.edited and ops.EDITED\n"
         "assert ops.soft_rank(paddle.to_tensor([[30.0, 10.0, 20.0]])).tolist() == [[3, 1, 2]]\n",
-        {"git": 5, "opferry": 0, "git, edited": 7, "opferry, edited": 2},
+        {"git": 6, "opferry": 0, "git, edited": 8, "opferry, edited": 2},
     ),
     "torch-discounted-cumsum": Fork(
         common_edits(
