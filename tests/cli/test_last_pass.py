@@ -88,17 +88,17 @@ def test_users_extend_and_override_the_table_for_a_file_checked_alone(write):
     assert check(*arguments, status=0) == [("pkg/a.py", "caveat", "dependency")]
 
 
-def test_a_file_that_hangs_or_crashes_python_is_reported_and_the_rest_convert(write, tmp_path):
+def test_a_file_that_hangs_or_overwhelms_python_is_reported_and_the_rest_convert(write, tmp_path):
     files = {
-        "crash.py": f"import torch\nx = {'-' * 100_000}1\n",  # Overflows the parser's stack.
+        "deep.py": f"import torch\nx = {'-' * 100_000}1\n",
         "hang.cmake": "find_package(Torch)\n" + "[=[ " * 200_000,
         "sound.py": "import torch\ntorch.cuda.synchronize()\n",
     }
     result = convert(write(files), tmp_path / "out", "--timeout", "2", status=1)
     found = [(each["file"], each["code"]) for each in result.findings("unanalysed")]
-    assert found == [("crash.py", "crash"), ("hang.cmake", "timeout")]
+    assert found == [("deep.py", "limit"), ("hang.cmake", "timeout")]
     unchanged = [path for path, text in files.items() if (result.output / path).read_text() == text]
-    assert unchanged == ["crash.py", "hang.cmake"]
+    assert unchanged == ["deep.py", "hang.cmake"]
 
     again = convert(result.source, tmp_path / "again", "--timeout", "1", status=1)
     assert again.findings("unanalysed")[1]["message"].endswith("in 1 s")  # Not from the cache.

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from opferry.project.isolation import run_isolated
 from support import convert, run_opferry
 from support.engine import write_files
 from support.program import program, shared_cache
@@ -47,6 +48,20 @@ def test_a_bad_file_costs_that_file_alone(tmp_path):
     ]
     assert (result.output / "good.py").read_text().endswith(GOOD_CONVERTED)
     assert all((result.output / name).read_text() == text for name, text in files.items())
+
+
+def test_another_worker_takes_over_from_one_that_crashes():
+    def work(path):
+        if path == "killed.py":
+            os.kill(os.getpid(), signal.SIGKILL)
+        return 1 // (path != "raises.py")
+
+    results = run_isolated(work, ["a.py", "killed.py", "raises.py", "z.py"], seconds=60)
+    assert (results.pop("a.py"), results.pop("z.py")) == (1, 1)
+    assert [(each.code, each.culprit) for each in results.values()] == [
+        ("crash", "killed.py"),
+        ("crash", "raises.py"),
+    ]
 
 
 def descendants(pid):
