@@ -53,6 +53,8 @@ void Port::find_moves() {
   }
   Tree went;
   for (const fs::path& path : llvm::make_first_range(record_.entries)) {
+    // A check of one file must not have to read all the others.
+    if (!is_destination(path) && !non_folder_above(root_, path) && is_file(root_ / path)) continue;
     // What Git ignores is missing from any clone, and the runtime must stay where it is.
     if (!current(path) && !ignores(path) && !is_within(path, kRuntimeFolder))
       went.emplace(path, base(path));

@@ -123,7 +123,9 @@ std::optional<Record> Record::read(const fs::path& port) {
 
 Record Record::parse(std::string_view text, const fs::path& file) {
   llvm::SmallVector<llvm::StringRef> lines;
-  llvm::SplitString(text, lines, "\r\n");
+  for (const llvm::StringRef line : llvm::split(text, '\n')) {
+    if (!line.trim().empty()) lines.push_back(line.rtrim());
+  }
   if (llvm::any_of(lines, [](llvm::StringRef line) { return line.starts_with("<<<<<<<"); }))
     refuse(file, "holds a conflict from a merge of two branches, of which it needs one whole side");
   llvm::StringRef heading = lines.empty() ? "" : lines.front();

@@ -90,14 +90,14 @@ MergedText merge_text(const fs::path& path, std::string base, std::string ours,
   const bool is_restyled = own.are_mostly_crlf() != old.are_mostly_crlf() ||
                            incoming.are_mostly_crlf() != old.are_mostly_crlf() ||
                            (old.are_mixed() && !own.are_mixed());
-  MergedText merged;
-  if (is_restyled) {
+  MergedText merged = {.is_clean = false};
+  if (!is_restyled) merged = merge_lines(path, base, ours, theirs);
+  // An editor may also have changed the endings of only some lines.
+  if (is_restyled || (!merged.is_clean && (own.are_mixed() || incoming.are_mixed()))) {
     merged =
         merge_lines(path, with_line_feeds(base), with_line_feeds(ours), with_line_feeds(theirs));
     if (merge_property(old.are_mostly_crlf(), own.are_mostly_crlf(), incoming.are_mostly_crlf()))
       merged.text = with_crlf(merged.text);
-  } else {
-    merged = merge_lines(path, base, ours, theirs);
   }
   if (has_mark) merged.text.insert(0, kByteOrderMark);
   return merged;

@@ -104,6 +104,13 @@ def test_a_merged_line_means_pytorchs_module_by_a_name_that_is_now_the_targets(m
     assert "F.one_hot" not in pair.text("a.py")
 
 
+def test_a_merged_name_whose_import_was_dropped_is_reported(merged):
+    text = "import torch.nn.functional as F\ndef f(x):\n    x = F.relu(x)\n    a\n    return x\n"
+    pair = merged("a.py", text, "return x", "return F.one_hot(abs(x))")
+    assert "as F" not in pair.text("a.py")
+    assert fix(pair.port) == [("unresolved-name", "F")]
+
+
 UNCLEAR_LINES = pytest.mark.parametrize(
     ("name", "text", "line", "converted"),
     [

@@ -3,6 +3,7 @@
 import itertools
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -131,6 +132,17 @@ def test_the_next_run_finishes_one_that_failed_at_any_point(behind, fault, kind,
         assert result.returncode != 2 or "No space left on device" in result.stderr
         behind.sync()
         assert snapshot(behind.port, with_record=True) == expected
+
+
+def test_runs_at_the_same_time_give_the_result_of_one(behind):
+    reset = resetter(behind.port)
+    behind.sync()
+    expected = snapshot(behind.port, with_record=True)
+    reset()
+    with ThreadPoolExecutor(4) as pool:
+        runs = [pool.submit(behind.sync) for _ in range(4)]
+    assert sorted(len(each.result().outcomes) for each in runs) == [0, 0, 0, 3]
+    assert snapshot(behind.port, with_record=True) == expected
 
 
 @IN_PLACE

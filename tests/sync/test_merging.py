@@ -1,5 +1,6 @@
 """Converting into a port merges the last output, the new one, and the port as it stands."""
 
+import re
 import shutil
 
 import pytest
@@ -43,7 +44,9 @@ def test_a_port_with_no_edits_becomes_the_new_conversion(ported, tmp_path):
     shutil.rmtree(pair.upstream)
     write_files(pair.upstream, {"a.cpp": SOURCE, "c.txt": OTHER})
 
-    assert "removed  old/b.txt\n" in pair.sync().stdout
+    assert "removed  opferry_runtime/opferry/ops.h\n" in pair.sync("--dry-run", "-v").stdout
+    summary = pair.sync().stdout
+    assert re.search(r"removed  old/b.txt\n removed  \d+ in opferry_runtime/, which -v", summary)
 
     fresh = convert(pair.upstream, tmp_path / "fresh").output
     assert snapshot(pair.port, with_record=True) == snapshot(fresh, with_record=True)
@@ -173,6 +176,15 @@ def test_a_file_that_is_saved_in_another_form_merges_and_keeps_it(ported, side):
     pair.sync()
     merged = ours.replace("line 8\n", "theirs\n")
     assert snapshot(pair.port) == {name: form(merged) for name, form in FORMS.items()}
+
+
+def test_line_endings_that_changed_on_some_lines_are_no_conflict(ported):
+    pair = ported({"a.txt": TEXT})
+    edit(pair.port / "a.txt", "line 1\n", "mine\n")
+    edit(pair.port / "a.txt", "line 8\n", "line 8\r\n")
+    edit(pair.upstream / "a.txt", "line 8\n", "theirs\n")
+    pair.sync()
+    assert pair.text("a.txt") == TEXT.replace("line 1\n", "mine\n").replace("line 8", "theirs")
 
 
 def test_names_stay_text(ported):

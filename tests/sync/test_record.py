@@ -11,12 +11,14 @@ from sync.ports import CONFLICT, Pair, append, edit, numbered
 TEXT = numbered("line")
 
 
-def test_a_record_of_version_1_is_read(tmp_path):
+@pytest.mark.parametrize("newline", ["\n", " \r\n\r\n"])
+def test_a_record_of_version_1_is_read(tmp_path, newline):
     digest = "53d4000ff4f48ebe139fec8d1f0e33c3"
+    lines = ["opferry record 1", f"{digest} file,text a%20b.txt", "end", ""]
     write_files(
         tmp_path,
         {
-            "port/.opferry/record": f"opferry record 1\n{digest} file,text a%20b.txt\nend\n",
+            "port/.opferry/record": newline.join(lines),
             f"port/.opferry/base/{digest}": bytes.fromhex(
                 "0600000000000000789c33e432e232e6020002b400b5"
             ),

@@ -10,7 +10,7 @@ from opferry import RUNTIME
 from opferry.builds import PACKAGING_MODULE, setup_script
 from opferry.builds.prebuilt_wheels import disable_downloads
 from opferry.builds.script_requirements import drop_torch_requirements
-from opferry.engine.authorship import Origin
+from opferry.engine.authorship import Origin, report_dropped_names
 from opferry.engine.bindings import Bindings, Use
 from opferry.engine.build_names import BuildNames
 from opferry.engine.context import Context, is_build_script
@@ -166,6 +166,7 @@ class Engine:
         script.has_markers = only is None
         edits += names.plan(uses)
         report_marked_uses(context)
+        report_dropped_names(context, bindings)
         self._report_leftovers(context, bindings, imports)
         if isinstance(names, BuildNames):
             self._prepare_build(context, bindings, uses, imports, names, circumstances)

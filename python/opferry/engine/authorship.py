@@ -5,6 +5,7 @@ A port's record says which. Without one, a statement or its function has to name
 """
 
 import ast
+import builtins
 import enum
 import functools
 
@@ -12,7 +13,7 @@ from opferry import RUNTIME
 from opferry.engine.bindings import Bindings, Use
 from opferry.engine.context import Context
 from opferry.engine.markers import markers_in
-from opferry.syntax.nodes import Function, is_within
+from opferry.syntax.nodes import Function, is_read, is_within
 from opferry.syntax.tree import Inherited
 from opferry.text.findings import Outcome
 
@@ -22,6 +23,12 @@ UNKNOWN_ORIGIN = Outcome(
     "if this is PyTorch's code, it needs converting; it is left as it is",
     "If it came from upstream, run `opferry check --fix --assume-upstream` on this file. If it is "
     "your own, end the line with the comment `opferry: ignore`.",
+)
+_UNRESOLVED = Outcome(
+    "unanalysed",
+    "unresolved-name",
+    "this line is upstream's, and the port does not define this name",
+    "if the conversion dropped its import, put upstream's back and run opferry again",
 )
 
 
@@ -96,6 +103,25 @@ class Authorship:
             return None
         outer = [each for each in self._script.ancestors(parent) if isinstance(each, Function)]
         return outer[-1] if outer else parent
+
+
+def report_dropped_names(context: Context, bindings: Bindings) -> None:
+    """A merged `F.relu(x)` is PyTorch's, but nothing says so once the port has no `F`."""
+    script = context.script
+    has_merged_lines = Origin.UPSTREAM.value in context.project.origins(script.document.path)
+    if not has_merged_lines or any(each.name == "*" for each in bindings.all):
+        return
+    for word, names in script.scopes.names.items():
+        if word == "torch" or word.startswith("__") or hasattr(builtins, word):
+            continue
+        for name in filter(is_read, names):
+            is_merged = context.origin_at(script.start(name)) == Origin.UPSTREAM.value
+            if (
+                is_merged
+                and not script.scopes.variable(name).is_defined
+                and not context.skips(name)
+            ):
+                script.report(name, word, _UNRESOLVED)
 
 
 def _only_one(targets: set[object], torchs: set[object]) -> dict[object, Origin]:

@@ -13,6 +13,7 @@ Code = Literal[
     "unsupported-api",
     "build-script",
     "parse-error",
+    "unresolved-name",
     "conflict",
     "limit",
     "timeout",
