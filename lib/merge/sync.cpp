@@ -93,25 +93,19 @@ std::set<fs::path> files_to_restore(const Port& port, const Tree& output,
   return restored;
 }
 
-/// A mistyped input must not take a port apart.
-void refuse_another_project(const Port& port, const Incoming& incoming, const TreeMerge& merge) {
+/// A mistyped input, or a second project for the same folder, must not take a port apart.
+bool is_another_project(const Port& port, const Incoming& incoming, const TreeMerge& merge) {
   std::size_t recorded = 0;
   for (const auto& [path, entry] : port.record().entries) {
     if (!is_of_project(path) || entry.is_gone) continue;
-    if (!incoming.deleted.contains(path)) return;
+    if (!incoming.deleted.contains(path)) return false;
     ++recorded;
   }
   const auto is_rename = [](const FileOutcome& each) {
     return each.kind == FileOutcome::Kind::kRenamed;
   };
-  if (recorded < kLeastFilesOfAnotherProject || llvm::any_of(merge.outcomes, is_rename) ||
-      was_emptied(port)) {
-    return;
-  }
-  throw Error(fmt::format(
-      "'{}' is the port of another project: the input has none of its {} files. Choose another "
-      "folder, or delete '{}'",
-      port.root().string(), recorded, (port.root() / kRecordFile).string()));
+  return recorded >= kLeastFilesOfAnotherProject && llvm::none_of(merge.outcomes, is_rename) &&
+         !was_emptied(port);
 }
 
 }  // namespace
@@ -128,7 +122,13 @@ Sync plan_sync(Conversion conversion, const Options& options, const fs::path& po
   incoming.opaque = opaque_files(incoming.output, conversion);
   incoming.restored = files_to_restore(port, incoming.output, restored);
   TreeMerge merge = merge_trees(port, incoming);
-  refuse_another_project(port, incoming, merge);
+  if (is_another_project(port, incoming, merge)) {
+    incoming.deleted.clear();
+    merge = merge_trees(port, incoming);
+    merge.notes.emplace_back(
+        "the input has none of the port's files, so it is taken for another project and nothing "
+        "is removed");
+  }
 
   Sync sync = {.port = port_root, .is_first = !port.has_record()};
   sync.steps = steps_to_store_texts(port_root, merge.record, incoming.output);

@@ -381,7 +381,11 @@ def test_a_part_of_upstream_leaves_the_rest_of_the_port(ported):
 def test_another_project_does_not_take_a_port_apart(ported, tmp_path):
     pair = ported({"a.txt": TEXT, "b.txt": OTHER, "c.txt": "c\n"})
     write_files(tmp_path / "typo", {"z.txt": "z\n"})
-    assert "is the port of another project" in Pair(tmp_path / "typo", pair.port).refusal()
+    before = snapshot(pair.port)
+    result = run_opferry("convert", tmp_path / "typo", "-o", pair.port)
+    assert "taken for another project" in result.stdout
+    assert snapshot(pair.port) == before | {"z.txt": b"z\n"}
+    assert pair.sync().outcomes == {"z.txt": "removed"}
 
 
 def test_without_git_a_merge_is_refused(ported, tmp_path):
