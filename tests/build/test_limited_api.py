@@ -15,7 +15,7 @@ FINDS_TORCH = {"cmake/torch.cmake": "find_package(Torch)"}
 
 
 def caveats(response) -> list[tuple[str, int]]:
-    return [(f["file"], f["line"]) for f in response.findings if f["api"] == "Py_LIMITED_API"]
+    return [(f.file, f.line) for f in response.findings if f.api == "Py_LIMITED_API"]
 
 
 @pytest.mark.parametrize("target", ["paddle", "tvm-ffi"])
@@ -72,7 +72,7 @@ def test_what_is_not_asked_or_not_ours_stays(convert_files, files):
 def test_loading_the_module_by_its_old_file_name_is_reported(convert_files):
     loader = '"""Loads a.abi3.so."""\nload("a.abi3.so")\nload(f"{name}.abi3.so")\n'
     response = convert_files({"setup.py": SETUP, "a/loader.py": loader})
-    assert [f["line"] for f in response.findings if f["status"] == "unsupported"] == [2, 3]
+    assert [f.line for f in response.findings if f.status == "unsupported"] == [2, 3]
     assert response.text("a/loader.py").count("# opferry: unsupported abi3;") == 2
 
 

@@ -33,7 +33,8 @@ CASES = [
     (
         "torch.cuda.set_device(1); torch.eye(2); torch.eye(2, device=once('cuda'))\n"
         "with torch.device('cuda:0'): torch.eye(2)",
-        [*ON_SECOND, *(f"eye(num_rows=2, device={name})" for name in ("cpu", "gpu:1", "gpu:0"))],
+        ON_SECOND
+        + [f"eye(num_rows=2, device={n}, requires_grad=False)" for n in ("cpu", "gpu:1", "gpu:0")],
         None,
     ),
     ('x.cuda("cpu")', [], "ValueError: expected a CUDA device, but got cpu"),

@@ -122,12 +122,6 @@ rules:
       - "x.div(0.3, rounding_mode='trunc'), xl.remainder(4), x.remainder(-0.5)"
       - "a.pow(2), torch.pow(2, a), xl.pow(2), pos.pow(x), xu.pow(0.5)"
       - "a.addcmul(b, x, value=2), torch.addcdiv(a, b, pos), torch.add(x, 1, out=y)"
-      - |
-        try:
-            outcome = x.add_(v[:3])
-        except RuntimeError:
-            outcome = "refused"
-        outcome
 
   - id: py.comparisons
     python:

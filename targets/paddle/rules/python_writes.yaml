@@ -39,6 +39,12 @@ rules:
             b.sub_(b.grad)
       - "xl.add_(0.5)"
       - "v.add_(x)"
+      - |
+        try:
+            outcome = x.add_(v[:3])
+        except RuntimeError:
+            outcome = "refused"
+        outcome
 
   - id: py.in_place.functions
     python:
