@@ -102,7 +102,7 @@ class Repairer {
   std::optional<std::string> macro_for(std::string_view name, std::string_view before) {
     std::vector<std::string>& command = invocation_.command;
     for (std::size_t i = 0; i < name.size(); ++i) {
-      const std::string macro = std::string(name).replace(i, 1, "$");
+      std::string macro = std::string(name).replace(i, 1, "$");
       const std::string prefix = fmt::format("-D{}=", macro);
       const std::string flag = fmt::format("{}{} {}", prefix, before, name);
       const auto taken =

@@ -71,6 +71,7 @@ def make_port(package: Package, jobs: int) -> Port:
         **recorder.environment(),
         **without_torch(DEPENDENCIES),
         **package.environment,
+        "CFLAGS": "-g0 -DNDEBUG",  # This replaces Python's own, which turn assertions off.
         "MAX_JOBS": str(jobs),
         "TORCH_EXTENSIONS_DIR": str(folder / "loaded"),
     }

@@ -32,7 +32,8 @@ __device__ uint4 row_chunk_of(const float (&sum)[kCount], int half, int span, fl
     const float inverse = __uint_as_float((254 - min(above, 253U)) << kFloatMantissaBits);
     const uint32_t nibbles = power % 16 | power / 16 << 16;
     const auto pair = [&](int i) {
-      return pack<T>(x[2 * i] * inverse, x[2 * i + 1] * inverse) |
+      const int first = 2 * i;
+      return pack<T>(x[first] * inverse, x[first + 1] * inverse) |
              (nibbles << (kFreeBit - i) & kFreeBits);
     };
     return {pair(0), pair(1), pair(2), pair(3)};

@@ -179,7 +179,8 @@ __global__ void __launch_bounds__(1024)
   const unsigned column = blockIdx.x * kWarpSize + threadIdx.x;
   constexpr int kBatch = 8;
   Real sum = 0;
-  for (int first = threadIdx.y; column < width && first < parts; first += kBatch * kWarpSize) {
+  for (int first = static_cast<int>(threadIdx.y); column < width && first < parts;
+       first += kBatch * kWarpSize) {
     Real terms[kBatch];
 #pragma unroll
     for (int i = 0; i < kBatch; ++i) {

@@ -73,7 +73,7 @@ struct PartlySorted {
   __device__ TileShare load(uint32_t first) const {
     TileShare share;
 #pragma unroll
-    for (int i = 0; i < kTileItems; ++i) share[i] = (entries + first)[i * kWarpSize];
+    for (int i = 0; i < kTileItems; ++i) share[i] = (entries + first)[ptrdiff_t{i} * kWarpSize];
     return share;
   }
   __device__ void widen(TileShare&) const {}
@@ -111,10 +111,11 @@ __device__ inline uint32_t first_place(const Digit& digit, uint32_t* of_warps) {
       total += count;
       earlier += other < group ? count : 0;
     }
-    const uint32_t* in_group = digit.in_stripes + group * kStripesInGroup * kDigits + threadIdx.x;
+    const uint32_t* in_group =
+        digit.in_stripes + size_t{group} * kStripesInGroup * kDigits + threadIdx.x;
 #pragma unroll
     for (int other = 0; other < kStripesInGroup - 1; ++other)
-      earlier += other < blockIdx.x % kStripesInGroup ? in_group[other * kDigits] : 0;
+      earlier += other < blockIdx.x % kStripesInGroup ? in_group[ptrdiff_t{other} * kDigits] : 0;
   }
   return sum_before(total, of_warps) + earlier;
 }
@@ -134,7 +135,7 @@ __device__ inline Pack<uint32_t, kTileItems> rank_in_warp(const TileShare& entri
   constexpr int kCountsInLane = kDigits / kWarpSize;
   const unsigned lane = threadIdx.x % kWarpSize;
   __syncwarp();
-  Pack<uint16_t, kCountsInLane>{}.store(counts + lane * kCountsInLane);
+  Pack<uint16_t, kCountsInLane>{}.store(counts + size_t{lane} * kCountsInLane);
   Pack<uint32_t, kTileItems> ranks;
 #pragma unroll
   for (int i = 0; i < kTileItems; ++i) {
@@ -215,8 +216,8 @@ class EntrySort {
  public:
   EntrySort(int64_t entries, int first_bit, int end_bit, SortCounts* counts)
       : first_bit_(first_bit),
-        passes_(std::max<int>(ceil_div(end_bit - first_bit, kDigitBits), 1)),
-        digit_bits_(ceil_div(end_bit - first_bit, passes_)),
+        passes_(std::max(static_cast<int>(ceil_div(end_bit - first_bit, kDigitBits)), 1)),
+        digit_bits_(static_cast<int>(ceil_div(end_bit - first_bit, passes_))),
         counts_(counts) {
     // A stable sort has one result, so the device may decide how the work is shared.
     const int most = std::min(kStripesPerSm * multiprocessor_count(), kMostStripes);

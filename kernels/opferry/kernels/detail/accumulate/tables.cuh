@@ -48,14 +48,14 @@ struct Buckets {
 
 /// The sum of `value` over the `alike` lanes, added as a tree.
 __device__ inline float sum_over_alike(float value, unsigned alike) {
-  int next = __ffs(alike & ~lanes_below() << 1U) - 1;
+  int next = __ffs(static_cast<int>(alike & ~lanes_below() << 1U)) - 1;
   while (__any_sync(kWholeWarp, next >= 0)) {
     const float beyond = __shfl_sync(kWholeWarp, value, next);
     const int after = __shfl_sync(kWholeWarp, next, next);
     value = next >= 0 ? value + beyond : value;
     next = next >= 0 ? after : next;
   }
-  return __shfl_sync(kWholeWarp, value, __ffs(alike) - 1);
+  return __shfl_sync(kWholeWarp, value, __ffs(static_cast<int>(alike)) - 1);
 }
 
 /// The whole warp calls this, but only the `present` lanes have a term.
