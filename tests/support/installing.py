@@ -21,7 +21,7 @@ def without_torch(*folders: Path) -> dict[str, str]:
 
 
 def build_environment(project: Path) -> dict[str, str]:
-    """Changes how long a build takes, and not the code that it generates."""
+    """Makes a build quick. CFLAGS replaces Python's own, so assertions are on."""
     environment = {
         **without_torch(),
         "CUDA_HOME": str(cuda_home()),
