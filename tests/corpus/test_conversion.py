@@ -19,6 +19,11 @@ def differing_files(first: Path, second: Path) -> list[str]:
     return sorted({path for path, _ in files(first).items() ^ files(second).items()})
 
 
+def files_with_uses(conversion) -> set[str]:
+    """The last pass also reports lists of requirements, which it leaves as they are."""
+    return {each["file"] for each in conversion.findings() if each["code"] != "dependency"}
+
+
 def test_nothing_is_left_unconverted(converted_corpus, name):
     conversion = converted_corpus(name)
     assert conversion.findings("unsupported", "unanalysed") == []
@@ -31,14 +36,14 @@ def test_every_file_is_mirrored(converted_corpus, name):
     original, output = files(conversion.source), files(conversion.output)
     assert {path for path in output if not path.startswith("opferry_runtime/")} == set(original)
     changed = {path for path in original if original[path] != output[path]}
-    assert changed == {finding["file"] for finding in conversion.findings()}
+    assert changed == files_with_uses(conversion)
 
 
 def test_converting_the_output_changes_nothing(converted_corpus, name, tmp_path):
     first = converted_corpus(name)
     second = convert(first.output, tmp_path / "again")
     assert differing_files(first.output, second.output) == []
-    assert second.summary["uses"] == 0
+    assert files_with_uses(second) == set()
 
 
 def test_the_newest_headers_give_the_same_output(converted_corpus, name, tmp_path):
