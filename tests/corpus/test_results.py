@@ -125,9 +125,10 @@ def test_the_python_api_gives_the_same_values_and_gradients(
     assert [f"{case}: {difference}" for case, difference in results if difference] == []
 
 
-@pytest.mark.parametrize(
-    "name", [name for name, each in USAGES.items() if each.tests and not each.tests_are_slow]
-)
+WITH_QUICK_TESTS = {name for name, each in USAGES.items() if each.tests and not each.tests_are_slow}
+
+
+@pytest.mark.parametrize("name", [name for name in PROJECT_NAMES if name in WITH_QUICK_TESTS])
 def test_its_own_tests_pass_once_converted(converted_corpus, installed, name, tmp_path):
     counts, log = run_own_tests(
         USAGES[name], converted_corpus(name).output, installed(name), tmp_path
