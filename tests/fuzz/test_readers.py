@@ -5,6 +5,7 @@ Whatever the text, a reader finishes, and a conversion loses nothing but PyTorch
 
 import configparser
 import contextlib
+import gc
 import os
 import random
 import re
@@ -98,6 +99,7 @@ def check_mutations(seed, holds, cases=CASES):
     """`holds(text)` asserts. It returns whether the text was valid, which a fair share must be."""
 
     def work(_):
+        gc.enable()  # A worker expects one file, and not thousands.
         _limit_memory()
         chance, valid = random.Random(SEED), 0
         for text in (mutated(seed, chance) for _ in range(cases)):

@@ -6,6 +6,7 @@ ends the process when the time is up, and another takes over the files that are 
 
 import contextlib
 import ctypes
+import gc
 import multiprocessing
 import os
 import resource
@@ -17,6 +18,7 @@ from typing import Generic, Literal, NamedTuple, TypeVar
 _T = TypeVar("_T")
 _CLOCK_ALLOWANCE = 10  # Work that is blocked uses no processor time, so the clock is watched too.
 _PR_SET_PDEATHSIG = 1
+_OBJECTS_WORTH_COLLECTING = 500_000
 
 
 class Failure(NamedTuple):
@@ -126,8 +128,13 @@ class _Worker(Generic[_T]):
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         for each in (signal.SIGPROF, signal.SIGALRM):
             signal.signal(each, signal.SIG_DFL)
+        # A file's tree is no garbage until the file is done, and would be walked again and again.
+        gc.freeze()
+        gc.disable()
         while True:
             _job = _Job(parent, self._seconds, parent.recv())
+            if gc.get_count()[0] > _OBJECTS_WORTH_COLLECTING:
+                gc.collect()
             _allow(self._seconds)
             try:
                 result: _T | Failure = work(_job.path)
