@@ -15,8 +15,8 @@ HEADER = "import torch\n"
 MODULE = HEADER + "def f(x):\n    return torch.cat([x.max(1), x.view(-1)], dim=0)\n" * 50
 SHAPES: dict[str, Callable[[int], Files]] = {
     "2,000 attributes": lambda times: {"a.py": HEADER + "torch.cat(a.b.sum(1))\n" * 2000 * times},
-    "2,000 assignments to a name": lambda times: {
-        "a.py": HEADER + "x = x[0]\nx += y\n" * 1000 * times
+    "8,000 assignments to a name": lambda times: {
+        "a.py": HEADER + "x = x[0]\nx += y\n" * 4000 * times
     },
     "20 files": lambda times: {f"m{i}.py": MODULE for i in range(20 * times)},
 }
@@ -71,11 +71,11 @@ def grows_linearly() -> bool:
     print_heading("Input", "Processor, s", "At ten times", "Ratio", "Cores in use")
     with tempfile.TemporaryDirectory() as name:
         cache = Path(name)
-        start_up = median(cost({"a.py": MODULE}, cache) for _ in range(ROUNDS)).processor_seconds
+        least = {"a.py": HEADER + "torch.cat(x)\n"}
+        start_up = median(cost(least, cache) for _ in range(ROUNDS)).processor_seconds
         for label, shape in SHAPES.items():
             usual, large = (
-                median(cost(shape(1), cache) for _ in range(ROUNDS)),
-                cost(shape(10), cache),
+                median(cost(shape(times), cache) for _ in range(ROUNDS)) for times in (1, 10)
             )
             # Without the start-up, which would hide a square.
             small, big = usual.processor_seconds - start_up, large.processor_seconds - start_up
