@@ -11,8 +11,6 @@
 namespace opferry {
 namespace {
 
-bool is_in_name(char c) { return llvm::isAlnum(c) || c == '_'; }
-
 void blank(std::string& text, std::size_t begin, std::size_t end) {
   for (std::size_t i = begin; i < end; ++i) text[i] = text[i] == '\n' ? '\n' : ' ';
 }
@@ -39,6 +37,8 @@ void blank_hash_comments(std::string& text) {
 }
 
 }  // namespace
+
+bool is_in_name(char c) { return llvm::isAlnum(c) || c == '_'; }
 
 bool is_code_name(const fs::path& path) { return is_source_name(path) || is_python_name(path); }
 

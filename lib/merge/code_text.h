@@ -22,4 +22,7 @@ bool has_word(std::string_view code, std::string_view word);
 /// Whether `code` names PyTorch's package, one of its namespaces or one of its macros.
 bool spells_torch(std::string_view code);
 
+/// Whether `c` can be a part of a name.
+bool is_in_name(char c);
+
 }  // namespace opferry

@@ -17,8 +17,6 @@ namespace {
 
 constexpr llvm::StringLiteral kMarker = "opferry: unsupported ";
 
-bool is_in_name(char c) { return llvm::isAlnum(c) || c == '_'; }
-
 /// With a space only between two names, so that formatting changes nothing.
 std::string squeezed(llvm::StringRef code) {
   std::string text;
