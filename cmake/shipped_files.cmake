@@ -1,7 +1,7 @@
 # What ships with the program: OPFERRY_SHIPPED_FILES, and the target opferry_embedded, which compiles
 # them in as embedded_files(). Each target.yaml names its folders, one to a line.
 block(PROPAGATE OPFERRY_SHIPPED_FILES)
-  set(suffixes .cmake .cpp .cu .cuh .h .py .yaml)
+  set(suffixes .cmake .cpp .cu .cuh .h .py .tsv .yaml)
   list(JOIN suffixes "\",\"" quoted)
   set_source_files_properties(lib/base/shipped_files.cpp PROPERTIES
     COMPILE_DEFINITIONS "OPFERRY_SHIPPED_SUFFIXES=\"${quoted}\"")

@@ -21,8 +21,9 @@ def lay_out(name: str, layers: Iterable[Path]) -> Path:
     shutil.rmtree(package, ignore_errors=True)
     package.mkdir(parents=True)
     (package / "__init__.py").touch()
-    for module in (path for layer in layers for path in layer.glob("*.py*")):
-        (package / module.name).symlink_to(module)
+    for layer in layers:
+        for module in [*layer.glob("*.py*"), *(p.parent for p in layer.glob("*/__init__.py"))]:
+            (package / module.name).symlink_to(module)
     return package
 
 

@@ -36,7 +36,8 @@ class StallDetector : public YAML::EventHandler {
   int last_start_ = -1;
 };
 
-std::vector<YAML::Node> load_documents(const std::string& text) {
+std::vector<YAML::Node> load_documents(const std::string& text, YamlSource source) {
+  if (source == YamlSource::kShipped) return {YAML::Load(text)};
   std::istringstream stream(text);
   YAML::Parser parser(stream);
   for (StallDetector detector; parser.HandleNextDocument(detector);) {
@@ -105,10 +106,10 @@ void YamlEntry::expect_version(std::string_view version) const {
 }
 
 std::vector<YamlEntry> parse_yaml(const std::string& file_name, const std::string& text,
-                                  const std::string& key) {
+                                  const std::string& key, YamlSource source) {
   std::vector<YamlEntry> documents;
   try {
-    for (const YAML::Node& document : load_documents(text)) {
+    for (const YAML::Node& document : load_documents(text, source)) {
       if (!document.IsNull()) documents.push_back({&file_name, document.Mark(), key, document});
     }
   } catch (const YAML::DeepRecursion& error) {

@@ -30,8 +30,11 @@ struct YamlEntry {
   void expect_version(std::string_view version) const;
 };
 
+/// Our own files hold one document and no mistake, so they are read in one pass and not in two.
+enum class YamlSource : bool { kUser, kShipped };
+
 /// The documents in `text`, each under `key`; one null document if there is none. Throws Error.
 std::vector<YamlEntry> parse_yaml(const std::string& file_name, const std::string& text,
-                                  const std::string& key);
+                                  const std::string& key, YamlSource source = YamlSource::kUser);
 
 }  // namespace opferry

@@ -15,16 +15,22 @@ namespace {
 
 constexpr llvm::StringLiteral kKernels = "opferry/kernels/";
 
-/// The runtime's Python modules that a header mentions, or that another module imports.
-std::vector<std::string> python_modules_in(llvm::StringRef text) {
-  static const llvm::Regex kMention(
-      R"((opferry_runtime\.|from \.)([a-z0-9_]+)|from \. import ([a-z0-9_, ]+|\([^)]*))");
+/// The runtime's modules that a header mentions, or that another module imports. A package comes
+/// whole, so in a module that lies `depth` packages deep, only the imports that leave them count.
+std::vector<std::string> python_modules_in(llvm::StringRef text, std::size_t depth = 0) {
+  const std::string relative = "from " + std::string(depth + 1, '.');
   std::vector<std::string> files;
-  for (llvm::SmallVector<llvm::StringRef> match; kMention.match(text, &match);) {
-    llvm::SmallVector<llvm::StringRef> names;
-    llvm::SplitString(match[2].empty() ? match[3] : match[2], names, "(, \n");
-    for (const llvm::StringRef name : names) files.push_back(name.str() + ".py");
-    text = text.drop_front(match[0].end() - text.begin());
+  for (const llvm::StringRef start : {llvm::StringRef("opferry_runtime."), {relative}}) {
+    for (llvm::StringRef rest = text.split(start).second; !rest.empty();
+         rest = rest.split(start).second) {
+      llvm::SmallVector<llvm::StringRef> names;
+      if (start == relative && rest.consume_front(" import ")) {
+        llvm::SplitString(rest.split(rest.starts_with("(") ? ')' : '\n').first, names, "(, \n");
+      } else {
+        names.push_back(rest.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; }));
+      }
+      for (const llvm::StringRef name : names) files.push_back(name.str() + ".py");
+    }
   }
   return files;
 }
@@ -56,11 +62,10 @@ std::vector<std::string> sources_of(const std::string& header, const FileMap& fi
 std::vector<std::string> direct_needs(const std::string& file, const RuntimeFiles& runtime) {
   const std::string& text = runtime.files().at(file);
   const bool is_python = file.ends_with(".py");
-  std::vector<std::string> needs;
-  if (is_python || text.find("opferry_runtime.") != std::string::npos)
-    needs = python_modules_in(text);
+  std::vector<std::string> needs = python_modules_in(text, is_python ? llvm::count(file, '/') : 0);
   if (is_python) {
-    llvm::append_range(needs, sources_named_in(text));
+    if (text.find("\"opferry/") != std::string::npos)
+      llvm::append_range(needs, sources_named_in(text));
   } else if (!file.ends_with(".cmake")) {
     if (file.ends_with(".h")) llvm::append_range(needs, sources_of(file, runtime.files()));
     for (const auto& inclusion : runtime.includes_of(file)) needs.push_back(inclusion.header);
@@ -71,7 +76,15 @@ std::vector<std::string> direct_needs(const std::string& file, const RuntimeFile
 }  // namespace
 
 void Bundle::add_file(const std::string& name) {
-  if (!runtime_.files().contains(name) || !names_.insert(name).second) return;
+  const FileMap& files = runtime_.files();
+  if (llvm::StringRef module = name; module.consume_back(".py")) {
+    const std::string package = module.str() + '/';
+    for (auto each = files.lower_bound(package);
+         each != files.end() && each->first.starts_with(package); ++each) {
+      add_file(each->first);
+    }
+  }
+  if (!files.contains(name) || !names_.insert(name).second) return;
   for (const std::string& need : direct_needs(name, runtime_)) add_file(need);
 }
 
@@ -90,7 +103,6 @@ void Bundle::add_imports_of(const std::string& text) {
     llvm::SplitString(rest.starts_with("(") ? rest.split(')').first : match[1], names, "(, \r\n");
     for (const llvm::StringRef name : names) add_file(name.str() + ".py");
   }
-  if (text.find("opferry_runtime.") == std::string::npos) return;
   for (const std::string& module : python_modules_in(text)) add_file(module);
 }
 

@@ -19,7 +19,8 @@ class Bundle {
  public:
   explicit Bundle(const RuntimeFiles& runtime) : runtime_(runtime) {}
 
-  /// Adds a file of the runtime, and all that it may need. Other names are passed over.
+  /// Adds a file of the runtime, and all that it may need. NAME.py also stands for the package
+  /// NAME. Other names are passed over.
   void add_file(const std::string& name);
   /// Adds all that a C++ or CUDA source with this text may include.
   void add_includes_of(const std::string& text);

@@ -3,6 +3,7 @@
 
 #include "lib/base/encoding.h"
 #include "lib/report/outcomes.h"
+#include "lib/report/unproved.h"
 #include "opferry/report.h"
 
 namespace opferry {
@@ -44,6 +45,7 @@ std::string format_report(const Conversion& conversion, std::span<const FileOutc
       json.attribute("uses", summary.uses());
       json.attribute("converted", summary.converted);
       json.attribute("caveat", summary.caveat);
+      if (const auto unproved = count_unproved(conversion)) json.attribute("unproved", unproved);
       json.attribute("unsupported", summary.unsupported);
       json.attribute("unanalysed", summary.unanalysed);
     });

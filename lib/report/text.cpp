@@ -6,6 +6,7 @@
 #include <map>
 
 #include "lib/base/encoding.h"
+#include "lib/report/unproved.h"
 #include "opferry/report.h"
 
 namespace opferry {
@@ -61,8 +62,10 @@ std::string format_finding(const Finding& finding, bool colour) {
 
 std::string format_summary(const Conversion& conversion) {
   const Summary summary = summarize(conversion.findings);
-  std::string text = fmt::format("{} of PyTorch: {} converted, {} with a caveat, {} unsupported",
+  const auto unproved = count_unproved(conversion);
+  std::string text = fmt::format("{} of PyTorch: {} converted, {} with a caveat{}, {} unsupported",
                                  counted(summary.uses(), "use"), summary.converted, summary.caveat,
+                                 unproved == 0 ? "" : fmt::format(" ({} unproved)", unproved),
                                  summary.unsupported);
   if (summary.unanalysed > 0)
     text += fmt::format("; {} unanalysed", counted(summary.unanalysed, "region"));

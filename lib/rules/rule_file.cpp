@@ -42,7 +42,9 @@ bool is_name_key(std::string_view key) { return key == "python" || key == "pytho
 
 bool is_python_key(std::string_view key) {
   return is_package_key(key) || is_name_key(key) ||
-         llvm::is_contained({"python_method", "python_attribute", "python_del"}, key);
+         llvm::is_contained(
+             {"python_module", "python_method", "python_attribute", "python_set", "python_del"},
+             key);
 }
 
 bool is_name(llvm::StringRef text) {
@@ -283,10 +285,11 @@ std::vector<Entry> rows_of(const Entry& document) {
 
 }  // namespace
 
-std::vector<Rule> parse_rule_file(const std::string& file_name, const std::string& text) {
+std::vector<Rule> parse_rule_file(const std::string& file_name, const std::string& text,
+                                  YamlSource source) {
   std::vector<Rule> rules;
   std::set<std::string> ids;
-  for (const Entry& document : parse_yaml(file_name, text, "rules")) {
+  for (const Entry& document : parse_yaml(file_name, text, "rules", source)) {
     for (const Entry& row : rows_of(document)) {
       rules.push_back(RuleReader(row).read());
       if (!ids.insert(rules.back().id).second) {

@@ -18,11 +18,11 @@ namespace {
 /// File names with their texts, in the order they are tried.
 using Tables = std::vector<std::pair<std::string, std::string>>;
 
-std::vector<Rule> parse_built_in(const Tables& tables) {
+std::vector<Rule> parse_built_in(const Tables& tables, YamlSource source) {
   std::vector<Rule> rules;
   std::set<std::string> ids;
   for (const auto& [name, text] : tables) {
-    for (Rule& rule : parse_rule_file(name, text)) {
+    for (Rule& rule : parse_rule_file(name, text, source)) {
       if (!ids.insert(rule.id).second) {
         throw Error(fmt::format("{}: key 'id': '{}' is used twice", rule.origin, rule.id));
       }
@@ -41,9 +41,10 @@ std::vector<Rule> built_in_rules(const Target& target, const fs::path& data_dir,
         tables.emplace_back(fmt::format("{}/{}", folder, name), std::move(text));
     }
   }
-  if (cache == nullptr) return parse_built_in(tables);
-  return cache->remember<std::vector<Rule>>(Cache::name("rules", tables),
-                                            [&](FileStamps&) { return parse_built_in(tables); });
+  const YamlSource source = data_dir.empty() ? YamlSource::kShipped : YamlSource::kUser;
+  if (cache == nullptr) return parse_built_in(tables, source);
+  return cache->remember<std::vector<Rule>>(
+      Cache::name("rules", tables), [&](FileStamps&) { return parse_built_in(tables, source); });
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ import setuptools
 from setuptools.discovery import PackageFinder
 
 # Raised whenever a module gains a name, since the newest installed copy serves every package.
-REVISION = 2
+REVISION = 3
 
 _RUNTIME = Path(__file__).absolute().parent
 _FOR_BUILDS = {"cpp_extension", "framework", "packaging"}
@@ -99,7 +99,7 @@ class BuildRuntime(setuptools.Command):
         if any(b"cpp_extension" in text for text in users) or (_RUNTIME / "_bindings.py").exists():
             return _files()
         # Tests and scripts are not installed, but they expect the runtime to be.
-        modules = sorted(_RUNTIME.glob("*.py"))
+        modules = sorted(_RUNTIME.rglob("*.py"))
         offered = {path.stem for path in modules if not path.stem.startswith("_")}
         return modules if users or offered - _FOR_BUILDS else []
 
