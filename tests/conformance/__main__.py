@@ -1,0 +1,76 @@
+"""Runs PyTorch's own samples and the rules' examples through the converter, and compares."""
+
+import argparse
+import re
+import sys
+import tempfile
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from conformance import converting, expected, table
+from conformance.results import Record, Verdict
+
+SUITES = ("operators", "modules", "optimizers", "examples")
+
+
+def summary(records: list[Record]) -> str:
+    counts: defaultdict[str, Counter[Verdict]] = defaultdict(Counter)
+    for record in records:
+        counts[f"{record.group.partition('/')[0]}, {record.form}"][record.result.verdict] += 1
+    rows = [["Cases", "All", *Verdict], ["---"] * (len(Verdict) + 2)]
+    rows += [
+        [name, each.total(), *map(each.__getitem__, Verdict)]
+        for name, each in sorted(counts.items())
+    ]
+    return "".join(f"| {' | '.join(map(str, row))} |\n" for row in rows)
+
+
+def details(records: list[Record], verdicts: list[str], most: int) -> str:
+    """A few cases for each group and cause."""
+    causes = defaultdict(list)
+    for record in records:
+        if record.result.verdict in verdicts:
+            cause = re.sub(r"\[[-\d, ]*\]|[-\d.e+]{2,}|\s+", " ", record.result.detail or "")[:70]
+            causes[record.group.partition("/")[2], record.result.verdict, cause].append(record)
+    lines = []
+    for (group, verdict, _), found in causes.items():
+        forms = ", ".join(f"{n} {form}" for form, n in Counter(each.form for each in found).items())
+        lines.append(f"{verdict}: {group} ({forms})")
+        for each in found[:most]:
+            detail = " ".join((each.result.detail or "").split())[:240]
+            lines.append(f"    {each.code[-160:]}  # {each.shapes[:100]}\n    {detail}")
+    return "".join(f"{line}\n" for line in lines)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="scripts/conformance", description=__doc__)
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))
+    parser.add_argument("-k", default="", metavar="REGEX", help="only the groups that match")
+    parser.add_argument("--show", default="wrong,raises", help="the verdicts to list, with commas")
+    parser.add_argument("--cases", type=int, default=1, help="how many to list for each cause")
+    parser.add_argument("--most", type=int, help="at most so many cases of each form of a group")
+    parser.add_argument("-j", "--jobs", type=int, default=1)
+    parser.add_argument("--write", action="store_true", help="replace the table that ships")
+    options = parser.parse_args()
+    if options.write and (options.suites or options.k or options.most):
+        parser.error("the table is written from a whole run")
+
+    def select(groups: list[str]) -> list[str]:
+        return [name for name in groups if re.search(options.k, name)]
+
+    files = {
+        f"{suite}/{group}": file
+        for suite in options.suites or SUITES
+        for group, file in expected.prepare(suite, select, options.most).items()
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        records, signatures = converting.run(files, Path(folder), options.jobs)
+    proofs = table.make(records, signatures)
+    table.apply(proofs, records)
+    if options.write:
+        table.TABLE.write_text(proofs)
+    print(details(records, options.show.split(","), options.cases) + summary(records), end="")
+    return int(any(record.result.verdict is Verdict.WRONG for record in records))
+
+
+sys.exit(main())
