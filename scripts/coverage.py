@@ -11,7 +11,7 @@ from rules.harness.tables import read_table, table_name, table_paths
 
 KINDS = (
     "function method operator field constructor conversion type constant macro header launch api"
-    " python python_build python_method python_attribute python_del"
+    " python python_build python_method python_attribute python_set python_del"
     " python_import python_requirement"
 )
 PROOFS = {"cpu": "runs on the CPU", "gpu": "runs on a GPU", "compile": "compiles"}

@@ -17,7 +17,8 @@ from opferry.engine.context import Context, is_build_script
 from opferry.engine.import_plan import ImportPlan
 from opferry.engine.inline_sources import Answer, InlineSources
 from opferry.engine.markers import report_marked_uses
-from opferry.engine.member_uses import MemberUses, is_distinctive
+from opferry.engine.member_scope import is_distinctive
+from opferry.engine.member_uses import MemberUses
 from opferry.engine.module_names import ModuleNames
 from opferry.engine.target import Delegate, Target
 from opferry.leftovers.in_python import PythonLeftovers, may_hold_cpp
@@ -53,7 +54,6 @@ class ConvertedFile(NamedTuple):
 
 class _Draft(NamedTuple):
     script: Script
-    helpers: dict[str, str]  # New modules of the runtime, by name.
     lacks_converter: bool
 
 
@@ -69,7 +69,7 @@ class Engine:
     @functools.cached_property
     def has_converter(self) -> bool:
         converter = self.target.converter
-        return self.wants_converter and converter is not None and converter.load()
+        return self.wants_converter and converter is not None and converter.is_installed()
 
     def convert(self, path: str, circumstances: Circumstances) -> ConvertedFile:
         content = self.project.read(path)
@@ -155,7 +155,7 @@ class Engine:
         delegate = None if is_build_script(path) else self._delegate_for(script)
         # Once the file names the target, nothing shows that its members are PyTorch's. So any fix
         # takes them all along.
-        members = MemberUses(replace(context, only=None), bindings, uses, imports, delegate)
+        members = MemberUses(replace(context, only=None), bindings, uses, imports)
         names = (
             BuildNames(context, bindings, imports)
             if is_build_script(path)
@@ -175,8 +175,8 @@ class Engine:
         if self.target.converts_python:
             InlineSources(context, uses).write_back(circumstances.inline)
         imports.apply()
-        lacks_converter = members.is_pytorchs and self.lacks_converter and not is_build_script(path)
-        return _Draft(script, delegate.helpers if delegate else {}, lacks_converter)
+        is_left = any(report.outcome is self._left_over for report in script.document.reports)
+        return _Draft(script, is_left and self.lacks_converter)
 
     def _report_leftovers(self, context: Context, bindings: Bindings, imports: ImportPlan) -> None:
         if self.project.is_vendored(context.script.document.path):
@@ -248,8 +248,6 @@ class Engine:
         imported = [each.imported for each in imports_in(module)]
         needed = {name.split(".")[1] for name in imported if name.startswith(f"{RUNTIME}.")}
         result.runtime = [f"{name}.py" for name in sorted(needed - {"*"})]
-        for name in sorted(needed & draft.helpers.keys()):
-            result.changed[f"{RUNTIME}/{name}.py"] = draft.helpers[name].encode()
         if self._is_converted(document.path):
             result.notes = script.suppressions.notes()
         result.provisional = draft.lacks_converter

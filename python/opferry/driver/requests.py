@@ -78,7 +78,6 @@ def answer(engine: Engine, request: Json) -> Json:
             engine, path, request["offset"], request["api"], inline.get(path)
         )
     else:
-        # This loads the converter once, and not in the time of some file.
         has_converter = bool(engine.project.python_files) and engine.has_converter
         circumstances = sys.version, has_converter, frozenset(engine.module_rules.vendors)
         memory = Path(request["memory"])

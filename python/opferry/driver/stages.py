@@ -73,7 +73,7 @@ def _notes_on_modules(engine: Engine, modules: list[ConvertedFile]) -> list[str]
     converter = engine.target.converter
     if converter and any(each.result.provisional for each in modules):
         missing = f"{converter.name} {converter.version} is not installed"
-        return [f"{missing}, so tensor methods that no rule names were not looked at."]
+        return [f"{missing}, so names that no rule covers are unsupported."]
     count = sum(each.imports_torch for each in modules)
     if engine.target.converts_python or not count:
         return []

@@ -50,7 +50,6 @@ class Authorship:
         imports = [b for b in bindings.all if b.imported.partition(".")[0] in packages]
         markers = markers_in(script)
         self.is_port = context.target.converts_python and bool(imports or markers)
-        self.was_converted_whole = bool(markers)
         self._marked = {marker.statement for marker in markers}
         self._torchs = [use.chain[0] for use in uses if is_within(use.meanings[0], "torch")]
         names = {name for each in imports for name in script.scopes.names.get(each.name, ())}

@@ -57,9 +57,13 @@ class Use(NamedTuple):
     is_rebound_later: bool = False  # As in Holding.
     # For `common.torch`, where the chain starts at an attribute: the import of `common`.
     through: tuple[Binding, Outside] | None = None
+    # For what an earlier conversion could not convert: the import of the target's placeholder.
+    stands_in: Binding | None = None
 
     @property
     def served_by(self) -> list[Binding]:
+        if self.stands_in:
+            return [self.stands_in]
         return [self.through[0]] if self.through else self.bindings
 
 
@@ -71,7 +75,9 @@ class Bindings:
         # Where the other files go on using PyTorch, they go on passing it on.
         self._origins = Origins(context.project) if context.target.converts_python else None
         target = context.target
-        self._counterparts = {target.counterpart(m): m for m in target.same_modules - {"torch"}}
+        self._placeholder = target.placeholder
+        modules = reversed(context.rules.modules.items())
+        self._counterparts = {**target.former_modules, **{new: old for old, new in modules}}
         self._by_alias = {
             alias: self._bind(statement, alias)
             for statement in script.find(ast.Import, ast.ImportFrom)
@@ -147,6 +153,7 @@ class Bindings:
         """In the order of the text."""
         names = self._script.scopes.names
         wanted = {each.name for each in self.all if each.is_ruled or each.module} | {"torch"}
+        wanted |= {each.name for each in self.all if each.meaning == self._placeholder}
         if "u" in self._context.project.origins(self._path):
             wanted |= {each.name for each in self.all if each.meaning in self._counterparts}
         if any(star.is_torch for star in self._stars):
@@ -165,6 +172,12 @@ class Bindings:
             is_ambiguous = has_rival or len({binding.meaning for binding in held}) > 1
             use = self._follow(name, ours[0].meaning, ours)
             return Use(*use[:3], is_ambiguous, has_rival, flow.is_rebound_later)
+        if held and held[0].meaning == self._placeholder:
+            outer = self._script.parent(name)
+            is_torch = isinstance(outer, ast.Attribute) and outer.attr == "torch"
+            return (
+                self._follow(outer, "torch", [])._replace(stands_in=held[0]) if is_torch else None
+            )  # type: ignore[arg-type]
         # What was merged from upstream means PyTorch's module by `F`, whatever the port imports.
         module = self._counterparts.get(held[0].meaning) if held else None
         if module and self._context.origin_at(self._script.start(name)) == "u":

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from opferry.engine.target import Target
 from opferry.project.files import Project
-from opferry.rules.table import RuleTable
+from opferry.rules.table import Rule, RuleTable
 from opferry.syntax.script import Script
 from opferry.text.span import Span
 
@@ -34,6 +34,11 @@ class Context:
         """The same, without counting."""
         offset = self._offset(where)
         return self.script.suppressions.covers(offset) or self._is_set_aside(offset)
+
+    def judge(self, rule: Rule, node: ast.AST, *, is_guess: bool = False) -> Rule | None:
+        """As Proofs.judge, for the name at `node`."""
+        proofs = self.target.proofs
+        return proofs.judge(rule, node, self.script.call_of(node), is_guess) if proofs else rule
 
     def origin_at(self, offset: int) -> str:
         """The letter of an Origin, if the file is in a port with a record."""

@@ -19,6 +19,11 @@ from opferry.text.findings import Outcome, caveat, converted, unsupported
 from opferry.text.span import Span
 
 _QUOTED_NAME = re.compile(r"(?<![\w.])torch(\.\w+)+")
+_ESCAPES = caveat(
+    "this is now another module, and what is looked up in it from here may be absent or differ",
+    "name what is needed directly",
+)
+_STOOD_IN = unsupported("an earlier conversion could not convert this", "port it by hand", "marked")
 _STAR = unsupported("the names that this brings are not known", "import each by name")
 
 
@@ -45,20 +50,19 @@ class ModuleNames(NamedUses):
     ) -> None:
         super().__init__(context, bindings, imports)
         self._target = target = context.target
+        self._modules = {"torch": target.module, **context.rules.modules}
         self._delegate = delegate
         self._left_over = left_over
-        self._allocation = target.first_allocation  # Until it has been reported.
         self._public = public_names(context.script) or {}
-        self._escapes = caveat(
-            f"this is now {target.title}'s module, and what is looked up in it from here is not "
-            "converted",
-            "name what is needed directly",
-        )
 
     def plan(self, uses: list[Use]) -> list[Edit]:
         edits = super().plan(uses)
         if self._target.converts_python:
             self.report_lookups()
+        for binding in self.bindings.all:
+            source = binding.written.source if binding.written else None
+            if source and source == self.placeholder() and not self.context.skips(binding.alias):
+                self.script.report(binding.alias, binding.alias.name, _STOOD_IN, mark=False)
         return edits + self._quoted_annotations()
 
     def is_ours(self, use: Use) -> bool:
@@ -70,6 +74,9 @@ class ModuleNames(NamedUses):
         """With the converter still to come, a marker would only have to be taken out again."""
         return outcome is not self._left_over or bool(self._delegate) or not self._target.converter
 
+    def placeholder(self) -> str | None:
+        return self._target.placeholder
+
     def is_patch(self, decision: Decision) -> bool:
         name = decision.use.meanings[decision.link]
         return not is_read(decision.node) and self.rules.for_name(name) is not None
@@ -78,44 +85,56 @@ class ModuleNames(NamedUses):
         return self.imports.spell(target, decision.node, decision.use.served_by)
 
     def choose(self, use: Use) -> Decision:
-        last, name = len(use.chain) - 1, use.meanings[-1]
+        last, name, node = len(use.chain) - 1, use.meanings[-1], use.chain[-1]
+        if name in self._modules:
+            return Decision(use, last, Rule(name, self._of_module(name, node), self._modules[name]))
+        rule = self.rules.for_call(name) if self.script.call_of(node) else None
+        if rule:
+            return Decision(use, last, self.context.judge(rule, node))
         rule = self.rules.for_name(name)
+        if rule and rule.keeps and rule.api.startswith("torch.Tensor."):
+            rule = rule._replace(replacement=rule.api.replace("torch", self._target.module, 1))
         if rule and not rule.keeps:
-            return self._with_device_caveat(self.by_rule(use, rule))
-        if name in self._target.same_modules:
-            return Decision(use, last, Rule(name, self._escapes, self._target.counterpart(name)))
+            decision = self.by_rule(use, rule)
+            assert isinstance(decision.choice, Rule)
+            # A method that is called through its class has one more argument than its row says.
+            is_unbound = rule.api.startswith("torch.Tensor.")
+            where = use.chain[0] if is_unbound else decision.node
+            judged = self.context.judge(decision.choice._replace(api=rule.api), where)
+            return decision._replace(choice=judged)
         choice = self._delegated(use)
         if choice and rule and rule.outcome.status == "caveat":
             choice = choice._replace(outcome=rule.outcome)
-        return self._with_device_caveat(
-            Decision(use, last, choice or Rule(name, self._left_over, None))
-        )
+        left_over = _STOOD_IN if use.stands_in and not self._delegate else self._left_over
+        return Decision(use, last, choice or Rule(name, left_over, None))
+
+    def _of_module(self, name: str, node: ast.expr) -> Outcome:
+        """`hasattr(F, "gelu")` is right if the new module has the name under a rule."""
+        match self.script.parent(node):
+            case ast.Call(ast.Name("hasattr" | "getattr"), [_, ast.Constant(str() as member), *_]):
+                rule = self.rules.for_name(f"{name}.{member}")
+                if rule and rule.replacement == f"{self._modules[name]}.{member}":
+                    return rule.outcome
+        return _ESCAPES
 
     def _delegated(self, use: Use) -> Rule | Template | None:
         name, call = use.meanings[-1], self.script.call_of(use.chain[-1])
-        if not self._delegate:
+        if not self._may_delegate(name):
             return None
+        assert self._delegate is not None
         if call is None or use.is_ambiguous:
             return self._delegate.name(name)
         spell = functools.partial(self.imports.spell, self._target.module, call, use.served_by)
         return self._delegate.call(name, call, spell)
 
-    def _with_device_caveat(self, decision: Decision) -> Decision:
-        choice, call = decision.choice, self.script.call_of(decision.node)
-        if not (self._allocation and call and choice and choice.outcome.status == "converted"):
-            return decision
-        pattern, outcome = self._allocation
-        has_device = any(keyword.arg == "device" for keyword in call.keywords)
-        if has_device or not pattern.fullmatch(decision.use.meanings[decision.link]):
-            return decision
-        self._allocation = None
-        outcome = outcome.by_rule(choice.outcome.rule)
-        return decision._replace(choice=choice._replace(outcome=outcome))
+    def _may_delegate(self, name: str) -> bool:
+        proofs = self._target.proofs
+        return self._delegate is not None and not (proofs and proofs.differs(name))
 
     def convert_import(self, binding: Binding, decisions: list[Decision]) -> str | None:
         meaning, is_unused = binding.meaning, not decisions
         is_probe = binding.is_vendors and is_unused and not self.rules.for_name(meaning)
-        is_needed = not all(each.converts for each in decisions) or is_probe
+        is_needed = not all(each.converts or each.fails_when_run for each in decisions) or is_probe
         if is_needed or not self._target.converts_python or self.context.skips(binding.alias):
             self.imports.keep(binding)
             return None
@@ -128,7 +147,12 @@ class ModuleNames(NamedUses):
         rule = self._rule_for_import(binding, decisions)
         if rule is not None and rule.replacement is None:
             self.report_import(binding, meaning, rule.outcome)
-            self.imports.keep(binding)
+            is_refused = rule.outcome.status == "unsupported" and self.is_final(rule.outcome)
+            if is_refused and binding.is_torch and (placeholder := self.placeholder()):
+                name = meaning.rpartition(".")[2]
+                self.imports.replace(binding, Import.binding(binding.name, f"{placeholder}.{name}"))
+            else:
+                self.imports.keep(binding)
             return None
         self.report_import(binding, binding.imported, converted("the import is converted"))
         if rule is not None and rule.replacement is not None:
@@ -144,13 +168,13 @@ class ModuleNames(NamedUses):
         if binding.name == "*":
             return Rule(meaning, _STAR, None)
         is_public = self._is_global(binding) and binding.name in self._public
-        if meaning in self._target.same_modules:
-            target = self._target.counterpart(meaning)
+        if meaning in self._modules:
+            target = self._modules[meaning]
             # A bare name may also stand for something else, as after `except ImportError`.
             is_bare = any(len(each.use.chain) == 1 for each in decisions)
             serves = meaning != "torch" and any(each.stays_as(target) for each in decisions)
             is_wanted = is_bare or serves or is_public or binding.name in self._deleted
-            return Rule(meaning, self._escapes, target) if is_wanted else None
+            return Rule(meaning, _ESCAPES, target) if is_wanted else None
         # Other modules may import the name from this one, so it is kept wherever it can be.
         rule = self._rule_for_whole(meaning)
         if rule is not None and (rule.replacement or is_public or not decisions):
@@ -164,11 +188,15 @@ class ModuleNames(NamedUses):
         if rule is not None and rule.api != meaning:
             return None
         if rule is None or rule.keeps:
-            return self._delegate.name(meaning) if self._delegate else None
+            return (
+                self._delegate.name(meaning)
+                if self._delegate and self._may_delegate(meaning)
+                else None
+            )
         return rule
 
     def can_rename(self, meaning: str) -> bool:
-        if meaning in self._target.same_modules:
+        if meaning in self._modules:
             return True
         return (rule := self._rule_for_whole(meaning)) is not None and bool(rule.replacement)
 
@@ -197,7 +225,7 @@ class ModuleNames(NamedUses):
                 continue
             for found in _QUOTED_NAME.finditer(script.document.text, *script.span(string)):
                 rule = self.rules.for_name(found[0])
-                if rule is None and self._delegate:
+                if rule is None and self._delegate and self._may_delegate(found[0]):
                     rule = self._delegate.name(found[0])
                 if rule and rule.replacement and not self.context.skips(string):
                     name = Span(found.start(), found.start() + len(rule.api))

@@ -33,6 +33,7 @@ class Decision(NamedTuple):
     use: Use
     link: int  # The one of the chain that is converted.
     choice: Rule | Template | None  # None for a use that is skipped, or no concern of ours.
+    fails_when_run: bool = False  # It is unsupported, and the target's placeholder stands for it.
 
     @property
     def node(self) -> ast.expr:
@@ -86,6 +87,10 @@ class NamedUses(abc.ABC):
         """Of another vendor's package, only what has a rule is."""
         return is_within(use.meanings[0], "torch") or bool(self.rules.for_name(use.meanings[-1]))
 
+    def placeholder(self) -> str | None:
+        """The module that stands for unsupported names, if they are not to keep their import."""
+        return None
+
     def is_final(self, outcome: Outcome) -> bool:
         """Whether an unsupported use is marked."""
         return True
@@ -111,7 +116,7 @@ class NamedUses(abc.ABC):
             return Decision(use, use.meanings.index(rule.api), rule)
         rest = use.meanings[0].removeprefix(rule.api)
         replacement = rule.replacement and rule.replacement + rest
-        return Decision(use, 0, Rule(use.meanings[-1], rule.outcome, replacement))
+        return Decision(use, 0, rule._replace(api=use.meanings[-1], replacement=replacement))
 
     def report_import(self, binding: Binding, api: str, outcome: Outcome) -> None:
         if binding.written or outcome.status != "converted":
@@ -141,8 +146,11 @@ class NamedUses(abc.ABC):
                 choice = Rule(api, self.ASSIGNED, None)
             elif use.is_rebound_later and needs_edit and choice.outcome.status == "converted":
                 choice = choice._replace(outcome=_REBOUND_LATER.by_rule(choice.outcome.rule))
-        decision = decision._replace(choice=choice)
         mark = self.is_final(choice.outcome)
+        fails = mark and choice.outcome.status == "unsupported" and is_within(api, "torch")
+        decision = Decision(
+            use, decision.link, choice, fails and not use.is_ambiguous and bool(self.placeholder())
+        )
         self.script.report(decision.node, api, choice.outcome, self._whole(decision), mark=mark)
         return decision
 
@@ -153,6 +161,11 @@ class NamedUses(abc.ABC):
         use, choice, script = decision.use, decision.choice, self.script
         if isinstance(choice, Template):
             return functools.partial(self.fill, self._whole(decision), choice.gaps)
+        if decision.fails_when_run and not use.stands_in:
+            text = self.spell(f"{self.placeholder()}.{use.meanings[0]}", decision)
+            return functools.partial(
+                self.fill, self._whole(decision), [(script.span(use.chain[0]), text)]
+            )
         if choice is None or choice.replacement is None:
             return self._bypass_module(use)
         targets = {renamed[binding] for binding in use.bindings}

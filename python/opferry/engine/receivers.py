@@ -2,109 +2,103 @@
 
 A rewritten method call still works on whatever is not a tensor, so a wrong "may be a tensor" only
 costs an edit, while a wrong "is none" would cost a conversion. In doubt the answer is the former.
+No answer depends on what a variable is called.
 
 What is found out about a variable is kept, so that its uses times its assignments are no burden.
 """
 
 import ast
+import builtins
+import enum
 import functools
-import sys
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+import posixpath
 
 from opferry.engine.bindings import Binding, Bindings
-from opferry.syntax.nodes import is_none, is_string, last_name, root_of
-from opferry.syntax.scopes import Variable
+from opferry.engine.values import Assignments, Values, is_shape
+from opferry.project.files import Project
+from opferry.project.modules import find_module
+from opferry.syntax.nodes import is_none, is_string, is_within, last_name, root_of
 from opferry.syntax.script import Script
-from opferry.syntax.tree import Inherited
 
-_PLAIN_TYPES = {"bool", "bytes", "complex", "float", "int", "ndarray", "str"}
-_PLAIN_FUNCTIONS = {*_PLAIN_TYPES, "len", "open", "range", "repr"}
+_SCALAR_TYPES = {"bool", "bytes", "complex", "float", "int", "str"}
+_SCALAR_FUNCTIONS = {*_SCALAR_TYPES, "len", "repr"}
+_SCALAR_METHODS = {"dim", "element_size", "item", "ndimension", "nelement", "numel"}
+_PLAIN_FUNCTIONS = {"open", "range"}
 _PLAIN_MODULES = {"cv2", "math", "numpy", "os", "re", "sys", "time"}
-_PLAIN_ATTRIBUTES = {"device", "dtype", "ndim", "shape"}
-_PLAIN_METHODS = {"dim", "item", "numel", "numpy", "size", "stride", "tolist"}
-_INTEGRAL_METHODS = {"arange", "bool", "byte", "eq", "ge", "gt", "int", "le", "long", "lt", "ne"}
+_PLAIN_ATTRIBUTES = {"device", "dtype", "shape"}
+_PLAIN_METHODS = {"numpy", "size", "stride", "tolist"}
 _CONTAINER_TYPES = {"Dict", "List", "Set", "Tuple", "dict", "list", "set", "sorted", "tuple"}
-_VIEWS = {
-    "diagonal", "flatten", "movedim", "narrow", "permute", "reshape", "select", "squeeze", "t",
-    "transpose", "unflatten", "unsqueeze", "view", "view_as",
-}  # fmt: skip
+_CONTAINER_TYPES |= {"Mapping", "OrderedDict", "Sequence", "defaultdict"}
 _MOST_VALUES = 8  # Of a variable that is still looked into.
-_DEEPEST_PLAIN = 12
-_DEEPEST_INTEGRAL = 6
+_DEEPEST = 12
 
-Display = ast.List | ast.ListComp | ast.Set | ast.SetComp | ast.Dict | ast.DictComp | ast.Tuple
-
-
-@dataclass(eq=False)
-class _Values:
-    """What a name or `self.name` is given: a value, a parameter, or None for what is unknown."""
-
-    first: list[ast.AST | None] = field(default_factory=list)
-    added: list[ast.expr] = field(default_factory=list)  # By augmented assignments.
+_Display = ast.List | ast.ListComp | ast.Set | ast.SetComp | ast.Dict | ast.DictComp | ast.Tuple
 
 
-_Assumed = frozenset[tuple[_Values, bool]]  # Variables that are taken to be plain, or deeply so.
+class _Kind(enum.IntEnum):
+    """Each says more than the one before."""
+
+    UNKNOWN = 0
+    NO_TENSOR = 1
+    PLAIN = 2  # It holds and yields none either.
+    SCALAR = 3  # A number, a text or None.
 
 
 class Receivers:
-    def __init__(self, script: Script, bindings: Bindings) -> None:
+    def __init__(self, script: Script, bindings: Bindings, project: Project) -> None:
         self._script = script
         self._bindings = bindings
-        self._class_around: Inherited[ast.AST] = Inherited(
-            script.tree, lambda _, up: up if isinstance(up, ast.ClassDef) else None, script.module
-        )
-        self._of_variable = functools.cache(self._values_of_variable)
-        self._is_integral = functools.cache(self._has_integral_value)
-        self._is_quotient = functools.cache(self._has_quotient)
-        self._is_plain_variable = functools.cache(self._has_plain_values)
-        self._views: dict[_Values, bool] = {}
-        self._exposed: set[ast.AST | _Values] = set()
+        self._project = project
+        self.assignments = Assignments(script)
+        self._of_values = functools.cache(self._kind_of_values)
+        self._of_import = functools.cache(self._kind_of_import)
 
     def may_be_tensor(self, node: ast.expr, *, at_first: bool = False) -> bool:
         """With `at_first`, what augmented assignments may have made of a name does not count."""
-        if isinstance(node, ast.Call) and last_name(node.func) == "super":
-            return False
-        if isinstance(node, ast.Name) and node.id in ("self", "cls"):
-            return False
-        return not self._is_plain(node, frozenset(), 0, at_first, deeply=False)
+        return not self._kind(node, frozenset(), 0, at_first)
 
-    def seems_integral(self, node: ast.AST | None, depth: int = 0) -> bool:
-        """Whether a value looks like a tensor of booleans or of integers."""
-        if not isinstance(node, ast.expr) or depth > _DEEPEST_INTEGRAL:
-            return False
-        match node:
-            case ast.Compare():
-                return self.may_be_tensor(node.left)
-            case ast.UnaryOp(op=ast.Invert()):
-                return self.may_be_tensor(node.operand)
-            case ast.BinOp(op=ast.BitAnd() | ast.BitOr()):
-                return self.seems_integral(node.left, depth + 1)
-            case ast.BinOp(op=ast.Add() | ast.Sub(), right=ast.Constant(n)) if type(n) is int:
-                return self.seems_integral(node.left, depth + 1)
-            case ast.Call(func=ast.Attribute(attr=method)) if method in _INTEGRAL_METHODS:
-                return not any(keyword.arg == "dtype" for keyword in node.keywords)
-            case ast.Name() | ast.Attribute() if "mask" in str(last_name(node)):
+    def is_basic_index(self, node: ast.expr) -> bool:
+        """Whether it selects a view, if what it indexes is a tensor."""
+        if isinstance(node, ast.Slice | ast.Constant):
+            return not isinstance(getattr(node, "value", None), bool)
+        return self._kind(node, frozenset(), 0, False) is _Kind.SCALAR
+
+    def is_text(self, node: ast.expr) -> bool:
+        values = self.assignments.of(node).first if isinstance(node, ast.Name) else [node]
+        return bool(values) and all(map(is_string, values))
+
+    def is_sequence(self, node: ast.expr) -> bool:
+        """Whether this is, or is made by operators of, what no tensor can be combined with."""
+        for _ in range(_DEEPEST):
+            if not isinstance(node, ast.BinOp):
+                break
+            if is_string(node.right) or isinstance(node.right, _Display):
                 return True
-            case ast.Name():
-                return self._is_integral(self._values(node), depth + 1)
-        return self.seems_integral(_operand_of_view(node), depth + 1)
+            node = node.left
+        return is_string(node) or isinstance(node, _Display)
 
-    def _has_integral_value(self, values: _Values, depth: int) -> bool:
-        return any(self.seems_integral(each, depth) for each in values.first)
-
-    def is_quotient(self, node: ast.expr) -> bool:
-        """A target may keep the result of a division for its gradient, which PyTorch does not."""
-        return isinstance(node, ast.Name) and self._is_quotient(self._values(node))
-
-    def _has_quotient(self, values: _Values) -> bool:
-        return any(
-            isinstance(each, ast.BinOp)
-            and isinstance(each.op, ast.Div)
-            and self.may_be_tensor(each)
-            for each in values.first
+    def is_layer(self, callee: ast.expr) -> bool:
+        """Whether this is a class of `torch.nn` that is made from sizes."""
+        name = last_name(callee) or ""
+        if not name[:1].isupper() or name.endswith(("Buffer", "Loss", "Parameter")):
+            return False
+        imports = self.imports_behind(callee)
+        owner = last_name(callee.value) if isinstance(callee, ast.Attribute) else None
+        is_nn = (
+            each.is_torch and (owner == "nn" or is_within(each.meaning, "torch.nn"))
+            for each in imports
         )
+        return bool(imports) and all(is_nn) and self._is_class_name(callee, imports[0])
+
+    @staticmethod
+    def _is_class_name(callee: ast.expr, binding: Binding) -> bool:
+        """An alias may hide what it stands for."""
+        return isinstance(callee, ast.Attribute) or binding.meaning.endswith(f".{binding.name}")
+
+    def is_foreign(self, node: ast.expr) -> bool:
+        """Whether this is a module, or belongs to another package."""
+        imports = self.imports_behind(node)
+        return bool(imports) and all(map(self._of_import, imports))
 
     def imports_behind(self, node: ast.expr) -> list[Binding]:
         """The imports that a name, or a chain of attributes, starts at, if it is no other value."""
@@ -113,154 +107,136 @@ class Receivers:
         held = self._bindings.held_by(name)
         return [] if held and self._script.flow.held_by(name).has_rival else held
 
-    def is_view(self, node: ast.expr) -> bool:
-        """Whether a value may be a view of some variable."""
-        visited: set[_Values] = set()
+    def _kind_of_import(self, binding: Binding) -> _Kind:
+        """Only the project's own modules are taken to have tensors to import."""
+        if binding.imported.partition(".")[0] in _PLAIN_MODULES:
+            return _Kind.PLAIN
+        source = binding.written.source if binding.written else None
+        if binding.is_ruled or binding.module or source is None:
+            return _Kind.NO_TENSOR
+        folder = posixpath.dirname(self._script.document.path)
+        is_own = source.startswith(".") or find_module(self._project, source, folder)
+        return _Kind.UNKNOWN if is_own and source.strip(".") else _Kind.NO_TENSOR
 
-        def search(value: ast.AST | None) -> bool:
-            base, values = self._base_of(value)
-            if base or values is None or values in visited:
-                return base is not None
-            if values not in self._views:
-                visited.add(values)
-                for each in values.first:
-                    if search(each):
-                        self._views[values] = True
-                        break
-            return self._views.get(values, False)
-
-        if not (found := search(node)):
-            self._views.update(dict.fromkeys(visited, False))
-        return found
-
-    def new_bases(self, node: ast.expr) -> Iterator[ast.expr]:
-        """The variables of which a value may be a view, where it is taken. Each is given once."""
-        pending: list[ast.AST | None] = [node]
-        while pending:
-            base, values = self._base_of(pending.pop())
-            if base and base not in self._exposed:
-                self._exposed.add(base)
-                yield base
-            if values and values not in self._exposed:
-                self._exposed.add(values)
-                pending += values.first
-
-    def _base_of(self, value: ast.AST | None) -> tuple[ast.expr | None, _Values | None]:
-        """The variable of which `value` takes a view, and the values that may be views in turn."""
-        if not isinstance(value, ast.expr):
-            return None, None
-        base = value
-        while inner := _operand_of_view(base):
-            base = inner
-        is_taken = isinstance(base, ast.Name | ast.Attribute) and base is not value
-        if is_taken and (self.imports_behind(base) or not self.may_be_tensor(base)):
-            return None, None
-        return base if is_taken else None, self._values(base) if isinstance(
-            base, ast.Name
-        ) else None
-
-    def _is_plain(
-        self,
-        node: ast.AST | None,
-        assumed: _Assumed,
-        depth: int,
-        at_first: bool,
-        deeply: bool,
-    ) -> bool:
-        """Whether a value is no tensor; `deeply`, whether it holds and yields none either."""
-        if node is None or depth > _DEEPEST_PLAIN:
-            return False
-
-        def plain(inner: ast.AST, deeply: bool = True) -> bool:
-            return self._is_plain(inner, assumed, depth + 1, at_first, deeply)
-
+    def _kind(
+        self, node: ast.AST | None, assumed: frozenset[Values], depth: int, at_first: bool
+    ) -> _Kind:
+        if node is None or depth > _DEEPEST:
+            return _Kind.UNKNOWN
+        deeper = assumed, depth + 1, at_first
         match node:
+            case ast.Name(id="self" | "cls"):
+                return _Kind.NO_TENSOR
+            case ast.Name() | ast.Attribute(value=ast.Name("self")):
+                return self._of_variable(node, *deeper)
+            case ast.Attribute():
+                return self._of_attribute(node, self._kind(node.value, *deeper))
+            case ast.Call():
+                return self._of_call(node, *deeper)
             case ast.Constant() | ast.JoinedStr():
-                return not (isinstance(node, ast.Constant) and node.value is Ellipsis)
+                return _Kind.SCALAR
+            case ast.Subscript() if is_shape(node.value):
+                return _Kind.PLAIN if isinstance(node.slice, ast.Slice) else _Kind.SCALAR
+            case ast.Subscript():
+                return _part_of(self._kind(node.value, *deeper))
+            case ast.BinOp() if self.is_sequence(node):
+                return _Kind.NO_TENSOR
+            case ast.BinOp(left=first, right=second) | ast.IfExp(body=first, orelse=second):
+                return (kind := self._kind(second, *deeper)) and min(
+                    kind, self._kind(first, *deeper)
+                )
+            case ast.BoolOp():
+                return min(self._kind(each, *deeper) for each in node.values)
+            case ast.Compare(
+                left=first,
+                ops=[ast.Eq() | ast.NotEq() | ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()],
+            ):
+                return min(self._kind(each, *deeper) for each in (first, *node.comparators))
+            case ast.Compare() | ast.UnaryOp(op=ast.Not()):
+                return _Kind.PLAIN
+            case ast.UnaryOp():
+                return self._kind(node.operand, *deeper)
             case ast.arg(annotation=kind):
                 outer = last_name(kind.value if isinstance(kind, ast.Subscript) else kind)
-                return outer in _PLAIN_TYPES or (not deeply and outer in _CONTAINER_TYPES)
-            case ast.Name() | ast.Attribute(value=ast.Name("self")):
-                if imports := self.imports_behind(node):
-                    return all(each.imported.split(".")[0] in _PLAIN_MODULES for each in imports)
-                values = self._values(node)
-                if (values, deeply) in assumed:
-                    return True
-                return self._is_plain_variable(values, assumed, depth + 1, at_first, deeply)
-            case ast.Attribute():
-                return node.attr in _PLAIN_ATTRIBUTES or plain(node.value)
-            case ast.Subscript():
-                return plain(node.value)
-            case ast.Call(func=ast.Name(name)) if name in _PLAIN_FUNCTIONS | _CONTAINER_TYPES:
-                return name in _PLAIN_FUNCTIONS or not deeply
-            case ast.Call(func=ast.Attribute() as method):
-                return method.attr in _PLAIN_METHODS or plain(method.value)
-            case ast.BinOp():
-                return plain(node.left, deeply) and plain(node.right, deeply)
-            case ast.UnaryOp():
-                return plain(node.operand)
-            case ast.IfExp():
-                return plain(node.body, deeply) and plain(node.orelse, deeply)
-        return not deeply and isinstance(node, Display | ast.GeneratorExp)
+                if outer in _SCALAR_TYPES or outer == "ndarray":
+                    return _Kind.PLAIN if outer == "ndarray" else _Kind.SCALAR
+                return _Kind(outer in _CONTAINER_TYPES or self._is_packed(node))
+        is_definition = isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Lambda)
+        return _Kind(is_definition or isinstance(node, _Display | ast.GeneratorExp))
 
-    def _has_plain_values(
-        self, values: _Values, assumed: _Assumed, depth: int, at_first: bool, deeply: bool
-    ) -> bool:
-        """`x = x + 1` is plain if the other values of x are, so meanwhile x is assumed to be."""
-        added = [] if at_first else values.added
-        # What starts as None, or is only added to, gets its value somewhere else.
-        if len(values.first) + len(added) > _MOST_VALUES or all(map(is_none, values.first)):
-            return False
-        assumed |= {(values, deeply), (values, False)}
-        return all(
-            self._is_plain(each, assumed, depth, at_first, deeply)
-            for each in (*values.first, *added)
+    def _is_packed(self, parameter: ast.arg) -> bool:
+        owner = self._script.parent(parameter)
+        return isinstance(owner, ast.arguments) and parameter in (owner.vararg, owner.kwarg)
+
+    def _of_variable(
+        self, node: ast.Name | ast.Attribute, assumed: frozenset[Values], depth: int, at_first: bool
+    ) -> _Kind:
+        if isinstance(node, ast.Name) and (imports := self.imports_behind(node)):
+            return min(map(self._of_import, imports))
+        values = self.assignments.of(node)
+        if isinstance(node, ast.Name) and not values.first:
+            return _Kind(node.id == "torch" or hasattr(builtins, node.id))
+        # `x = x + 1` is a number if the other values of x are, so meanwhile x is assumed to be.
+        return (
+            _Kind.SCALAR if values in assumed else self._of_values(values, assumed, depth, at_first)
         )
 
-    def _values(self, node: ast.Name | ast.Attribute) -> _Values:
-        if isinstance(node, ast.Name):
-            return self._of_variable(self._script.scopes.variable(node))
-        return self._of_members[self._class_around(node), node.attr]
+    def _kind_of_values(
+        self, values: Values, assumed: frozenset[Values], depth: int, at_first: bool
+    ) -> _Kind:
+        given = [*values.first, *(() if at_first else values.added)]
+        # What starts as None, or is only added to, gets its value somewhere else.
+        if len(given) > _MOST_VALUES or all(map(is_none, values.first)):
+            return _Kind.UNKNOWN
+        least, assumed = _Kind.SCALAR, assumed | {values}
+        for each in given:
+            if not (least := min(least, self._kind(each, assumed, depth, at_first))):
+                break
+        # It was assumed to be more than it is, so it may have been given a part of itself.
+        is_doubtful = least is _Kind.NO_TENSOR and any(map(_takes_part, given))
+        return _Kind.UNKNOWN if is_doubtful else least
 
-    def _values_of_variable(self, variable: Variable) -> _Values:
-        values = _Values()
-        for target in variable.all_definitions():
-            self._add(values, target)
-        return values
+    def _of_attribute(self, node: ast.Attribute, owner: _Kind) -> _Kind:
+        if node.attr == "ndim" or (owner is _Kind.PLAIN and node.attr in ("e", "inf", "pi")):
+            return _Kind.SCALAR
+        if node.attr in _PLAIN_ATTRIBUTES or owner >= _Kind.PLAIN:
+            return _Kind.PLAIN
+        imports = self.imports_behind(node) if owner else []
+        is_outside = bool(imports) and not any(each.module for each in imports)
+        return _Kind(is_outside or (bool(owner) and getattr(root_of(node), "id", "") == "torch"))
 
-    @functools.cached_property
-    def _of_members(self) -> defaultdict[tuple[ast.AST, str], _Values]:
-        """Those of `self`, by class."""
-        members: defaultdict[tuple[ast.AST, str], _Values] = defaultdict(_Values)
-        for node in self._script.tree.by_type[ast.Attribute]:
-            match node:
-                case ast.Attribute(value=ast.Name("self"), ctx=ast.Store()):
-                    self._add(members[self._class_around(node), node.attr], node)
-        return members
+    def _of_call(
+        self, call: ast.Call, assumed: frozenset[Values], depth: int, at_first: bool
+    ) -> _Kind:
+        callee, name = call.func, last_name(call.func)
+        if isinstance(callee, ast.Attribute):
+            if name in _SCALAR_METHODS or (name in ("size", "stride") and len(call.args) == 1):
+                return _Kind.SCALAR
+            if (
+                name in _PLAIN_METHODS
+                or self._kind(callee.value, assumed, depth, at_first) >= _Kind.PLAIN
+            ):
+                return _Kind.SCALAR if last_name(callee.value) == "math" else _Kind.PLAIN
+        elif isinstance(callee, ast.Name):
+            definitions = self.assignments.of(callee).first
+            if not definitions and (name in _SCALAR_FUNCTIONS or name in _PLAIN_FUNCTIONS):
+                return _Kind.SCALAR if name in _SCALAR_FUNCTIONS else _Kind.PLAIN
+            if not definitions and name in ("abs", "max", "min", "round") and call.args:
+                least = min(self._kind(each, assumed, depth, at_first) for each in call.args)
+                return least if least >= _Kind.PLAIN else _Kind.UNKNOWN
+            if name == "super" or (
+                definitions and all(isinstance(each, ast.ClassDef) for each in definitions)
+            ):
+                return _Kind.NO_TENSOR
+        return _Kind((name in _CONTAINER_TYPES and name != "set") or self.is_layer(callee))
 
-    def _add(self, values: _Values, target: ast.AST) -> None:
-        is_assigned = isinstance(target, ast.Name | ast.Attribute)
-        match self._script.parent(target) if is_assigned else target:
-            case ast.AugAssign(value=value):
-                values.added.append(value)
-            case ast.Assign(value=given) | ast.AnnAssign(value=given):
-                values.first.append(given)
-            case ast.For(iter=ast.Call(func=ast.Name("range")) as numbers):
-                values.first.append(numbers)
-            case _:
-                values.first.append(target if isinstance(target, ast.arg) else None)
+
+def _part_of(whole: _Kind) -> _Kind:
+    return _Kind.PLAIN if whole >= _Kind.PLAIN else _Kind.UNKNOWN
 
 
-def is_standard(binding: Binding) -> bool:
-    return binding.imported.partition(".")[0] in sys.stdlib_module_names
-
-
-def _operand_of_view(node: ast.expr) -> ast.expr | None:
-    match node:
-        case ast.Subscript():
-            return None if is_string(node.slice) else node.value
-        case ast.Attribute(attr="T" | "mT"):
-            return node.value
-        case ast.Call(func=ast.Attribute() as method) if method.attr in _VIEWS:
-            return method.value
-    return None
+def _takes_part(value: ast.AST | None) -> bool:
+    is_method = isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute)
+    return isinstance(value, ast.Subscript | ast.Attribute) or (
+        is_method and not value.func.attr[0].isupper()
+    )  # type: ignore[union-attr]

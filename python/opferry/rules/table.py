@@ -6,7 +6,9 @@ from typing import Any, Literal, NamedTuple, get_args
 from opferry.text.findings import Outcome
 
 Row = Mapping[str, Any]  # One name of a rule; lib/python/request.cpp lists the keys.
-Kind = Literal["python", "python_method", "python_attribute", "python_del"]
+Kind = Literal[
+    "python", "python_module", "python_method", "python_attribute", "python_set", "python_del"
+]
 _BUILD = "python_build"
 
 
@@ -14,6 +16,7 @@ class Rule(NamedTuple):
     api: str
     outcome: Outcome
     replacement: str | None  # A dotted name. None if the use stays as it is.
+    is_users: bool = False
 
     @property
     def keeps(self) -> bool:
@@ -27,16 +30,23 @@ class RuleTable:
     def __init__(self, rows: Iterable[Row]) -> None:
         self._names: dict[str, Rule] = {}
         self._members: dict[tuple[str, str], Rule] = {}
+        self._constructors: dict[str, Rule] = {}
         self._for_builds: set[str] = set()
         self._add_ons: set[str] = set()
+        self.modules: dict[str, str] = {}  # Whose import becomes that of another, as a whole.
         for row in rows:
+            if row["kind"] == "python_module":
+                self.modules.setdefault(row["name"], _read(row).replacement or row["name"])
+                continue
             if row["add_on"]:
                 self._add_ons.update(_starts(row["name"])[-2:-1])
             kind, rule = "python" if row["kind"] == _BUILD else row["kind"], _read(row)
             is_name = kind == "python" or (kind == "python_method" and not rule.api.endswith("__"))
             if is_name and self._names.setdefault(rule.api, rule) is rule and row["kind"] == _BUILD:
                 self._for_builds.add(rule.api)
-            if kind != "python":
+            if rule.api.endswith(".__new__"):
+                self._constructors.setdefault(rule.api.removesuffix(".__new__"), rule)
+            elif kind != "python":
                 self._members.setdefault((kind, rule.api.rpartition(".")[2]), rule)
         self._modules = {start for name in self._names for start in _starts(name)[1:]}
         # A build's module is not the whole of PyTorch's: it has the members that have rules.
@@ -88,6 +98,10 @@ class RuleTable:
         is_vendors = imported.partition(".")[0] in self.vendors
         return is_vendors and bool(self.for_name(imported) or self.leads_to_rules(imported))
 
+    def for_call(self, name: str) -> Rule | None:
+        """For a class that stays a class where it is named, and is called by a function."""
+        return self._constructors.get(name)
+
     def for_member(self, kind: Kind, name: str) -> Rule | None:
         return self._members.get((kind, name))
 
@@ -113,4 +127,4 @@ def _read(row: Row) -> Rule:
     else:
         message = f"converted to {replacement}" if replacement else "right as it stands"
         outcome = Outcome("converted", "converted", message)
-    return Rule(row["name"], outcome.by_rule(row["id"]), replacement or None)
+    return Rule(row["name"], outcome.by_rule(row["id"]), replacement or None, row["is_users"])

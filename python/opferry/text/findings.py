@@ -6,6 +6,7 @@ Status = Literal["converted", "caveat", "unsupported", "unanalysed"]
 Code = Literal[
     "converted",
     "caveat",
+    "unproved",
     "delegated",
     "unknown-origin",
     "no-rule",

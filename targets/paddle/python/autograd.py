@@ -389,6 +389,13 @@ def backward_method(receiver: Any, /, *args: Any, **kwargs: Any) -> Any:
     return backward(receiver, *args, **kwargs)
 
 
+def clear_gradient(tensor: Tensor) -> None:
+    """Paddle's own way frees the memory, also for whoever has kept the gradient."""
+    kept = tensor.grad
+    if kept is not None:
+        tensor.clear_gradient(False)
+
+
 class _Gradient:
     def __init__(self, tensor: Tensor) -> None:
         vars(self)["tensor"] = tensor

@@ -9,6 +9,7 @@ from typing import Any
 import paddle
 
 _Device = paddle.device.Device
+_CPU = paddle.CPUPlace()
 _SPELLING = re.compile(r"([a-z]+)(?::(0|[1-9]\d*))?")
 
 
@@ -107,4 +108,12 @@ def gpu_name(value: Any) -> str:
 
 
 def place_of(value: Any) -> Any:
-    return paddle.device.device_to_place("cpu" if device(value).type == "cpu" else gpu_name(value))
+    kind = (value if isinstance(value, _Device) else device(value)).type
+    return _CPU if kind == "cpu" else paddle.device.device_to_place(gpu_name(value))
+
+
+def place_for(value: Any, model: object = None) -> Any:
+    """Where a new tensor goes: on the given device, else on the model's if that is a tensor."""
+    if value is None and isinstance(model, paddle.Tensor):
+        return _CPU if model.place.is_cuda_pinned_place() else model.place
+    return place_of(_defaults[-1] if value is None else value)

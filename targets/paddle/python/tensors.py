@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import enum
+import builtins
 import functools
 import itertools
+import numbers
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,26 +15,38 @@ from paddle import Tensor
 
 from . import devices
 from ._operands import (
-    COMPLEXES,
-    FLOATS,
-    Operation,
+    FLOAT8S,
+    HALVES,
+    alias,
+    as_dtype,
     cast,
     count,
+    default_dtype,
     dense,
+    dtype_of,
+    is_differentiable,
     method,
     needs_gradient,
+    number_of,
+    promote_types,
+    reshaped,
     wrap_dim,
 )
 from ._writing import same_memory
+from .attributes import Size, imag, is_complex, is_cpu, is_floating_point, is_sparse, nbytes, real
 from .autograd import Function
+from .layouts import (
+    MemoryFormat,
+    contiguous,
+    contiguous_format,
+    laid_out_like,
+    preserve_format,
+    stride,
+)
 
-
-class MemoryFormat(enum.Enum):
-    CONTIGUOUS = enum.auto()
-    PRESERVE = enum.auto()
-
-
-contiguous_format, preserve_format = MemoryFormat
+# Ports made by the first release take these from here.
+_ATTRIBUTES = imag, is_complex, is_cpu, is_floating_point, is_sparse, nbytes, real
+_LAYOUTS = contiguous, contiguous_format, stride
 
 
 class _Move(Function):
@@ -50,6 +63,8 @@ class _Move(Function):
 
 
 def _moved(tensor: Tensor, device: Any, non_blocking: bool) -> Tensor:
+    if device == "cpu" and tensor.place.is_cpu_place():
+        return tensor
     wanted = devices.resolved(device)
     if devices.device(tensor.place) == wanted:
         return tensor
@@ -62,7 +77,7 @@ def _destination(args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any
     if other is not None:
         args = (other.place, other.dtype, *args[1:])
     names = ["device", "dtype", "non_blocking", "copy"]
-    if args and isinstance(args[0], paddle.dtype):
+    if args and isinstance(args[0], (paddle.dtype, builtins.type)):
         names.remove("device")
     if len(args) > len(names) or not {"device", *names, "memory_format"} >= kwargs.keys():
         raise TypeError("to() received an invalid combination of arguments")
@@ -70,19 +85,36 @@ def _destination(args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any
 
 
 def to(receiver: Any, /, *args: Any, **kwargs: Any) -> Any:
-    if not isinstance(receiver, (Tensor, paddle.nn.Layer)):
-        return receiver.to(*args, **kwargs)
-    wanted = _destination(args, kwargs)
-    device, dtype = wanted.get("device"), wanted.get("dtype")
-    if isinstance(receiver, paddle.nn.Layer):
-        return _layer_to(receiver, device, dtype)
-    result = (
-        receiver if device is None else _moved(receiver, device, wanted.get("non_blocking", False))
-    )
+    if isinstance(receiver, Tensor):
+        if len(args) == 1 and not kwargs and isinstance(args[0], paddle.dtype):
+            return laid_out_like(cast(receiver, args[0]), receiver, None)
+        return _tensor_to(receiver, **_destination(args, kwargs))
+    if _is_paddles_layer(receiver, "to"):
+        wanted = _destination(args, kwargs)
+        return _layer_to(receiver, wanted.get("device"), wanted.get("dtype"))
+    return receiver.to(*args, **kwargs)
+
+
+def _is_paddles_layer(value: object, name: str) -> bool:
+    """A converted module has PyTorch's own methods."""
+    own = getattr(builtins.type(value), name, None)
+    return isinstance(value, paddle.nn.Layer) and own is getattr(paddle.nn.Layer, name, None)
+
+
+def _tensor_to(
+    tensor: Tensor,
+    device: Any = None,
+    dtype: Any = None,
+    non_blocking: bool = False,
+    copy: bool = False,
+    memory_format: MemoryFormat | None = None,
+) -> Tensor:
+    result = tensor if device is None else _moved(tensor, device, non_blocking)
     result = result if dtype is None else cast(result, dtype)
-    if wanted.get("memory_format") is contiguous_format:
-        result = dense(result)
-    return result.clone() if wanted.get("copy") and result is receiver else result
+    if result is tensor and not copy:
+        is_kept = memory_format in (None, preserve_format)
+        return tensor if is_kept else contiguous(tensor, memory_format)
+    return laid_out_like(result.clone() if result is tensor else result, tensor, memory_format)
 
 
 def _layer_to(layer: Any, device: Any, dtype: Any) -> Any:
@@ -94,7 +126,7 @@ def _layer_to(layer: Any, device: Any, dtype: Any) -> Any:
 
 
 def cuda(receiver: Any, /, *args: Any, **kwargs: Any) -> Any:
-    if not isinstance(receiver, (Tensor, paddle.nn.Layer)):
+    if not isinstance(receiver, Tensor) and not _is_paddles_layer(receiver, "cuda"):
         return receiver.cuda(*args, **kwargs)
     return _to_cuda(receiver, *args, **kwargs)
 
@@ -115,13 +147,24 @@ def cpu(input: Tensor, memory_format: MemoryFormat = preserve_format) -> Tensor:
 
 
 @method
-def contiguous(input: Tensor, memory_format: MemoryFormat = contiguous_format) -> Tensor:
-    return dense(input)
+def pin_memory(input: Tensor) -> Tensor:
+    """With no GPU there is nothing to pin it for."""
+    return input.pin_memory() if paddle.device.cuda.device_count() else input
 
 
 @method
-def stride(input: Tensor, dim: int | None = None) -> Any:
-    return tuple(input.strides) if dim is None else input.stride(dim)
+def is_pinned(input: Tensor) -> bool:
+    return bool(input.place.is_cuda_pinned_place())
+
+
+@method
+def requires_grad_(input: Tensor, requires_grad: bool = True) -> Tensor:
+    if requires_grad and not is_differentiable(input.dtype):
+        raise RuntimeError("only floating-point and complex tensors can require gradients")
+    if not requires_grad and not input.is_leaf:
+        raise RuntimeError("only a leaf can stop requiring a gradient; use detach()")
+    input.stop_gradient = not requires_grad
+    return input
 
 
 @method
@@ -145,16 +188,104 @@ _TYPE_NAMES = {
 }
 
 
+class _TensorType(builtins.type):
+    """Such as `torch.FloatTensor`: a constructor, and a class to test against."""
+
+    dtype: Any  # None for the default one.
+    is_cuda: bool
+
+    def __call__(cls, *args: Any, device: Any = None) -> Tensor:
+        dtype = default_dtype() if cls.dtype is None else cls.dtype
+        return _constructed(
+            args, dtype, devices.place_of(device or ("cuda" if cls.is_cuda else "cpu"))
+        )
+
+    def __instancecheck__(cls, value: Any) -> bool:
+        is_tensor = isinstance(value, Tensor)
+        return is_tensor and (value.dtype, value.place.is_gpu_place()) == (cls.dtype, cls.is_cuda)
+
+
+def tensor_type(name: str, is_cuda: bool = False) -> Any:
+    return _TensorType(f"{name}Tensor", (), {"dtype": _TYPE_NAMES.get(name), "is_cuda": is_cuda})
+
+
+BoolTensor, ByteTensor, CharTensor = map(tensor_type, ("Bool", "Byte", "Char"))
+ShortTensor, IntTensor, LongTensor = map(tensor_type, ("Short", "Int", "Long"))
+HalfTensor, BFloat16Tensor = map(tensor_type, ("Half", "BFloat16"))
+FloatTensor, DoubleTensor = map(tensor_type, ("Float", "Double"))
+
+
+def construct(*args: Any, device: Any = None) -> Tensor:
+    """A call of `torch.Tensor`."""
+    if len(args) == 1 and isinstance(args[0], Tensor):
+        return args[0]
+    return _constructed(args, default_dtype(), devices.place_for(device))
+
+
+def _constructed(args: tuple[Any, ...], dtype: Any, place: Any) -> Tensor:
+    """Of either the sizes or the values."""
+    sizes = args[0] if len(args) == 1 and isinstance(args[0], (Size, paddle.Size)) else args or [0]
+    if all(isinstance(each, numbers.Integral) for each in sizes):
+        return paddle.empty(list(map(int, sizes)), dtype, device=place)
+    return (
+        to(*args, place, dtype) if isinstance(args[0], Tensor) else from_data(*args, dtype, place)
+    )
+
+
+def from_data(data: Any, dtype: Any, place: Any) -> Tensor:
+    """A copy of a tensor, an array, a number, or nested sequences of these."""
+    if isinstance(data, Tensor):
+        return _tensor_to(data.detach(), place, dtype, copy=True)
+    found: dict[Any, Any] = {}
+    array = np.asarray(_plain(data, found))
+    if dtype is None:
+        dtype = functools.reduce(promote_types, found.values()) if found else default_dtype()
+    if array.dtype.kind not in "biufc":
+        raise TypeError(f"a tensor cannot be made of this {data.__class__.__name__}")
+    if dtype in HALVES or dtype in FLOAT8S:
+        return cast(paddle.to_tensor(array.astype(np.float32), place=place), dtype)
+    return paddle.to_tensor(array.astype(_name_of(dtype)), place=place)
+
+
+def _name_of(dtype: Any) -> str:
+    return str(dtype).rpartition(".")[2]
+
+
+def _plain(data: Any, dtypes: dict[Any, Any]) -> Any:
+    """What NumPy can read. Notes the dtype that PyTorch sees in each kind of element."""
+    if isinstance(data, (np.ndarray, np.generic)):
+        if data.dtype.kind in "biufc":
+            dtypes[data.dtype.name] = getattr(paddle, data.dtype.name)
+        return data
+    if isinstance(data, Tensor):
+        dtypes[_name_of(data.dtype)] = data.dtype
+        return number_of(data)
+    if isinstance(data, numbers.Number):
+        dtypes[data.__class__] = dtype_of(data)
+        return data
+    if isinstance(data, (str, bytes)) or not hasattr(data, "__getitem__"):
+        raise TypeError(f"a tensor cannot be made of {data.__class__.__name__}")
+    kinds = set(map(builtins.type, data))
+    if not kinds <= {bool, int, float}:
+        return [_plain(each, dtypes) for each in data]
+    dtypes.update((kind, dtype_of(kind())) for kind in kinds)
+    return list(data)
+
+
 def _type(input: Tensor, dtype: Any = None, non_blocking: bool = False) -> Any:
     if dtype is None:
         name = next(name for name, each in _TYPE_NAMES.items() if each == input.dtype)
         return f"torch.{'cuda.' * input.place.is_gpu_place()}{name}Tensor"
     if isinstance(dtype, paddle.dtype):
-        return cast(input, dtype)
-    if not isinstance(dtype, str):  # Such as paddle.FloatTensor, which does not name a device.
-        return cast(input, dtype([]).dtype)
-    name = dtype.rpartition(".")[2].removesuffix("Tensor")
-    return to(input, "cuda" if ".cuda." in dtype else "cpu", _TYPE_NAMES[name], non_blocking)
+        return to(input, dtype)
+    if isinstance(dtype, str):
+        dtype = tensor_type(dtype.rpartition(".")[2].removesuffix("Tensor"), ".cuda." in dtype)
+    if not isinstance(dtype, _TensorType):  # Such as paddle.FloatTensor, which names no device.
+        return cast(input, default_dtype() if dtype is Tensor else dtype([]).dtype)
+    device = input.place if dtype.is_cuda and input.place.is_gpu_place() else "cpu"
+    return to(
+        input, "cuda" if dtype.is_cuda and device == "cpu" else device, dtype.dtype, non_blocking
+    )
 
 
 type = method(_type, "type")
@@ -164,20 +295,15 @@ type = method(_type, "type")
 def new_tensor(
     input: Tensor, data: Any, *, dtype: Any = None, device: Any = None, requires_grad: bool = False
 ) -> Tensor:
-    place = input.place if device is None else devices.place_of(device)
-    data = data.detach().clone() if isinstance(data, Tensor) else data
-    dtype = input.dtype if dtype is None else dtype
-    return paddle.tensor(data, dtype=dtype, device=place, requires_grad=requires_grad)
+    made = from_data(
+        data, input.dtype if dtype is None else as_dtype(dtype), devices.place_for(device, input)
+    )
+    return requires_grad_(made) if requires_grad else made
 
 
 @method
 def new(input: Tensor, *args: Any, device: Any = None) -> Tensor:
-    """Takes either the sizes or the values."""
-    sizes = args[0] if len(args) == 1 and isinstance(args[0], paddle.Size) else args or [0]
-    if not all(isinstance(each, int) for each in sizes):
-        return new_tensor(input, *args, device=device)
-    place = input.place if device is None else devices.place_of(device)
-    return paddle.empty(list(sizes), input.dtype, device=place)
+    return _constructed(args, input.dtype, devices.place_for(device, input))
 
 
 class _Memory:
@@ -190,7 +316,7 @@ class _Memory:
             "data": (tensor.data_ptr(), False),
             "shape": tuple(tensor.shape),
             "strides": tuple(step * tensor.element_size() for step in tensor.strides),
-            "typestr": np.dtype(str(tensor.dtype).rpartition(".")[2]).str,
+            "typestr": np.dtype(_name_of(tensor.dtype)).str,
         }
 
 
@@ -199,6 +325,8 @@ def numpy(input: Tensor, *, force: bool = False) -> Any:
     """Paddle's copies, so that writing to the array would not reach the tensor."""
     if input.dtype == paddle.bfloat16:
         raise TypeError("NumPy has no bfloat16")
+    if needs_gradient(input) and not force:
+        raise RuntimeError("this tensor requires a gradient; use tensor.detach().numpy()")
     is_shared = input.place.is_cpu_place() and count(input) > 0
     return np.asarray(_Memory(input)) if is_shared else input.numpy()
 
@@ -214,7 +342,9 @@ def from_numpy(ndarray: Any) -> Tensor:
 @method
 def tolist(input: Tensor) -> Any:
     """Paddle's gives the bits of a bfloat16."""
-    return (cast(input, paddle.float32) if input.dtype == paddle.bfloat16 else input).tolist()
+    return (
+        cast(input, paddle.float32) if input.dtype in HALVES or input.dtype in FLOAT8S else input
+    ).tolist()
 
 
 @method
@@ -225,6 +355,9 @@ def retain_grad(input: Tensor) -> None:
 @method
 def numel(input: Tensor) -> int:
     return count(input)
+
+
+nelement = alias(numel, "nelement")
 
 
 def _pieces(input: Tensor, sizes: Sequence[int], dim: int) -> tuple[Tensor, ...]:
@@ -264,21 +397,4 @@ def select(input: Tensor, dim: int, index: int) -> Tensor:
 
 @method
 def reshape_as(input: Tensor, other: Tensor) -> Tensor:
-    return input.reshape(other.shape)
-
-
-def _attribute(name: str, kind: Any, read: Operation) -> Operation:
-    @functools.wraps(read)
-    def get(value: Any) -> Any:
-        return read(value) if isinstance(value, kind) else getattr(value, name)
-
-    return get
-
-
-real = _attribute("real", Tensor, lambda x: paddle.real(x) if x.dtype in COMPLEXES else x)
-imag = _attribute("imag", Tensor, paddle.imag)
-is_cpu = _attribute("is_cpu", Tensor, lambda x: devices.device(x.place).type == "cpu")
-is_sparse = _attribute("is_sparse", Tensor, lambda x: x.is_sparse_coo())
-nbytes = _attribute("nbytes", Tensor, lambda x: count(x) * x.element_size())
-is_floating_point = _attribute("is_floating_point", paddle.dtype, lambda dtype: dtype in FLOATS)
-is_complex = _attribute("is_complex", paddle.dtype, lambda dtype: dtype in COMPLEXES)
+    return reshaped(input, other.shape)

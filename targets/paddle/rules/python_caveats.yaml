@@ -1,19 +1,6 @@
 # What PaConvert converts, and Paddle 3.3.1 does not always compute as PyTorch does.
 version: 1
 rules:
-  - id: py.lost_gradients
-    python:
-      [torch.nn.functional.binary_cross_entropy, torch.nn.functional.kl_div,
-       torch.nn.functional.binary_cross_entropy_with_logits, torch.nn.BCELoss,
-       torch.nn.BCEWithLogitsLoss, torch.nn.KLDivLoss]
-    keep: true
-    caveat: the target's gradient is not PyTorch's
-    examples:
-      - "torch.nn.functional.binary_cross_entropy(a.sigmoid(), mask.float())"
-      - "torch.nn.functional.binary_cross_entropy_with_logits(a, pos / 2)"
-      - "torch.nn.functional.kl_div(a, pos, reduction='sum'), torch.nn.KLDivLoss(reduction='sum')(a, pos)"
-      - "torch.nn.BCELoss()(a.sigmoid(), pos / 2), torch.nn.BCEWithLogitsLoss()(a, pos / 2)"
-
   - id: py.other_gradients
     python:
       [torch.diagonal_scatter, torch.cholesky_solve, torch.quantile, torch.xlogy,

@@ -57,22 +57,6 @@ rules:
         ]
         [rates(make) for make in makers], rates(*makers[:2])
 
-  - id: py.batch_norm
-    python: torch.nn.functional.batch_norm
-    to: opferry_runtime.layers.$name
-    examples:
-      - |
-        from torch.nn.functional import batch_norm
-        trained = batch_norm(a, x[0], pos[0], b[0], b[1], True, 0.25, eps=0.01)
-        trained, batch_norm(ad.view(3, 2, 2), None, None, training=True)
-      - "torch.nn.functional.batch_norm(a.view(1, 3, 2, 2), x[:, 0], pos[:, 0], b[:, 0], b[:, 1])"
-
-  - id: py.batch_norm.layers
-    python: [torch.nn.BatchNorm1d, torch.nn.BatchNorm2d, torch.nn.BatchNorm3d]
-    keep: true
-    caveat: Paddle's running variance is the biased one, so results in evaluation differ a little
-    examples: ["torch.nn.BatchNorm1d(4)(x).detach()"]
-
   - id: py.data.loader
     python: [torch.utils.data.DataLoader, torch.utils.data.dataloader.DataLoader]
     to: opferry_runtime.loading.$name
@@ -130,20 +114,40 @@ rules:
       - "torch.func.jacrev(lambda p: (p * 2, y), has_aux=True)(f0)"
       - "torch.func.jacfwd(lambda p: p * 2)(xl)"
 
-  - id: py.activations
-    python:
-      [torch.nn.functional.celu, torch.nn.functional.elu, torch.nn.functional.hardsigmoid,
-       torch.nn.functional.hardswish, torch.nn.functional.hardtanh, torch.nn.functional.leaky_relu,
-       torch.nn.functional.mish, torch.nn.functional.relu, torch.nn.functional.relu6,
-       torch.nn.functional.selu, torch.nn.LeakyReLU, torch.nn.ReLU]
-    to: opferry_runtime.activations.$name
+  - id: py.zero_grad
+    python_method: torch.optim.Optimizer.zero_grad
+    to: opferry_runtime.layers.$name
     examples:
       - |
-        import torch.nn.functional as F
-        plain = F.hardsigmoid, F.hardswish, F.mish, F.relu, F.relu6, F.selu, F.elu, F.hardtanh
-        written = [a * 4 for _ in plain]
-        for function, each in zip(plain, written):
-            function(each, inplace=True)
-        written, F.celu(b, 2), F.elu(b, alpha=0.5), F.hardtanh(b, 0, 1), F.leaky_relu(y, 0.5, True)
-      - "torch.nn.functional.relu(xh), torch.nn.ReLU()(a)"
-      - "torch.nn.ReLU(inplace=True)(x), torch.nn.LeakyReLU(0.25, inplace=True)(a * b)"
+        layer = torch.nn.Linear(4, 3)
+        with torch.no_grad():
+            layer.weight.copy_(x)
+            layer.bias.zero_()
+        optimizers = [
+            torch.optim.SGD(layer.parameters(), lr=0.1),
+            torch.optim.Adam(layer.parameters(), lr=0.1),
+        ]
+        for optimizer in optimizers * 2:
+            optimizer.zero_grad()
+            torch.nn.functional.mse_loss(layer(y), pos[:, :3]).backward()
+            optimizer.step()
+        layer.zero_grad()
+        layer.weight, layer.bias
+
+  - id: py.data
+    python:
+      [torch.utils.data.Dataset, torch.utils.data.IterableDataset, torch.utils.data.ChainDataset,
+       torch.utils.data.ConcatDataset, torch.utils.data.Subset, torch.utils.data.Sampler,
+       torch.utils.data.get_worker_info]
+    to: paddle.io.$name
+    examples:
+      - |
+        from torch.utils import data
+        both = data.ConcatDataset([data.Subset([5, 6, 7], [2, 0]), data.Subset([8], [0])])
+        kinds = data.Dataset, data.IterableDataset, data.ChainDataset, data.Sampler
+        [both[i] for i in range(3)], [isinstance(both, k) for k in kinds], data.get_worker_info()
+
+  - id: py.process_group
+    python: torch.distributed.ProcessGroup
+    to: paddle.distributed.collective.Group
+    examples: ["isinstance(None, torch.distributed.ProcessGroup)"]
