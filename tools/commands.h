@@ -37,11 +37,13 @@ struct CheckCommand {
 ExitStatus run_convert(const ConvertCommand& command, Options options);
 ExitStatus run_edits(const std::filesystem::path& port);
 ExitStatus run_check(const CheckCommand& command, Options options);
+ExitStatus run_compare(const std::vector<std::string>& arguments, const Options& options);
 ExitStatus run_doctor(Options options);
 ExitStatus run_language_server(Options options);
 
 ExitStatus run_rules_list(const RuleOptions& options);
 ExitStatus run_rules_explain(const RuleOptions& options, const std::string& api);
 ExitStatus run_rules_check(const std::filesystem::path& file);
+ExitStatus run_rule_examples(const std::filesystem::path& file, const Options& options);
 
 }  // namespace opferry::cli

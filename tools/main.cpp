@@ -16,6 +16,7 @@ namespace {
 constexpr const char* kExamples = R"(Examples:
   opferry convert my_ext -o my_ext_ported
   opferry edits my_ext_ported
+  opferry compare my_ext my_ext_ported -- -m pytest tests
   opferry check csrc --fail-on unsupported
   opferry rules explain at::Tensor::size
   opferry doctor
@@ -144,6 +145,9 @@ Options options_from_environment() {
 
 ExitStatus run(std::span<char*> words) {
   Options options = options_from_environment();
+  // Its options belong to the Python that does its work, and what follows its '--' is no flag.
+  if (words.size() > 1 && words[1] == std::string_view("compare"))
+    return run_compare({words.begin() + 2, words.end()}, options);
   const auto dashes = std::find(words.begin(), words.end(), std::string_view("--"));
   if (dashes != words.end()) options.compiler_flags.assign(dashes + 1, words.end());
 
@@ -156,6 +160,7 @@ ExitStatus run(std::span<char*> words) {
   CLI::App* const edits = app.add_subcommand("edits", "Print your own edits to a port, as a patch");
   add_path(*edits, "port", "DIR", port,
            "The folder that was given to convert -o; by default this one");
+  app.add_subcommand("compare", "Run a project and its port, and name the first call that differs");
   CheckCommand check;
   const CLI::App* const check_command = add_check(app, check, options);
   CLI::App* const lsp = app.add_subcommand("lsp", "Serve an editor on standard input and output");
@@ -173,7 +178,10 @@ ExitStatus run(std::span<char*> words) {
   const CLI::App* const list = rules.add_subcommand("list", "List the APIs that have a rule");
   CLI::App* const explain = rules.add_subcommand("explain", "Show the rules for an API");
   explain->add_option("api", api, "Such as at::Tensor::size")->required();
-  rules.add_subcommand("check", "Validate a rule file")->add_option("file", file)->required();
+  CLI::App* const validate = rules.add_subcommand("check", "Validate a rule file");
+  validate->add_option("file", file)->required();
+  bool proves = false;
+  validate->add_flag("--run", proves, "Also build and run its examples under both frameworks");
   app.footer(kExamples);
 
   try {
@@ -186,8 +194,9 @@ ExitStatus run(std::span<char*> words) {
   if (check_command->parsed()) return run_check(check, std::move(options));
   if (lsp->parsed()) return run_language_server(std::move(options));
   if (doctor->parsed()) return run_doctor(std::move(options));
-  if (!list->parsed() && !explain->parsed()) return run_rules_check(file);
+  if (validate->parsed() && !proves) return run_rules_check(file);
   apply_settings(".", options);
+  if (validate->parsed()) return run_rule_examples(file, options);
   return list->parsed() ? run_rules_list(options.rules) : run_rules_explain(options.rules, api);
 }
 

@@ -1,0 +1,13 @@
+"""The ways in which a comparison, or one call of it, comes to no verdict."""
+
+
+class CannotRunError(Exception):
+    """Ends the command with status 2. The text names the cause."""
+
+
+class IncomparableError(Exception):
+    """Leaves one call out. The text is the reason that the summary gives."""
+
+
+def last_words(error: BaseException) -> str:
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"

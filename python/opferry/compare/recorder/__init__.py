@@ -1,0 +1,1 @@
+"""Runs inside the original, and writes down the calls of its own functions."""

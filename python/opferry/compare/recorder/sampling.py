@@ -1,0 +1,80 @@
+"""Chooses the calls to record: all of the first few of each kind, and then fewer and fewer."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+_THINNING = 4
+_SIMILAR_SHARE = 16  # Calls with the same shapes and options get this part of a function's budget.
+_BYTES, _SECONDS = 128 << 20, 4.0  # For a function, at the default sample.
+_DEFAULT_SAMPLE = 500
+_BUSY = 20_000  # After so many calls of a function, even a look at each would slow the run.
+_LONGEST_SEQUENCE = 16
+
+
+class Budget:
+    """Each time that it is used up, it starts again on a quarter as many of the calls."""
+
+    def __init__(self, calls: float) -> None:
+        self._calls, self._seen, self._spent = max(calls, 1), 0, 0.0
+
+    def admits(self) -> bool:
+        self._seen += 1
+        return not self._seen % _THINNING ** int(self._spent)
+
+    def charge(self, calls: float, size: int, seconds: float) -> None:
+        in_calls = calls + _DEFAULT_SAMPLE * (size / _BYTES + seconds / _SECONDS)
+        self._spent += min(1.0, in_calls / self._calls)
+
+
+@dataclass
+class Admission:
+    signature: Hashable
+    budgets: tuple[Budget, ...]
+
+    def charge(self, calls: float, size: int = 0, seconds: float = 0) -> None:
+        for budget in self.budgets:
+            budget.charge(calls, size, seconds)
+
+
+class Sampler:
+    """For one function."""
+
+    def __init__(self, sample: int) -> None:
+        self._count = 0
+        self._whole = Budget(sample)
+        self._similar: dict[Hashable, Budget] = defaultdict(lambda: Budget(sample / _SIMILAR_SHARE))
+
+    def admit(self, args: Any, kwargs: dict[str, Any], is_forced: bool) -> Admission | None:
+        self._count += 1
+        if not is_forced and self._count % (1 + self._count // _BUSY):
+            return None
+        signature = _signature([*args, *kwargs, *kwargs.values(), torch.is_grad_enabled()], 2)
+        similar = self._similar[signature]
+        if is_forced or (similar.admits() and self._whole.admits()):
+            return Admission(signature, (similar, self._whole))
+        return None
+
+
+def _signature(values: Any, depth: int) -> Hashable:
+    """All but the elements of tensors."""
+    parts: list[Hashable] = []
+    for value in values:
+        kind = type(value)
+        if kind in (torch.Tensor, torch.nn.Parameter) and not value.is_nested:
+            is_dense = value.layout == torch.strided and value.is_contiguous()
+            parts.append((value.dtype, value.shape, is_dense, value.requires_grad, value.is_cuda))
+        elif value is None or kind in (bool, int, float, str, torch.dtype):
+            parts.append(value)
+        elif kind in (list, tuple, torch.Size) and depth:
+            parts.append((len(value), _signature(value[:_LONGEST_SEQUENCE], depth - 1)))
+        elif isinstance(value, torch.nn.Module):
+            parts.append((id(value), vars(value).get("training")))
+        else:
+            parts.append(kind)
+    return tuple(parts)

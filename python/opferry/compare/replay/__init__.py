@@ -1,0 +1,1 @@
+"""Makes recorded calls again, in the original and in the port."""

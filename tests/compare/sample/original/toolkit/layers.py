@@ -1,0 +1,60 @@
+import copy
+
+import torch
+from torch import nn
+
+
+class Norm(nn.Module):
+    def __init__(self, width, eps=1e-2):
+        super().__init__()
+        self.eps = eps
+        self.weight = nn.Parameter(torch.ones(width))
+
+    def forward(self, x):
+        return x * torch.rsqrt(x.pow(2).mean(-1, keepdim=True) + self.eps) * self.weight
+
+
+class Average(nn.Module):
+    def __init__(self, width):
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(width))
+        self.steps = 0
+
+    def forward(self, x):
+        if self.training:
+            self.mean = 0.9 * self.mean + 0.1 * x.detach().mean(0)
+            self.steps += 1
+        return x + self.steps
+
+
+class Ramp(nn.Module):
+    def __init__(self, width):
+        super().__init__()
+        self.register_buffer("table", torch.linspace(0, 1, width))
+
+    def forward(self, x):
+        return x + self.table
+
+
+class Block(nn.Module):
+    def __init__(self, width, activation):
+        super().__init__()
+        self.layers = nn.Sequential(nn.Linear(width, width), nn.BatchNorm1d(width), activation)
+        self.norm = Norm(width)
+
+    def forward(self, x):
+        return self.norm(self.layers(x))
+
+
+class Network(nn.Module):
+    def __init__(self, width):
+        super().__init__()
+        self.blocks = nn.ModuleList([Block(width, nn.Tanh())])
+        self.blocks.append(copy.deepcopy(self.blocks[0]))
+        self.average, self.ramp = Average(width), Ramp(width)
+        self.head = nn.Linear(width, 2)
+
+    def forward(self, x):
+        for block in self.blocks:
+            x = block(x)
+        return self.head(self.ramp(self.average(x)))

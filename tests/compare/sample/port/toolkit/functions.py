@@ -1,0 +1,109 @@
+import enum
+from dataclasses import dataclass
+
+import paddle
+
+
+class Mode(enum.Enum):
+    SUM = 1
+    MEAN = 2
+
+
+@dataclass
+class Stats:
+    low: paddle.Tensor
+    high: float
+
+
+def scale(x, by=2.0):
+    return x * by
+
+
+def shifted(x):
+    return scale(x, by=3.0) + 1
+
+
+def outermost(x):
+    return {"shifted": shifted(x), "rows": x.shape[0]}
+
+
+def reduce(x, mode, dtype=paddle.float32):
+    return (x.sum(0) if mode is Mode.SUM else x.mean(0)).astype(dtype)
+
+
+def stats(x):
+    return Stats(x.min(), x.max().item())
+
+
+def pair(x):
+    return x + 1, x - 1
+
+
+def column(x):
+    return x.sum(1, keepdim=True)
+
+
+def first_row(x):
+    return x[0]
+
+
+def overwrite(target, source):
+    target[...] = source
+
+
+def shift_then_sum(part, whole):
+    part[...] = 7.0
+    return whole.sum()
+
+
+def row_step(x):
+    return x.strides[0]
+
+
+def checked(x):
+    if x.ndim != 2:
+        raise ValueError("x must be a matrix")
+    return x * 1
+
+
+def product(x, y):
+    return x @ y
+
+
+def stopped(x):
+    return x.detach() * x
+
+
+def total(x):
+    return x.sum()
+
+
+def halved(x):
+    return x / 2
+
+
+def doubled(x):
+    return x * 2
+
+
+def negated(x):
+    return -x
+
+
+def spare(x):
+    return x
+
+
+class Cube(paddle.autograd.PyLayer):
+    @staticmethod
+    def forward(ctx, x):
+        ctx.save_for_backward(x)
+        return x * x * x
+
+    @staticmethod
+    def backward(ctx, gradient):
+        return slope(*ctx.saved_tensor()) * gradient
+
+
+def slope(x):
+    return 3 * x * x
