@@ -3,8 +3,7 @@ version: 1
 rules:
   - id: py.other_gradients
     python:
-      [torch.diagonal_scatter, torch.cholesky_solve, torch.quantile, torch.xlogy,
-       torch.nn.functional.gaussian_nll_loss]
+      [torch.diagonal_scatter, torch.cholesky_solve, torch.quantile, torch.xlogy]
     python_method:
       [torch.Tensor.diagonal_scatter, torch.Tensor.cholesky_solve, torch.Tensor.quantile,
        torch.Tensor.xlogy]
@@ -12,13 +11,12 @@ rules:
     caveat: for some inputs, Paddle's gradient is absent or is not PyTorch's
     examples:
       - "x.diagonal_scatter(y[0, :3]), torch.cholesky_solve(x, pos[:, :3].tril()), x.quantile(0.5)"
-      - "x.xlogy(pos), torch.nn.functional.gaussian_nll_loss(x, y, pos)"
+      - "x.xlogy(pos)"
 
   - id: py.other_values
     python:
       [torch.renorm, torch.matrix_exp, torch.histogram, torch.addmv, torch.addr,
-       torch.frexp, torch.nn.functional.multi_margin_loss,
-       torch.nn.functional.fractional_max_pool2d, torch.nn.functional.fractional_max_pool3d]
+       torch.frexp]
     python_method:
       [torch.Tensor.renorm, torch.Tensor.renorm_, torch.Tensor.matrix_exp, torch.Tensor.histogram,
        torch.Tensor.addmv, torch.Tensor.addmv_, torch.Tensor.addr, torch.Tensor.addr_,

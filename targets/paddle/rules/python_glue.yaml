@@ -178,11 +178,10 @@ rules:
 
   - id: py.absent_from_paddle
     python:
-      [torch._assert, torch.special.logit, torch.nn.utils.rnn.pad_sequence,
-       torch.nn.utils.rnn.unpad_sequence,
+      [torch._assert, torch.special.logit,
        torch.utils.data.SequentialSampler, torch.utils.data.dataset.ChainDataset,
        torch.utils.data.dataset.IterableDataset, torch.utils.data.default_collate,
        torch.utils.data.random_split]
     unsupported: PaConvert writes a name that Paddle 3.3.1 does not have
     hint: rewrite it for Paddle
-    examples: ["torch.nn.utils.rnn.pad_sequence([v])"]
+    examples: ["torch._assert(True, '')"]

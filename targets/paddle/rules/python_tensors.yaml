@@ -222,8 +222,7 @@ rules:
 
   - id: py.rearranging
     python:
-      [torch.flip, torch.diag_embed, torch.index_fill, torch.meshgrid, torch.broadcast_tensors,
-       torch.nn.functional.one_hot]
+      [torch.flip, torch.diag_embed, torch.index_fill, torch.meshgrid, torch.broadcast_tensors]
     python_method:
       [torch.Tensor.flip, torch.Tensor.diag_embed, torch.Tensor.index_fill, torch.Tensor.unfold]
     to: opferry_runtime.indexing.$name
@@ -231,7 +230,7 @@ rules:
       - "a.flip(0, 1), torch.flip(a, dims=[1]), mask.flip([0]), a.index_fill(1, idx - 3, 0.5)"
       - "a.unfold(1, 3, 1), a.unfold(0, 2, 1), x.unfold(1, 2, 2), a.diag_embed(1, 0, 2)"
       - "torch.meshgrid(a[0], b[:, 0], indexing='xy')[0], torch.meshgrid([idx, idx], indexing='ij')"
-      - "torch.broadcast_tensors(a[0], picks[:, :1], f0), torch.nn.functional.one_hot(idx)"
+      - "torch.broadcast_tensors(a[0], picks[:, :1], f0)"
 
   - id: py.numpy
     python: torch.from_numpy

@@ -1,0 +1,248 @@
+"""Normalising over batches, layers, groups, instances and neighbouring channels."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import paddle
+from paddle import Tensor, _C_ops
+
+from ..._operands import HALVES, cast, constant, count, float32, float64, needs_gradient
+from ..._writing import write
+from ._average_pooling import avg_pool2d
+from ._shared import floating, per_channel, precise, shaped
+
+# Made of simpler parts, these gradients take the saved statistics for constants, and so the second
+# derivatives would be wrong. The kernels of the first two have right ones.
+paddle.base.core._set_prim_backward_blacklist(
+    "batch_norm_grad", "instance_norm_grad", "layer_norm_grad", "group_norm_grad"
+)
+
+
+def scaled(x: Tensor, weight: Tensor | None, bias: Tensor | None, rank: int = 0) -> Tensor:
+    """With a rank, the two have a value for each channel."""
+    if weight is not None:
+        x = x * per_channel(cast(weight, x.dtype), rank)
+    return x if bias is None else x + per_channel(cast(bias, x.dtype), rank)
+
+
+def _check_channels(input: Tensor, *vectors: Tensor | None) -> None:
+    shape = input.shape
+    if len(shape) < 2:
+        raise RuntimeError(f"a tensor of shape {list(shape)} has no channels")
+    channels = shape[1:2]
+    for each in vectors:
+        if each is not None and each.shape != channels:
+            raise RuntimeError(f"expected {shape[1]} values, not the shape {list(each.shape)}")
+
+
+def track(running: Tensor | None, latest: Tensor, momentum: float) -> None:
+    if running is not None:
+        with paddle.no_grad():
+            write(running, cast(running, latest.dtype) * (1 - momentum) + latest * momentum)
+
+
+def batch_statistics(
+    input: Tensor,
+    running_mean: Tensor | None,
+    running_var: Tensor | None,
+    weight: Tensor | None,
+    bias: Tensor | None,
+    momentum: float,
+    eps: float,
+) -> tuple[Tensor, Tensor, Tensor]:
+    """The normalised batch, with its mean and the reciprocal of its deviation.
+
+    Paddle's kernels keep the biased variance or the unbiased one, by device and size. So they are
+    given a spare, and the running variance is worked out here.
+    """
+    shape, dtype = input.shape, float64 if input.dtype is float64 else float32
+    samples = math.prod(shape) // shape[1]
+    is_direct = all(
+        each is not None and each.dtype is dtype and each.stop_gradient and each.is_contiguous()
+        for each in (running_mean, running_var)
+    )
+    spare = _C_ops.full([shape[1]], 0.0, dtype, input.place)
+    means = running_mean if is_direct else spare.clone()
+    result, _, _, mean, scale, _ = _C_ops.batch_norm(
+        input, means, spare, weight, bias, False, 1 - momentum, eps, "NCHW", False, False
+    )
+    mean, scale = mean.detach(), scale.detach()
+    if not is_direct:
+        track(running_mean, mean, momentum)
+    if running_var is not None:
+        unbiased = samples / (samples - 1) if samples > 1 else math.nan
+        variance = _C_ops.scale(_C_ops.pow(scale, -2.0), unbiased, -eps, False)
+        if is_direct:
+            _C_ops.add_(_C_ops.scale_(running_var, 1 - momentum, 0.0, True), variance * momentum)
+        else:
+            track(running_var, variance, momentum)
+    return result, mean, scale
+
+
+def normalised_batch(
+    input: Tensor,
+    running_mean: Tensor | None,
+    running_var: Tensor | None,
+    weight: Tensor | None,
+    bias: Tensor | None,
+    training: bool,
+    momentum: float,
+    eps: float,
+) -> tuple[Tensor, Any, Any]:
+    x, shape, dtype = input, input.shape, input.dtype
+    if 0 in shape:
+        sources = [each for each in (input, weight, bias) if each is not None]
+        return constant(shape, 0, dtype, *sources), None, None
+    _check_channels(input, running_mean, running_var, weight, bias)
+    if dtype is not float32 and dtype is not float64:
+        if dtype not in HALVES:
+            raise NotImplementedError(f"batch_norm does not take tensors of {dtype}")
+        x = cast(x, float32) if x.place.is_cpu_place() else x
+        weight, bias = (None if each is None else cast(each, float32) for each in (weight, bias))
+    x = x if len(shape) <= 5 else x.reshape([*shape[:2], -1])
+    # The kernel gives a gradient to both or to neither.
+    is_fused = (
+        weight is not None and bias is not None and weight.stop_gradient == bias.stop_gradient
+    )
+    affine = (weight, bias) if is_fused else (None, None)
+    mean = scale = None
+    if training:
+        x, mean, scale = batch_statistics(x, running_mean, running_var, *affine, momentum, eps)
+    elif running_mean is None or running_var is None:
+        raise RuntimeError("running_mean and running_var are needed unless training is True")
+    else:
+        is_recorded = needs_gradient(x, *affine)
+        if running_var.dtype in HALVES:
+            running_mean, running_var = cast(running_mean, float32), cast(running_var, float32)
+        elif is_recorded:  # A training pass may come before the backward pass.
+            running_mean, running_var = running_mean.clone(), running_var.clone()
+        settings = not is_recorded, 1.0, eps, "NCHW", True, False
+        x = _C_ops.batch_norm(x, running_mean, running_var, *affine, *settings)[0]
+    x = x if is_fused else scaled(x, weight, bias, x.ndim)
+    return cast(shaped(x, shape), dtype), mean, scale
+
+
+def batch_norm(
+    input: Tensor,
+    running_mean: Tensor | None,
+    running_var: Tensor | None,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    training: bool = False,
+    momentum: float = 0.1,
+    eps: float = 1e-5,
+) -> Tensor:
+    shape = input.shape
+    if training and shape[0] == 1 and math.prod(shape[2:]) == 1:
+        raise ValueError(f"training needs more than one value per channel, not {list(shape)}")
+    if eps <= 0:
+        raise ValueError(f"eps must be positive, not {eps}")
+    given = input, running_mean, running_var, weight, bias, training, float(momentum), float(eps)
+    try:
+        return normalised_batch(*given)[0]
+    except ValueError as error:  # A kernel's complaint.
+        raise RuntimeError(str(error)) from None
+
+
+@precise
+def _normalised_runs(
+    input: Tensor, length: int, weight: Any, bias: Any, eps: float, rank: int = 0
+) -> Tensor:
+    """Normalises each run of so many elements.
+
+    Unlike Paddle's layer_norm and group_norm, its instance_norm has a second derivative. And the
+    backward pass of group_norm divides by the weight, which may be zero.
+    """
+    shape = input.shape
+    if 0 in shape or length == 1:
+        return scaled(input * 0.0, weight, bias, rank)
+    runs = _C_ops.instance_norm(_C_ops.reshape(input, [1, -1, length, 1]), None, None, float(eps))
+    return scaled(_C_ops.reshape(runs, shape), weight, bias, rank)
+
+
+def group_norm(
+    input: Tensor,
+    num_groups: int,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    eps: float = 1e-5,
+) -> Tensor:
+    _check_channels(input, weight, bias)
+    if num_groups <= 0 or input.shape[1] % num_groups:
+        raise RuntimeError(f"{input.shape[1]} channels cannot form {num_groups} equal groups")
+    if count(input) == num_groups:
+        raise ValueError(f"a group needs more than one value, not the shape {list(input.shape)}")
+    length = math.prod(input.shape[1:]) // num_groups
+    return _normalised_runs(input, length, weight, bias, eps, input.ndim)
+
+
+def instance_norm(
+    input: Tensor,
+    running_mean: Tensor | None = None,
+    running_var: Tensor | None = None,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    use_input_stats: bool = True,
+    momentum: float = 0.1,
+    eps: float = 1e-5,
+) -> Tensor:
+    if not use_input_stats:
+        return batch_norm(input, running_mean, running_var, weight, bias, eps=eps)
+    if math.prod(input.shape[2:]) == 1:
+        raise ValueError(f"an instance needs more than one value, not {list(input.shape)}")
+    _check_channels(input, running_mean, running_var, weight, bias)
+    if running_mean is not None or running_var is not None:
+        x = cast(input.detach(), float64 if input.dtype is float64 else float32).flatten(2)
+        track(running_mean, x.mean([0, 2]), momentum)
+        track(running_var, paddle.var(x, 2).mean(0), momentum)
+    return _normalised_runs(input, math.prod(input.shape[2:]), weight, bias, eps, input.ndim)
+
+
+def trailing_rank(input: Tensor, normalized_shape: Any, *parameters: Tensor | None) -> int:
+    wanted = list(normalized_shape)
+    if not wanted or input.shape[-len(wanted) :] != wanted:
+        raise RuntimeError(f"the shape {list(input.shape)} does not end in {wanted}")
+    for each in parameters:
+        if each is not None and each.shape != wanted:
+            raise RuntimeError(f"a parameter's shape is {list(each.shape)} and not {wanted}")
+    return len(wanted)
+
+
+@floating
+def layer_norm(
+    input: Tensor,
+    normalized_shape: Any,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    eps: float = 1e-5,
+) -> Tensor:
+    rank, shape = trailing_rank(input, normalized_shape, weight, bias), input.shape
+    suits_kernel = rank == 1 < len(shape) and 0 not in shape and 0 <= eps <= 1e-3
+    if suits_kernel and not needs_gradient(input, weight, bias):
+        return _C_ops.layer_norm(input, weight, bias, float(eps), len(shape) - 1)
+    return _normalised_runs(input, math.prod(shape[-rank:]), weight, bias, eps)
+
+
+@precise
+def rms_norm(
+    input: Tensor, normalized_shape: Any, weight: Tensor | None = None, eps: float | None = None
+) -> Tensor:
+    rank = trailing_rank(input, normalized_shape, weight)
+    eps = paddle.finfo(input.dtype).eps if eps is None else float(eps)
+    power = _C_ops.mean(input * input, list(range(-rank, 0)), True)
+    return scaled(input * _C_ops.rsqrt(power + eps), weight, None)
+
+
+@floating
+def local_response_norm(
+    input: Tensor, size: int, alpha: float = 1e-4, beta: float = 0.75, k: float = 1.0
+) -> Tensor:
+    if input.ndim < 3:
+        raise ValueError(f"expected at least 3 dimensions, not {input.ndim}")
+    if 0 in input.shape:
+        return input
+    squares = _C_ops.pad((input * input).flatten(2), [0, 0, size // 2, (size - 1) // 2, 0, 0], 0.0)
+    nearby = avg_pool2d(squares, (size, 1), 1).reshape(input.shape)
+    return input * (nearby * float(alpha) + float(k)) ** -float(beta)
