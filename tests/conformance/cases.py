@@ -35,6 +35,8 @@ class Input:
     def of(cls, tensor: Any) -> "Input":
         if str(tensor.layout) != "torch.strided":
             raise UnspellableError("a sparse tensor")
+        if tensor.ndim > 64:
+            raise UnspellableError("more dimensions than NumPy has")
         data = tensor.detach().resolve_conj().resolve_neg()
         if data.is_contiguous():
             data = data.clone()
@@ -92,9 +94,7 @@ class Case:
     def definition(self) -> str:
         """What follows `def name`."""
         lines = self.code.splitlines()
-        if len(lines) == 1 and ";" not in self.code:
-            lines[0] = f"return {lines[0]}"
-        elif isinstance(last := ast.parse(self.code).body[-1], ast.Expr):
+        if isinstance(last := ast.parse(self.code).body[-1], ast.Expr):
             lines[last.lineno - 1] = f"return {lines[last.lineno - 1]}"
         return f"({', '.join(self.inputs)}):\n" + textwrap.indent("\n".join(lines), "    ") + "\n"
 

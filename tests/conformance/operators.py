@@ -42,6 +42,8 @@ class Call(NamedTuple):
         if member == self.name:
             return f"{self.name}({case.arguments(self.args, self.kwargs)})"
         receiver = case.spell(self.args[0])
+        if receiver not in case.inputs:
+            raise UnspellableError("a method of what is no tensor")
         if member in _OPERATORS:
             return f"({case.spell(self.args[1])}) {_OPERATORS[member]} {receiver}"
         if member == "__getitem__":
@@ -127,7 +129,8 @@ def _respelled(call: Call) -> Iterator[tuple[str, Call]]:
             continue
         yield "keywords", Call(call.name, (), dict(given))
         leading = [each for each in parameters if each.kind is not each.KEYWORD_ONLY]
-        placed = [each.name for each in itertools.takewhile(lambda p: p.name in given, leading)]
+        names = [each.name for each in leading]
+        placed = list(itertools.takewhile(given.__contains__, names))
         rest = {name: value for name, value in given.items() if name not in placed}
         yield "positions", Call(call.name, tuple(given[name] for name in placed), rest)
         needed = [given[each.name] for each in leading if each.default is each.empty]

@@ -1,7 +1,7 @@
 """Paddle's side, where PyTorch cannot be imported: `worker.py TASKS RESULTS`.
 
 Each task is a file of trials, the converted module, and the function for each trial. A forked child
-runs them, so that a crash or a hang costs one case.
+runs each, so that a crash or a hang costs one case.
 """
 
 import importlib
@@ -15,7 +15,7 @@ import sys
 import traceback
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import paddle
 
@@ -27,7 +27,7 @@ from opferry.compare.comparator import Raised, differences
 from opferry.compare.tolerance import NUMBER, SHORT_NUMBER, Tolerance, by_dtype
 
 _SHARES = {"bfloat16": 2e-2, "float16": 3e-3, "float32": 3e-5, "float64": 1e-7}
-_LONGEST_CASE = 60  # Seconds of processor time.
+_LONGEST_CASE = 120  # Seconds.
 
 
 def _tolerances(factor: float) -> dict[str, Tolerance]:
@@ -64,15 +64,18 @@ def _literal(value: object) -> str | None:
     return repr(value) if isinstance(value, str | int | float) else None
 
 
-def _run_from(tasks: list[Any], start: tuple[int, int], progress: mmap.mmap, results: Any) -> None:
-    for task, (trials_file, module, functions) in list(enumerate(tasks))[start[0] :]:
-        trials = pickle.loads(Path(trials_file).read_bytes())
-        names = runpy.run_path(module)
-        for index, name in functions.items():
-            if (task, index) >= start:
-                progress[:] = task.to_bytes(4) + index.to_bytes(4)
-                signal.setitimer(signal.ITIMER_PROF, _LONGEST_CASE)
-                pickle.dump((task, index, judge(names[name], *trials[index])), results)
+def _run_task(task: int, given: Any, start: int, progress: mmap.mmap, results: Any) -> NoReturn:
+    trials_file, module, functions = given
+    try:
+        trials, names = pickle.loads(Path(trials_file).read_bytes()), runpy.run_path(module)
+        for index in (each for each in functions if each >= start):
+            progress[:] = index.to_bytes(4)
+            signal.alarm(_LONGEST_CASE)
+            pickle.dump((task, index, judge(names[functions[index]], *trials[index])), results)
+    except Exception:
+        traceback.print_exc()
+        os._exit(1)
+    os._exit(0)
 
 
 def signature_of(dotted: str, is_method: bool) -> str:
@@ -105,24 +108,25 @@ def signature_of(dotted: str, is_method: bool) -> str:
 def main(tasks_file: str, results_file: str) -> None:
     tasks, replacements = pickle.loads(Path(tasks_file).read_bytes())
     warnings.simplefilter("ignore")
-    progress, start = mmap.mmap(-1, 8), (0, 0)
+    paddle.disable_signal_handler()  # It can hang after a crash.
+    for module in {each.split(".")[1] for each, _ in replacements.values() if "runtime." in each}:
+        importlib.import_module(f"opferry_runtime.{module}")
+    progress = mmap.mmap(-1, 4)
     with open(results_file, "wb", buffering=0) as results:
-        while True:
-            if (child := os.fork()) == 0:
-                try:
-                    _run_from(tasks, start, progress, results)
-                except Exception:
-                    traceback.print_exc()
-                    os._exit(1)
-                os._exit(0)
-            status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-            if status >= 0:
-                break
-            task, index = int.from_bytes(progress[:4]), int.from_bytes(progress[4:])
-            pickle.dump((task, index, Result(Verdict.WRONG, signal.strsignal(-status))), results)
-            start = task, index + 1
+        for task, given in enumerate(tasks):
+            start = 0
+            while given[2]:
+                if (child := os.fork()) == 0:
+                    _run_task(task, given, start, progress, results)
+                status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+                if status > 0:
+                    sys.exit(status)
+                if status == 0:
+                    break
+                start = int.from_bytes(progress[:]) + 1
+                crash = Result(Verdict.WRONG, signal.strsignal(-status))
+                pickle.dump((task, start - 1, crash), results)
         pickle.dump({api: signature_of(*each) for api, each in replacements.items()}, results)
-    sys.exit(status)
 
 
 if __name__ == "__main__":

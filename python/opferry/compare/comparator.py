@@ -140,7 +140,8 @@ class Comparator:
     def _arrays(
         self, expected: NDArray[Any], actual: NDArray[Any], tolerance: Tolerance, where: str
     ) -> Iterator[Difference]:
-        if expected.dtype == actual.dtype and expected.tobytes() == actual.tobytes():
+        is_same_type = expected.dtype == actual.dtype or expected.size == 0
+        if is_same_type and expected.tobytes() == actual.tobytes():
             return
         want, got = expected.ravel(), actual.ravel()
         unequal = (want != got) & ~((want != want) & (got != got))

@@ -1,6 +1,6 @@
 """Converting operators, subscripts, and `float(x)`, where an operand may be a tensor.
 
-An operator between a tensor and a number is left alone: that means the same on every target so far.
+Arithmetic between a tensor and a number is left alone: that means the same on every target so far.
 """
 
 import ast
@@ -81,7 +81,8 @@ class OperatorUses:
         depth = self._depths[node] = self._depths.get(script.parent(node), 0) + 1
         if type(operator) not in _OPERATORS or depth > _DEEPEST + 1 or self._is_size(node):
             return
-        takes_numbers = self._numbers_matter or type(operator) in _BITWISE
+        is_remainder = isinstance(operator, ast.Mod) and not self._is_condition(node)
+        takes_numbers = self._numbers_matter or is_remainder or type(operator) in _BITWISE
         are_tensors = map(receivers.may_be_tensor, (right, left))
         if not (any if takes_numbers else all)(are_tensors) or receivers.is_sequence(node):
             return
@@ -99,6 +100,8 @@ class OperatorUses:
                 return parent.test is node
             case ast.BoolOp() | ast.UnaryOp(op=ast.Not()) | ast.comprehension():
                 return True
+            case ast.Compare():
+                return self._is_condition(parent)
         return False
 
     def _makes_size(self, child: ast.AST, parent: ast.AST) -> bool | None:
@@ -164,6 +167,7 @@ class OperatorUses:
         if call is None or len(call.args) != 1 or self._script.scopes.variable(name).is_defined:
             return
         (value,), span = call.args, self._script.span(name)
-        if not isinstance(value, ast.Starred) and self._receivers.may_be_tensor(value):
-            if helper := self._helper("python_method", f"__{name.id}__", span, call):
-                self._edits.wrap(value, helper, call)
+        if isinstance(value, ast.Starred) or not self._receivers.may_be_tensor(value):
+            return
+        if helper := self._helper("python_method", f"__{name.id}__", span, call):
+            self._edits.wrap(value, helper, call)

@@ -1,5 +1,6 @@
 """The rules about Python's names and members, and which of them is in force for a use."""
 
+import keyword
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -118,8 +119,9 @@ def _read(row: Row) -> Rule:
     name = row["name"].rpartition(".")[2]
     replacement = row["to"]
     if name != "*":
-        is_special = name.startswith("__") and name.endswith("__")
-        replacement = replacement.replace("$name", name.strip("_") if is_special else name)
+        if name.startswith("__") and name.endswith("__"):
+            name = name.strip("_") + "_" * keyword.iskeyword(name.strip("_"))
+        replacement = replacement.replace("$name", name)
     if row["unsupported"]:
         outcome = Outcome("unsupported", "unsupported-api", row["unsupported"], row["hint"])
     elif row["caveat"]:

@@ -346,7 +346,11 @@ def broadcast_shapes(*shapes: Any) -> list[int]:
 
 
 def expanded(tensor: Tensor, shape: Sequence[int]) -> Tensor:
-    return tensor if tensor.shape == list(shape) else in_kind(_C_ops.expand, tensor, list(shape))
+    if tensor.shape == list(shape):
+        return tensor
+    if 0 in shape:
+        return constant(shape, 0, tensor.dtype, tensor)
+    return in_kind(_C_ops.expand, tensor, list(shape))
 
 
 def broadcast(*tensors: Tensor) -> list[Tensor]:
@@ -361,10 +365,12 @@ def reshaped(tensor: Tensor, shape: Sequence[int]) -> Tensor:
 
 def constant(shape: Sequence[int], value: Any, dtype: Any, *sources: Tensor) -> Tensor:
     """A result that depends on no element, and yet stays in the graph of `sources`."""
-    result = filled(shape, value, dtype, sources[0].place)
-    if not is_differentiable(dtype):
-        return result
-    for source in filter(needs_gradient, sources):
-        nothing = _C_ops.sum(widened(reshaped(source, [count(source)]))[:0], [], None, False)
-        result = cast(widened(result) + cast(nothing, working_type(dtype, result)), dtype)
-    return result
+    place = sources[0].place
+    linked = list(filter(needs_gradient, sources)) if is_differentiable(dtype) else []
+    if not linked:
+        return filled(shape, value, dtype, place)
+    working, total = working_type(dtype, sources[0]), math.prod(shape)
+    flat = [cast(reshaped(each, [count(each)]), working) for each in linked]
+    # The spare element keeps the joined tensor from being empty.
+    joined = _C_ops.concat([filled([total + 1], value, working, place), *flat], 0)
+    return cast(reshaped(joined[:total], shape), dtype)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import warnings
 import weakref
 from typing import Any
 
 import numpy as np
 import paddle
-from paddle import Tensor
+from paddle import Tensor, _C_ops
 
 from ._operands import (
     Operation,
@@ -17,6 +18,7 @@ from ._operands import (
     count,
     dense,
     elementwise,
+    method,
     needs_gradient,
     requires_grad,
 )
@@ -40,9 +42,9 @@ _VIEWS = (
 def update(target: Tensor, compute: Operation, *args: Any, **kwargs: Any) -> Tensor:
     """Makes an in-place operation of an ordinary one."""
     operands = (target, *args)
-    if needs_gradient(*operands, *kwargs.values()):
+    if needs_gradient(*operands, *kwargs.values()) and not is_sole_owner(target):
         # The backward pass may need what is about to be overwritten.
-        operands = tuple(each.clone() if _overlaps(each, target) else each for each in operands)
+        operands = tuple(each.clone() if overlaps(each, target) else each for each in operands)
     result = compute(*operands, **kwargs)
     if result.shape != target.shape:
         raise RuntimeError(
@@ -53,6 +55,28 @@ def update(target: Tensor, compute: Operation, *args: Any, **kwargs: Any) -> Ten
     return write(target, result)
 
 
+def in_place(function: Operation) -> Operation:
+    """Makes the method `f_` of the method `f`."""
+    compute = function.__dict__["on_tensors"]
+
+    @functools.wraps(compute)
+    def change(input: Tensor, *args: Any, **kwargs: Any) -> Tensor:
+        return update(input, compute, *args, **kwargs)
+
+    return method(change, f"{function.__name__}_")
+
+
+def is_sole_owner(tensor: Tensor) -> bool:
+    """Whether it is a result in the graph, and a view of no other."""
+    if tensor.is_leaf or not _owns_storage(tensor):
+        return False
+    return (
+        not any(base is not tensor and overlaps(base, tensor) for base in bases.values())
+        if bases
+        else True
+    )
+
+
 def write(target: Tensor, value: Tensor) -> Tensor:
     """`value` has the target's shape and device."""
     value = cast(value, target.dtype)
@@ -60,20 +84,23 @@ def write(target: Tensor, value: Tensor) -> Tensor:
     is_recorded = needs_gradient(target, value) and not (requires_grad(target) and target.is_leaf)
     if count(target) == 0:
         return paddle.assign(value, target) if needs_gradient(value) and is_recorded else target
-    value = value.clone() if _overlaps(value, target) else dense(value)
+    value = value.clone() if overlaps(value, target) else dense(value)
     if not is_recorded:
-        with paddle.no_grad():
-            _store(target.detach(), value.detach())
+        _store(target.detach(), value.detach())
+        return target
+    if requires_grad(value) and is_sole_owner(target):
+        leave_old_values_to_graph(target)
+        _C_ops.assign_out_(value, target)
         return target
     if target.ndim == 0 and not requires_grad(value):
         always = paddle.full([], True, device=target.place)
         value = elementwise(lambda new, old: paddle.where(always, new, old), value, target.clone())
-    viewed = [base for base in bases.values() if base is not target and _overlaps(base, target)]
+    viewed = [base for base in bases.values() if base is not target and overlaps(base, target)]
     updates = [(base, _with_view_replaced(base, target, value)) for base in viewed]
     updates.append((target, value))
     if any(_owns_storage(tensor) for tensor, _ in updates):
         for tensor, _ in updates:
-            _leave_old_values_to_graph(tensor)
+            leave_old_values_to_graph(tensor)
     elif not viewed and _is_part_of_storage(target):
         warnings.warn(
             "this writes to a view whose base is not known, so the base's gradient ignores it",
@@ -87,7 +114,7 @@ def write(target: Tensor, value: Tensor) -> Tensor:
 
 def same_memory(tensor: Tensor) -> Tensor:
     """Unlike with detach(), all else is its own, even the count of writes."""
-    alias = paddle.empty([0], tensor.dtype, device=tensor.place)
+    alias = _C_ops.empty([0], tensor.dtype, tensor.place)
     alias.get_tensor()._share_data_with(tensor.get_tensor())
     return alias
 
@@ -97,7 +124,7 @@ def _owns_storage(tensor: Tensor) -> bool:
     return not is_view and not _is_part_of_storage(tensor)
 
 
-def _leave_old_values_to_graph(tensor: Tensor) -> None:
+def leave_old_values_to_graph(tensor: Tensor) -> None:
     """Moves the nodes that saved a tensor to a copy of it.
 
     Paddle saves what PyTorch does not, such as a quotient, and fails once that is written to.
@@ -109,7 +136,7 @@ def _leave_old_values_to_graph(tensor: Tensor) -> None:
         fresh._share_underline_tensor_to(tensor)
 
 
-def _overlaps(value: object, target: Tensor) -> bool:
+def overlaps(value: object, target: Tensor) -> bool:
     return isinstance(value, Tensor) and (value is target or value._is_shared_buffer_with(target))
 
 
@@ -121,7 +148,7 @@ def _is_part_of_storage(tensor: Tensor) -> bool:
 
 def _store(target: Tensor, value: Tensor) -> None:
     if target.is_contiguous():
-        paddle.assign(value, target)
+        _C_ops.assign_out_(value, target)
     else:
         target[...] = value
 
@@ -133,7 +160,7 @@ def _record(target: Tensor, value: Tensor) -> None:
         target[...] = value
 
 
-def _positions(tensor: Tensor) -> Any:
+def positions(tensor: Tensor) -> Any:
     """Where each element lies in the storage."""
     positions = np.asarray(tensor.offset // tensor.element_size())
     for size, stride in zip(tensor.shape, tensor.strides):
@@ -142,7 +169,7 @@ def _positions(tensor: Tensor) -> Any:
 
 
 def _with_view_replaced(base: Tensor, view: Tensor, value: Tensor) -> Tensor:
-    held, written = _positions(base), _positions(view)
+    held, written = positions(base), positions(view)
     # For each position, which of the base's elements and then the value's belongs there.
     source = np.zeros(max(held.max(), written.max()) + 1, np.int64)
     source[held] = np.arange(len(held))

@@ -56,6 +56,11 @@ def _joined(first: Any, second: Any) -> Any:
     return Size(both) if all(type(each) is int for each in both) else both
 
 
+def number(value: Any) -> Any:
+    """For `float(number(x))`: Paddle's raises unless the one element is 0-d."""
+    return number_of(value)
+
+
 def shape(value: Any) -> Any:
     return tuple.__new__(Size, value.shape) if isinstance(value, Tensor) else value.shape
 

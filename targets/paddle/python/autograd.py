@@ -7,10 +7,11 @@ than PyTorch with other arguments and results.
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import inspect
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import paddle
@@ -336,6 +337,18 @@ def _seeds(outputs: list[Tensor], given: Any) -> list[Tensor]:
     ]
 
 
+@contextlib.contextmanager
+def _decomposed(is_wanted: bool) -> Iterator[None]:
+    """Many of Paddle's gradients have one of their own only when it makes them of simpler parts."""
+    core = paddle.base.core
+    before = core._is_eager_prim_enabled()
+    core.set_prim_eager_enabled(before or bool(is_wanted))
+    try:
+        yield
+    finally:
+        core.set_prim_eager_enabled(before)
+
+
 def grad(
     outputs: Any,
     inputs: Any,
@@ -351,7 +364,8 @@ def grad(
     if not all(map(requires_grad, inputs)):
         raise RuntimeError("one of the differentiated tensors does not require grad")
     seeds = _seeds(outputs, grad_outputs)
-    found = paddle.grad(outputs, inputs, seeds, retain_graph, create_graph, allow_unused=True)
+    with _decomposed(create_graph):
+        found = paddle.grad(outputs, inputs, seeds, retain_graph, create_graph, allow_unused=True)
     if materialize_grads:
         found = [paddle.zeros_like(x) if each is None else each for each, x in zip(found, inputs)]
     if not allow_unused and any(each is None for each in found):
@@ -390,9 +404,8 @@ def backward_method(receiver: Any, /, *args: Any, **kwargs: Any) -> Any:
 
 
 def clear_gradient(tensor: Tensor) -> None:
-    """Paddle's own way frees the memory, also for whoever has kept the gradient."""
-    kept = tensor.grad
-    if kept is not None:
+    """A gradient that converted code has kept is another tensor on that memory, and stays."""
+    if tensor.grad is not None:
         tensor.clear_gradient(False)
 
 

@@ -6,88 +6,125 @@ Paddle's own refuse numbers, drop gradients or replace the tensor's storage, and
 
 from __future__ import annotations
 
+import functools
+import numbers
 import operator
 from typing import Any
 
+import numpy as np
 import paddle
-from paddle import Tensor
+from paddle import Tensor, _C_ops
 
-from . import indexing, maths, reductions, tensors
-from ._operands import Operation, alias, cast, elementwise, method, needs_gradient
-from ._writing import bases, update, write
+from . import bits, gradients, indexing, maths, promoting, reductions, subscripts, tensors, unary
+from ._operands import (
+    Operation,
+    alias,
+    broadcast_shapes,
+    expanded,
+    filled,
+    float32,
+    float64,
+    function,
+    method,
+)
+from ._writing import (
+    bases,
+    in_place,
+    is_sole_owner,
+    leave_old_values_to_graph,
+    overlaps,
+    update,
+    write,
+)
+from .subscripts import items
 
 
-def _of(compute: Operation, name: str) -> Operation:
-    return method(lambda input, *args, **kwargs: update(input, compute, *args, **kwargs), name)
+def _directly(target: Tensor, other: Any, kernel: Operation, is_linear: bool) -> bool:
+    """Has Paddle's in-place kernel do it, in the common case in which that is right."""
+    dtype = target.dtype
+    if (dtype is not float32 and dtype is not float64) or not target.is_contiguous():
+        return False
+    if type(other) is float or type(other) is int:
+        other = _C_ops.full([], other, dtype, target.place)
+    elif (
+        not isinstance(other, Tensor)
+        or other.dtype is not dtype
+        or other.shape != target.shape
+        or overlaps(other, target)
+    ):
+        return False
+    if (not target.stop_gradient or not other.stop_gradient) and paddle.is_grad_enabled():
+        if not is_linear or not is_sole_owner(target):
+            return False
+        leave_old_values_to_graph(target)
+    kernel(target, other)
+    return True
 
 
-def _of_unary(kernel: Operation, name: str) -> Operation:
-    return _of(lambda input: elementwise(kernel, input), name)
+def _arithmetic(function: Operation, kernel: Operation, is_linear: bool = False) -> Operation:
+    compute = function.__dict__["on_tensors"]
+
+    @functools.wraps(compute)
+    def change(input: Tensor, other: Any, **options: Any) -> Tensor:
+        if not options and _directly(input, other, kernel, is_linear):
+            return input
+        return update(input, compute, other, **options)
+
+    return method(change, f"{function.__name__}_")
 
 
-def _operator(plain: Operation, compute: Operation) -> Operation:
+def _operator(plain: Operation, change: Operation, promoted: Operation) -> Operation:
+    on_tensors = change.__dict__["on_tensors"]
+
     def apply(target: Any, other: Any) -> Any:
-        return (
-            update(target, compute, other) if isinstance(target, Tensor) else plain(target, other)
-        )
+        if isinstance(target, Tensor):
+            is_array = isinstance(other, np.ndarray)
+            return on_tensors(
+                target, paddle.to_tensor(other, place=target.place) if is_array else other
+            )
+        is_number = isinstance(other, Tensor) and isinstance(target, numbers.Number)
+        return promoted(target, other) if is_number else plain(target, other)
 
     return apply
 
 
-add_ = _of(maths.add, "add_")
-sub_ = _of(maths.sub, "sub_")
-mul_ = _of(maths.mul, "mul_")
-div_ = _of(maths.div, "div_")
-subtract_ = alias(sub_, "subtract_")
-multiply_ = alias(mul_, "multiply_")
-divide_ = alias(div_, "divide_")
-true_divide_ = _of(maths.true_divide, "true_divide_")
-floor_divide_ = _of(maths.floor_divide, "floor_divide_")
-remainder_ = _of(maths.remainder, "remainder_")
-fmod_ = _of(maths.fmod, "fmod_")
-lerp_ = _of(maths.lerp, "lerp_")
-pow_ = _of(maths.pow, "pow_")
-addcmul_ = _of(maths.addcmul, "addcmul_")
-addcdiv_ = _of(maths.addcdiv, "addcdiv_")
-clamp_ = _of(maths.clamp, "clamp_")
-clip_ = alias(clamp_, "clip_")
-clamp_min_ = _of(maths.clamp_min, "clamp_min_")
-clamp_max_ = _of(maths.clamp_max, "clamp_max_")
-masked_fill_ = _of(maths.masked_fill, "masked_fill_")
-nan_to_num_ = _of(maths.nan_to_num, "nan_to_num_")
-scatter_ = _of(indexing.scatter, "scatter_")
-scatter_add_ = _of(indexing.scatter_add, "scatter_add_")
-index_add_ = _of(indexing.index_add, "index_add_")
-index_copy_ = _of(indexing.index_copy, "index_copy_")
-index_fill_ = _of(indexing.index_fill, "index_fill_")
-cumsum_ = _of(reductions.cumsum, "cumsum_")
+add_, sub_ = (
+    _arithmetic(maths.add, _C_ops.add_, True),
+    _arithmetic(maths.sub, _C_ops.subtract_, True),
+)
+mul_, div_ = _arithmetic(maths.mul, _C_ops.multiply_), _arithmetic(maths.div, _C_ops.divide_)
+subtract_, multiply_, divide_ = (
+    alias(sub_, "subtract_"),
+    alias(mul_, "multiply_"),
+    alias(div_, "divide_"),
+)
+true_divide_, floor_divide_ = in_place(maths.true_divide), in_place(maths.floor_divide)
+remainder_, fmod_, lerp_, pow_ = map(in_place, (maths.remainder, maths.fmod, maths.lerp, maths.pow))
+addcmul_, addcdiv_, nan_to_num_ = map(in_place, (maths.addcmul, maths.addcdiv, maths.nan_to_num))
+clamp_, clip_, masked_fill_ = map(in_place, (maths.clamp, maths.clip, maths.masked_fill))
+clamp_min_, clamp_max_ = in_place(maths.clamp_min), in_place(maths.clamp_max)
+scatter_, scatter_add_ = in_place(indexing.scatter), in_place(indexing.scatter_add)
+index_add_, index_copy_ = in_place(indexing.index_add), in_place(indexing.index_copy)
+index_fill_, cumsum_ = in_place(indexing.index_fill), in_place(reductions.cumsum)
+abs_, ceil_, erf_, exp_ = map(in_place, (unary.abs, unary.ceil, unary.erf, unary.exp))
+floor_, log_, neg_, relu_ = map(in_place, (unary.floor, unary.log, unary.neg, unary.relu))
+reciprocal_, rsqrt_, sigmoid_ = map(in_place, (unary.reciprocal, unary.rsqrt, unary.sigmoid))
+sign_, sqrt_, square_, tanh_ = map(in_place, (unary.sign, unary.sqrt, unary.square, unary.tanh))
 
-abs_ = _of_unary(paddle.abs, "abs_")
-ceil_ = _of_unary(paddle.ceil, "ceil_")
-erf_ = _of_unary(paddle.erf, "erf_")
-exp_ = _of_unary(paddle.exp, "exp_")
-floor_ = _of_unary(paddle.floor, "floor_")
-log_ = _of_unary(paddle.log, "log_")
-neg_ = _of_unary(paddle.neg, "neg_")
-reciprocal_ = _of_unary(paddle.reciprocal, "reciprocal_")
-relu_ = _of_unary(paddle.nn.functional.relu, "relu_")
-rsqrt_ = _of_unary(paddle.rsqrt, "rsqrt_")
-sigmoid_ = _of_unary(paddle.nn.functional.sigmoid, "sigmoid_")
-sign_ = _of_unary(paddle.sign, "sign_")
-sqrt_ = _of_unary(paddle.sqrt, "sqrt_")
-square_ = _of_unary(paddle.square, "square_")
-tanh_ = _of_unary(paddle.tanh, "tanh_")
-
-iadd = _operator(operator.iadd, maths.add)
-isub = _operator(operator.isub, maths.sub)
-imul = _operator(operator.imul, maths.mul)
-itruediv = _operator(operator.itruediv, maths.div)
-ifloordiv = _operator(operator.ifloordiv, maths.floor_divide)
-imod = _operator(operator.imod, maths.remainder)
-ipow = _operator(operator.ipow, maths.pow)
-iand = _operator(operator.iand, operator.and_)
-ior = _operator(operator.ior, operator.or_)
-ixor = _operator(operator.ixor, operator.xor)
+iadd, isub = (
+    _operator(operator.iadd, add_, promoting.add),
+    _operator(operator.isub, sub_, promoting.sub),
+)
+imul = _operator(operator.imul, mul_, promoting.mul)
+itruediv = _operator(operator.itruediv, div_, promoting.truediv)
+ifloordiv = _operator(operator.ifloordiv, floor_divide_, promoting.floordiv)
+imod = _operator(operator.imod, remainder_, promoting.mod)
+ipow = _operator(operator.ipow, pow_, promoting.pow)
+iand = _operator(operator.iand, bits.bitwise_and_, promoting.and_)
+ior = _operator(operator.ior, bits.bitwise_or_, promoting.or_)
+ixor = _operator(operator.ixor, bits.bitwise_xor_, promoting.xor)
+ilshift = _operator(operator.ilshift, bits.bitwise_left_shift_, promoting.lshift)
+irshift = _operator(operator.irshift, bits.bitwise_right_shift_, promoting.rshift)
 
 
 @method
@@ -96,7 +133,9 @@ def copy_(input: Tensor, src: Any, non_blocking: bool = False) -> Tensor:
         return fill_(input, src)
     value = tensors.to(src, input, non_blocking)
     if value.shape != input.shape:
-        value = elementwise(lambda each: each.expand(input.shape), value)
+        if broadcast_shapes(value.shape, input.shape) != input.shape:
+            raise RuntimeError(f"{list(value.shape)} cannot be copied into {list(input.shape)}")
+        value = expanded(value, input.shape)
     return write(input, value)
 
 
@@ -104,7 +143,17 @@ def copy_(input: Tensor, src: Any, non_blocking: bool = False) -> Tensor:
 def fill_(input: Tensor, value: Any) -> Tensor:
     if isinstance(value, Tensor):
         return copy_(input, value)
-    return write(input, paddle.full(input.shape, value, input.dtype, device=input.place))
+    return write(
+        input,
+        filled(
+            input.shape, value.item() if hasattr(value, "item") else value, input.dtype, input.place
+        ),
+    )
+
+
+@function
+def fill(input: Tensor, value: Any) -> Tensor:
+    return fill_(input.clone(), value)
 
 
 @method
@@ -119,23 +168,70 @@ def base(value: Any) -> Any:
     return value
 
 
-class _Items:
-    def __init__(self, view: Tensor) -> None:
-        self._view = view
+class _Updated:
+    """The left side of an augmented assignment, with PyTorch's operators."""
 
-    def __getitem__(self, index: Any) -> Tensor:
-        return self._view[index]
+    def __init__(self, value: Any) -> None:
+        self._value = value
+
+    (
+        __iadd__,
+        __isub__,
+        __imul__,
+        __itruediv__,
+        __ifloordiv__,
+        __imod__,
+        __ipow__,
+        __iand__,
+        __ior__,
+        __ixor__,
+        __ilshift__,
+        __irshift__,
+    ) = (
+        (lambda self, other, apply=each: apply(self._value, other))
+        for each in (
+            iadd,
+            isub,
+            imul,
+            itruediv,
+            ifloordiv,
+            imod,
+            ipow,
+            iand,
+            ior,
+            ixor,
+            ilshift,
+            irshift,
+        )
+    )
+
+
+class _Updating:
+    def __init__(self, owner: Any) -> None:
+        object.__setattr__(self, "owner", owner)
+
+    def __getattribute__(self, name: str) -> _Updated:
+        read = {"grad": gradients.grad, "data": gradients.data}.get(name, operator.attrgetter(name))
+        return _Updated(read(_owner_of(self)))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not isinstance(_owner_of(self), Tensor) or name not in ("grad", "data"):
+            setattr(_owner_of(self), name, value)  # Those two have been changed in place.
+
+    def __getitem__(self, index: Any) -> _Updated:
+        owner = _owner_of(self)
+        return _Updated(
+            subscripts.get(owner, index).clone() if isinstance(owner, Tensor) else owner[index]
+        )
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        view = self._view
-        if not needs_gradient(view, value):
-            view[index] = value
-            return
-        changed = view.clone()
-        changed[index] = cast(value, view.dtype) if isinstance(value, Tensor) else value
-        write(view, changed)
+        items(_owner_of(self))[index] = value
 
 
-def items(view: Any) -> Any:
-    """`items(view)[index] = value` also reaches the gradient of the view's base."""
-    return _Items(view) if isinstance(view, Tensor) else view
+def _owner_of(updating: _Updating) -> Any:
+    return object.__getattribute__(updating, "owner")
+
+
+def updating(owner: Any) -> Any:
+    """For `updating(x)[index] += y` and `updating(x).name += y`, whatever x is."""
+    return _Updating(owner)

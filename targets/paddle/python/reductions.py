@@ -9,17 +9,25 @@ from typing import Any, NamedTuple
 import paddle
 from paddle import Tensor
 
+from . import sums
 from ._operands import (
+    COMPLEXES,
     Operation,
     cast,
     category,
+    constant,
     count,
+    in_kind,
     is_differentiable,
     method,
     needs_gradient,
+    reshaped,
     widened,
     wrap_dim,
+    wrap_dims,
 )
+from ._writing import in_place
+from .indexing import gather
 from .maths import maximum, minimum, select
 
 
@@ -28,34 +36,28 @@ class ValuesAndIndices(NamedTuple):
     indices: Tensor
 
 
+def at_positions(input: Tensor, axis: int, index: Tensor, keepdim: bool) -> ValuesAndIndices:
+    found = gather(input, axis, index), index
+    return ValuesAndIndices(
+        *(each if keepdim or not input.ndim else each.squeeze(axis) for each in found)
+    )
+
+
 def _extreme(name: str, of_two: Operation, reduce: Operation, locate: Operation) -> Operation:
     def extreme(input: Tensor, dim: Any = None, keepdim: bool = False, *, other: Any = None) -> Any:
         if other is not None or isinstance(dim, Tensor):
             return of_two(input, dim if other is None else other)
-        if (count(input) if dim is None or not input.ndim else input.shape[dim]) == 0:
+        if dim is not None:
+            return at_positions(input, wrap_dim(dim, input), locate(input, dim, True), keepdim)
+        if count(input) == 0:
             raise RuntimeError(f"{name}() needs at least one element to reduce")
-        x = widened(input)
-        is_real = category(x.dtype) == 2
-        if dim is None:
-            # Paddle's reductions pass over NaN.
-            best = select(x.isnan().any(), x.sum(), reduce(x)) if is_real else reduce(x)
-            return cast(best, input.dtype)
-        axis = wrap_dim(dim, input)
-        if input.ndim == 0:
-            return ValuesAndIndices(input.clone(), paddle.zeros_like(input, paddle.int64))
-        index = locate(x.detach(), axis, keepdim=True)
-        if is_real:
-            is_nan = x.isnan()
-            first_nan = paddle.argmax(cast(is_nan, paddle.int32), axis, keepdim=True)
-            index = paddle.where(is_nan.any(axis, keepdim=True), first_nan, index)
-        found = cast(paddle.take_along_axis(x, index, axis), input.dtype), index
-        return ValuesAndIndices(*(each if keepdim else each.squeeze(axis) for each in found))
+        return reduce(input)
 
     return method(extreme, name)
 
 
-max = _extreme("max", maximum, paddle.amax, paddle.argmax)
-min = _extreme("min", minimum, paddle.amin, paddle.argmin)
+max = _extreme("max", maximum, sums.amax, sums.argmax)
+min = _extreme("min", minimum, sums.amin, sums.argmin)
 
 
 @method
@@ -79,17 +81,14 @@ def argsort(
 
 def _cumulative(name: str, kernel: Operation) -> Operation:
     def cumulative(input: Tensor, dim: int, *, dtype: Any = None) -> Tensor:
-        if dtype is None:
-            dtype = input.dtype if is_differentiable(input.dtype) else paddle.int64
-        x, axis = cast(input, dtype), wrap_dim(dim, input)
-        if x.ndim == 0 or count(x) == 0:
-            return x.clone()
-        return cast(kernel(widened(x), axis), dtype)
+        x, axis = sums.accumulated(input, dtype), wrap_dim(dim, input)
+        return x.clone() if x.ndim == 0 or count(x) == 0 else in_kind(kernel, x, axis)
 
     return method(cumulative, name)
 
 
 cumsum, cumprod = _cumulative("cumsum", paddle.cumsum), _cumulative("cumprod", paddle.cumprod)
+cumprod_ = in_place(cumprod)
 
 
 @method
@@ -99,7 +98,9 @@ def prod(
     if dtype is None:
         dtype = input.dtype if is_differentiable(input.dtype) else paddle.int64
     x = widened(cast(input, dtype))
-    axis = None if dim is None or x.ndim == 0 else dim
+    axis = None if dim is None or x.ndim == 0 else wrap_dim(dim, x)
+    if count(x) == 0:
+        return constant(sums.reduced_shape(x, wrap_dims(dim, x), keepdim), 1, dtype, x)
     if not needs_gradient(x):
         return cast(paddle.prod(x, axis, keepdim), dtype)
     # Paddle divides the product by each factor, and so has no gradient for a factor of zero.
@@ -121,18 +122,29 @@ def var(
 ) -> Tensor:
     if isinstance(dim, bool):
         dim, unbiased = None, dim
+    if not is_differentiable(input.dtype):
+        raise RuntimeError(f"a variance is taken of floats, not of {input.dtype}")
     x = widened(input)
-    axes = None if x.ndim == 0 or dim in ((), []) else dim
-    deviations = (x - x.mean(axes, keepdim=True)).abs()
-    total = (deviations * deviations).sum(axes, keepdim=keepdim)
-    freedom = count(x) // (count(total) or 1) - (unbiased if correction is None else correction)
+    deviations = x - sums.mean(x, dim, True)
+    deviations = deviations.abs() if x.dtype in COMPLEXES else deviations
+    total = sums.sum(deviations * deviations, dim, keepdim)
+    freedom = sums.reduced_count(x, wrap_dims(dim, x)) - (
+        (unbiased is not False) if correction is None else correction
+    )
     result = total * (1 / freedom if freedom > 0 else math.inf)
     return result if category(input.dtype) == 3 else cast(result, input.dtype)
 
 
 @method
-def std(input: Tensor, *args: Any, **kwargs: Any) -> Tensor:
-    variance = var(widened(input), *args, **kwargs)
+def std(
+    input: Tensor,
+    dim: Any = None,
+    unbiased: bool = True,
+    keepdim: bool = False,
+    *,
+    correction: float | None = None,
+) -> Tensor:
+    variance = var(widened(input), dim, unbiased, keepdim, correction=correction)
     is_zero = variance == 0  # There the root has no derivative, and PyTorch takes it to be 0.
     root = paddle.where(is_zero, paddle.ones_like(variance), variance).sqrt()
     result = paddle.where(is_zero, paddle.zeros_like(root), root)
@@ -141,15 +153,44 @@ def std(input: Tensor, *args: Any, **kwargs: Any) -> Tensor:
 
 @method
 def count_nonzero(input: Tensor, dim: int | Sequence[int] | None = None) -> Tensor:
-    return cast(input, paddle.bool).sum(dim if input.ndim else None)
+    return sums.sum(cast(input, paddle.bool), dim)
 
 
-@method
-def median(input: Tensor, dim: int | None = None, keepdim: bool = False) -> Any:
-    """The lower of the two in the middle, where PaConvert's method gives their mean."""
-    return paddle.compat.median(input, dim, keepdim)
+def _middle(name: str, skips_nan: bool) -> Operation:
+    def median(input: Tensor, dim: int | None = None, keepdim: bool = False) -> Any:
+        """The lower of the two in the middle."""
+        if dim is None and count(input) == 0:
+            return constant(
+                (), math.nan if is_differentiable(input.dtype) else 0, input.dtype, input
+            )
+        x, axis = (reshaped(input, [-1]), 0) if dim is None else (input, wrap_dim(dim, input))
+        if not x.ndim:
+            return sort(x)
+        if x.shape[axis] == 0:
+            raise IndexError(f"{name}() needs at least one element to reduce")
+        wide = widened(x.detach())
+        numbers = sums.sum(wide == wide, axis, True)  # NaN comes after them.
+        rank = paddle.clip(numbers - 1, 0) // 2
+        rank = rank if skips_nan else paddle.where(numbers < x.shape[axis], numbers, rank)
+        found = at_positions(
+            x, axis, gather(sort(wide, axis).indices, axis, rank), keepdim and dim is not None
+        )
+        if dim is not None:
+            return found
+        if not needs_gradient(input):
+            return found.values
+        # All that equal it share the gradient.
+        is_middle = (wide == widened(found.values)) | (
+            (wide != wide) & paddle.isnan(widened(found.values))
+        )
+        spread = select(is_middle, widened(x) - wide, paddle.zeros_like(wide))
+        return cast(
+            widened(found.values.detach())
+            + sums.sum(spread) / cast(sums.sum(is_middle), wide.dtype),
+            x.dtype,
+        )
+
+    return method(median, name)
 
 
-@method
-def nanmedian(input: Tensor, dim: int | None = None, keepdim: bool = False) -> Any:
-    return paddle.compat.nanmedian(input, dim, keepdim)
+median, nanmedian = _middle("median", False), _middle("nanmedian", True)

@@ -6,12 +6,13 @@ import builtins
 import functools
 import itertools
 import numbers
+import types
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import paddle
-from paddle import Tensor
+from paddle import Tensor, _C_ops
 
 from . import devices
 from ._operands import (
@@ -30,6 +31,8 @@ from ._operands import (
     number_of,
     promote_types,
     reshaped,
+    sizes_of,
+    widened,
     wrap_dim,
 )
 from ._writing import same_memory
@@ -43,6 +46,7 @@ from .layouts import (
     preserve_format,
     stride,
 )
+from .shapes import sliced
 
 # Ports made by the first release take these from here.
 _ATTRIBUTES = imag, is_complex, is_cpu, is_floating_point, is_sparse, nbytes, real
@@ -209,6 +213,16 @@ def tensor_type(name: str, is_cuda: bool = False) -> Any:
     return _TensorType(f"{name}Tensor", (), {"dtype": _TYPE_NAMES.get(name), "is_cuda": is_cuda})
 
 
+def tensor_type_of(given: Any) -> Any:
+    """It may be named in a string."""
+    if isinstance(given, str):
+        return tensor_type(given.rpartition(".")[2].removesuffix("Tensor"), ".cuda." in given)
+    return given
+
+
+cuda_types = types.SimpleNamespace(
+    **{f"{name}Tensor": tensor_type(name, True) for name in _TYPE_NAMES}
+)
 BoolTensor, ByteTensor, CharTensor = map(tensor_type, ("Bool", "Byte", "Char"))
 ShortTensor, IntTensor, LongTensor = map(tensor_type, ("Short", "Int", "Long"))
 HalfTensor, BFloat16Tensor = map(tensor_type, ("Half", "BFloat16"))
@@ -279,7 +293,7 @@ def _type(input: Tensor, dtype: Any = None, non_blocking: bool = False) -> Any:
     if isinstance(dtype, paddle.dtype):
         return to(input, dtype)
     if isinstance(dtype, str):
-        dtype = tensor_type(dtype.rpartition(".")[2].removesuffix("Tensor"), ".cuda." in dtype)
+        dtype = tensor_type_of(dtype)
     if not isinstance(dtype, _TensorType):  # Such as paddle.FloatTensor, which names no device.
         return cast(input, default_dtype() if dtype is Tensor else dtype([]).dtype)
     device = input.place if dtype.is_cuda and input.place.is_gpu_place() else "cpu"
@@ -362,14 +376,14 @@ nelement = alias(numel, "nelement")
 
 def _pieces(input: Tensor, sizes: Sequence[int], dim: int) -> tuple[Tensor, ...]:
     """Slices, unlike what paddle.split gives, are views."""
-    axis, ends = wrap_dim(dim, input), list(itertools.accumulate(map(int, sizes)))
+    sizes = sizes_of((sizes,))
+    axis, ends = wrap_dim(dim, input), list(itertools.accumulate(sizes))
     if ends[-1] != input.shape[axis]:
         raise RuntimeError(f"the sizes {list(sizes)} do not add up to {input.shape[axis]}")
     if needs_gradient(input) and count(input) > 0 and all(sizes):
-        return tuple(paddle.split(input, list(map(int, sizes)), axis))  # One gradient, not many.
-    return tuple(
-        paddle.slice(input, [axis], [start], [end]) for start, end in zip([0, *ends], ends)
-    )
+        # One gradient, and not one for each.
+        return tuple(cast(each, input.dtype) for each in _C_ops.split(widened(input), sizes, axis))
+    return tuple(sliced(input, axis, start, end) for start, end in zip([0, *ends], ends))
 
 
 @method
@@ -388,6 +402,11 @@ def chunk(input: Tensor, chunks: int, dim: int = 0) -> tuple[Tensor, ...]:
     length = input.shape[dim]
     pieces: tuple[Tensor, ...] = split(input, -(-length // chunks) if length else [0] * chunks, dim)
     return pieces
+
+
+@method
+def split_with_sizes(input: Tensor, split_sizes: Sequence[int], dim: int = 0) -> tuple[Tensor, ...]:
+    return _pieces(input, split_sizes, dim)
 
 
 @method

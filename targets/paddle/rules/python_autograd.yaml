@@ -187,8 +187,11 @@ rules:
         Bump.apply(a * 1)
 
   - id: py.autograd.mode
-    python: [torch.no_grad, torch.enable_grad, torch.set_grad_enabled, torch.is_grad_enabled]
-    to: paddle.$name
+    python:
+      [torch.no_grad, torch.enable_grad, torch.set_grad_enabled, torch.inference_mode,
+       torch.is_inference_mode_enabled, torch.autograd.no_grad,
+       torch.autograd.grad_mode.enable_grad]
+    to: opferry_runtime.gradients.$name
     examples:
       - |
         @torch.no_grad()
@@ -199,6 +202,55 @@ rules:
         with torch.set_grad_enabled(False):
             off = a * 4
         quiet(a), off
+      - |
+        @torch.no_grad()
+        def doubles(t):
+            yield t * 2
+            yield t * 3
+        with torch.inference_mode(mode=True):
+            inside = torch.is_inference_mode_enabled(), (a * 1).requires_grad
+        with torch.set_grad_enabled(mode=False):
+            off = torch.autograd.grad_mode.enable_grad()(lambda: a * 1)(), torch.autograd.no_grad(torch.neg)(a)
+        [(each.requires_grad, (a * 1).requires_grad) for each in doubles(a)], inside, off
+
+  - id: py.autograd.is_enabled
+    python: torch.is_grad_enabled
+    to: paddle.$name
+    examples:
+      - "torch.is_grad_enabled()"
+
+  - id: py.autograd.gradient
+    python: torch.autograd.Variable
+    python_attribute: [torch.Tensor.grad, torch.Tensor.data]
+    to: opferry_runtime.gradients.$name
+    examples:
+      - |
+        (a * b).sum().backward()
+        old, kept = a.grad, b.grad.detach()
+        a.grad, b.grad = old * 10, None
+        x.data = xd[0]
+        torch.autograd.Variable(y, requires_grad=True, volatile=False) * 2, old, kept, a.data, b.grad
+
+  - id: py.autograd.assign
+    python_set: [torch.Tensor.grad, torch.Tensor.data]
+    to: opferry_runtime.gradients.assigned
+    examples:
+      - |
+        a.grad = y
+        (a * 2).sum().backward()
+        b.data = x
+        x.add_(1)
+        a.grad, b * 1
+      - "a.grad = v"
+
+  - id: py.deepcopy
+    python: copy.deepcopy
+    to: opferry_runtime.gradients.deepcopy
+    examples:
+      - |
+        import copy
+        (a * b).sum().backward()
+        copy.deepcopy({'kept': [a]}, {})['kept'][0].grad
 
   - id: py.autograd.gradcheck
     python:

@@ -169,19 +169,3 @@ rules:
     unsupported: PyTorch's graphs and archives are not converted
     hint: call the code eagerly, or use paddle.jit
     examples: ["torch.jit.trace(abs, x)", "torch.jit.save(x, 'a.pt')"]
-
-  - id: py.special
-    python: [torch.special.i0, torch.special.i0e, torch.special.i1, torch.special.i1e]
-    to: paddle.$name
-    examples:
-      - "torch.special.i0(a), torch.special.i0e(x), torch.special.i1(x), torch.special.i1e(x)"
-
-  - id: py.absent_from_paddle
-    python:
-      [torch._assert, torch.special.logit,
-       torch.utils.data.SequentialSampler, torch.utils.data.dataset.ChainDataset,
-       torch.utils.data.dataset.IterableDataset, torch.utils.data.default_collate,
-       torch.utils.data.random_split]
-    unsupported: PaConvert writes a name that Paddle 3.3.1 does not have
-    hint: rewrite it for Paddle
-    examples: ["torch._assert(True, '')"]

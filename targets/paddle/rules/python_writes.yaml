@@ -49,7 +49,7 @@ rules:
   - id: py.in_place.functions
     python:
       [torch.abs_, torch.ceil_, torch.clamp_, torch.clamp_max_, torch.clamp_min_, torch.clip_,
-       torch.erf_, torch.exp_, torch.fill_, torch.floor_, torch.log_, torch.nan_to_num_, torch.neg_,
+       torch.erf_, torch.exp_, torch.fill, torch.fill_, torch.floor_, torch.log_, torch.nan_to_num_, torch.neg_,
        torch.reciprocal_, torch.relu_, torch.rsqrt_, torch.sigmoid_, torch.sqrt_, torch.square_,
        torch.tanh_, torch.zero_]
     to: opferry_runtime.inplace.$name
@@ -64,12 +64,14 @@ rules:
     python_method:
       [torch.Tensor.__iadd__, torch.Tensor.__isub__, torch.Tensor.__imul__,
        torch.Tensor.__itruediv__, torch.Tensor.__ifloordiv__, torch.Tensor.__imod__,
-       torch.Tensor.__ipow__, torch.Tensor.__iand__, torch.Tensor.__ior__, torch.Tensor.__ixor__]
+       torch.Tensor.__ipow__, torch.Tensor.__iand__, torch.Tensor.__ior__, torch.Tensor.__ixor__,
+       torch.Tensor.__ilshift__, torch.Tensor.__irshift__]
     to: opferry_runtime.inplace.$name
     examples:
       - |
         x += a; x -= xd; x *= b; x /= 2; pos **= 2
         xl //= 2; xi %= 3; mask &= y > 0; mask |= y > 1; mask ^= y < -1
+        xu <<= 1; xc >>= 1
         x
       - |
         (a * b).sum().backward()
@@ -121,3 +123,38 @@ rules:
         table = [[0]]
         table[0][0] = 1
         x, y, ratio, table
+      - |
+        x.t()[:, idx[:2]] = 7
+        y[..., None, idx[:2]] = a[:, None, :2]
+        xl[1:, :2][idx[:2] // 2] = f0
+        xh[mask], xd[idx[:2]], xi[mask[:, 0], 1], pos[0] = 2, v.double(), 3, y[1]
+        computed = a * 1
+        computed[mask] = b[mask]
+        computed[idx[:2], idx[1:]] = b[0, :2]
+        computed[:, None, 0] = b[:, 1:2]
+        computed, y
+      - "x[:2][idx] = 1"
+
+  - id: py.in_place.updates
+    python_set: torch.Tensor.__setitem__
+    to: opferry_runtime.inplace.updating
+    examples:
+      - |
+        calls = []
+        def row():
+            calls.append(1)
+            return 1
+        x[row()] += xl[0]
+        y[mask] *= 2
+        xi[idx[:2], 1:] -= 1
+        computed, held = a * 1, {'sum': pos, 'count': 0}
+        computed[:, idx[:2]] /= b[:, :2]
+        held['sum'] += xl
+        held['count'] += 1
+        calls, computed, held['count']
+      - |
+        (a * b).sum().backward()
+        a.grad *= 2
+        a.data -= a.grad
+        a.grad.detach()
+      - "xl[0] += 0.5"

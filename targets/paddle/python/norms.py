@@ -1,0 +1,138 @@
+"""Norms of vectors, and the distances that are made of them."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import paddle
+from paddle import Tensor
+
+from . import sums
+from ._operands import (
+    COMPLEXES,
+    HALVES,
+    broadcast_shapes,
+    cast,
+    constant,
+    float32,
+    function,
+    in_kind,
+    is_differentiable,
+    method,
+    needs_gradient,
+    real_type,
+    wrap_dim,
+    wrap_dims,
+)
+from ._writing import in_place
+from .maths import select, sub
+
+
+def root_of(total: Tensor, degree: float) -> Tensor:
+    """At 0 a root has no derivative, and PyTorch takes it to be 0."""
+
+    def root(x: Tensor) -> Tensor:
+        return paddle.sqrt(x) if degree == 2 else x ** (1 / degree)
+
+    if not needs_gradient(total):
+        return root(total)
+    is_zero = total == 0
+    return paddle.where(
+        is_zero, root(total.detach()), root(paddle.where(is_zero, paddle.ones_like(total), total))
+    )
+
+
+def _norm_of(x: Tensor, order: float, axes: list[int], keepdim: bool) -> Tensor:
+    if order == 2 and x.dtype not in COMPLEXES:
+        return root_of(sums.sum(x * x, axes, keepdim), 2)
+    sizes = paddle.abs(x)
+    if math.isinf(order):
+        return (sums.amax if order > 0 else sums.amin)(sizes, axes, keepdim)
+    if order == 0:
+        return sums.sum(cast(sizes != 0, sizes.dtype), axes, keepdim)
+    if order == 1:
+        return sums.sum(sizes, axes, keepdim)
+    is_zero = sizes == 0
+    powers = select(is_zero, paddle.ones_like(sizes), sizes) ** float(order)
+    powers = select(is_zero, paddle.full_like(sizes, 0 if order > 0 else math.inf), powers)
+    return root_of(sums.sum(powers, axes, keepdim), order)
+
+
+@function
+def vector_norm(
+    x: Tensor, ord: float = 2, dim: Any = None, keepdim: bool = False, *, dtype: Any = None
+) -> Tensor:
+    x, axes = x if dtype is None else cast(x, dtype), wrap_dims(dim, x)
+    if not is_differentiable(x.dtype):
+        raise RuntimeError(f"a norm is taken of floats, not of {x.dtype}")
+    if 0 in x.shape:
+        if (ord < 0 or ord == math.inf) and sums.reduced_count(x, axes) == 0:
+            raise RuntimeError(f"no elements have a norm of order {ord}")
+        return constant(sums.reduced_shape(x, axes, keepdim), 0, real_type(x.dtype), x)
+    wide = cast(x, float32) if x.dtype in HALVES else x
+    return cast(_norm_of(wide, ord, axes, keepdim), real_type(x.dtype))
+
+
+@method
+def norm(
+    input: Tensor,
+    p: Any = "fro",
+    dim: Any = None,
+    keepdim: bool = False,
+    out: None = None,
+    dtype: Any = None,
+) -> Tensor:
+    if p == "nuc":
+        from .linalg import matrix_norm
+
+        return matrix_norm(input, p, (0, 1) if dim is None else dim, keepdim, dtype=dtype)
+    return vector_norm(input, 2 if p in ("fro", None) else p, dim, keepdim, dtype=dtype)
+
+
+@method
+def dist(input: Tensor, other: Tensor, p: float = 2) -> Tensor:
+    return vector_norm(sub(input, other), p)
+
+
+@function
+def cdist(
+    x1: Tensor,
+    x2: Tensor,
+    p: float = 2.0,
+    compute_mode: str = "use_mm_for_euclid_dist_if_necessary",
+) -> Tensor:
+    if min(x1.ndim, x2.ndim) < 2 or x1.shape[-1] != x2.shape[-1] or p < 0:
+        raise RuntimeError(
+            "cdist takes matrices with rows of one length, and an order of at least 0"
+        )
+    rows = [x1.shape[-2], x2.shape[-2]]
+    if 0 in x1.shape or 0 in x2.shape:
+        return constant(
+            [*broadcast_shapes(x1.shape[:-2], x2.shape[:-2]), *rows], 0, x1.dtype, x1, x2
+        )
+    is_large = max(rows) > 25 and compute_mode == "use_mm_for_euclid_dist_if_necessary"
+    if p != 2 or not (is_large or compute_mode == "use_mm_for_euclid_dist"):
+        return vector_norm(x1.unsqueeze(-2) - x2.unsqueeze(-3), p, -1)
+    squares = sums.sum(x1 * x1, -1).unsqueeze(-1) + sums.sum(x2 * x2, -1).unsqueeze(-2)
+    return root_of(
+        paddle.nn.functional.relu(squares - 2 * paddle.matmul(x1, x2, transpose_y=True)), 2
+    )
+
+
+@method
+def renorm(input: Tensor, p: float, dim: int, maxnorm: float) -> Tensor:
+    others = [axis for axis in range(input.ndim) if axis != wrap_dim(dim, input)]
+    if not others or p <= 0 or maxnorm < 0:
+        raise RuntimeError("renorm takes two dimensions or more, a positive order and a bound")
+
+    def kernel(x: Tensor) -> Tensor:
+        size = vector_norm(x, p, others, True)
+        return x * cast(
+            select(size > maxnorm, maxnorm / (size + 1e-7), paddle.ones_like(size)), x.dtype
+        )
+
+    return in_kind(kernel, input)
+
+
+renorm_ = in_place(renorm)
