@@ -74,6 +74,8 @@ class Runner:
             return str(value).rpartition(".")[2]
         if isinstance(value, self.framework.Size):
             return tuple(value)
+        if isinstance(value, dict):
+            return "dict", self.plain(sorted(value.items(), key=lambda item: str(item[0])), tensors)
         if isinstance(value, tuple | list):
             kind = list if isinstance(value, list) else tuple
             return kind(self.plain(each, tensors) for each in value)

@@ -1,49 +1,63 @@
-"""A converted script works as two processes of Paddle, over gloo on this machine."""
+"""Two processes of a converted script see what those of the original do, over Gloo."""
 
-import json
-import shutil
+import pickle
 import socket
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-from support import convert, run
-from support.installing import without_torch
+import numpy as np
+import pytest
 
-SCRIPT = Path(__file__).with_name("two_ranks.py")
+from python.ports import PROGRAMS, converted, on_paddle, on_pytorch
+
+SIZE = 2
+PARTS = ("tcp", "file", "reductions", "movements", "messages", "groups", "data_parallel")
 
 
-def free_endpoint():
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
-        return f"127.0.0.1:{server.getsockname()[1]}"
+        return str(server.getsockname()[1])
 
 
-def test_ranks_gather_into_views_and_average_their_gradients(tmp_path):
-    (tmp_path / "source").mkdir()
-    shutil.copy(SCRIPT, tmp_path / "source")
-    output = convert(tmp_path / "source", tmp_path / "output").output
-    endpoints = [free_endpoint(), free_endpoint()]
+def seen_in(folder):
+    return [pickle.loads((folder / f"rank{rank}.pickle").read_bytes()) for rank in range(SIZE)]
+
+
+@pytest.fixture(scope="module")
+def expected(tmp_path_factory):
+    folder, port = tmp_path_factory.mktemp("original"), free_port()
+    job = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": free_port(), "WORLD_SIZE": str(SIZE)}
 
     def as_rank(rank):
-        launched = {
-            "PADDLE_DISTRI_BACKEND": "gloo",
-            "GLOO_SOCKET_IFNAME": "lo",
-            "PADDLE_MASTER": endpoints[0],
-            "PADDLE_TRAINER_ID": str(rank),
-            "PADDLE_TRAINERS_NUM": "2",
-            "PADDLE_CURRENT_ENDPOINT": endpoints[rank],
-            "PADDLE_TRAINER_ENDPOINTS": ",".join(endpoints),
-        }
-        command = [sys.executable, output / SCRIPT.name]
-        result = run(command, env={**without_torch(), **launched}, timeout=300)
-        return json.loads(result.stdout.splitlines()[-1])
+        on_pytorch(PROGRAMS / "ranks.py", folder, port, RANK=str(rank), **job)
 
-    with ThreadPoolExecutor(2) as pool:
-        seen = list(pool.map(as_rank, range(2)))
-    expected = {
-        "ranks": 2,
-        "gathered": [[1, 11], [2, 12]],
-        "state": {"module.weight": [1, 2]},
-        "gradient": [6, 7],
-    }
-    assert seen == [expected, expected]
+    with ThreadPoolExecutor(SIZE) as pool:
+        list(pool.map(as_rank, range(SIZE)))
+    return seen_in(folder)
+
+
+@pytest.fixture(scope="module")
+def actual(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("converted")
+    launcher = "-m", "opferry_runtime.distributed.run", "--standalone", f"--nproc_per_node={SIZE}"
+    on_paddle(converted("ranks.py", folder), *launcher, "ranks.py", folder, free_port())
+    return seen_in(folder)
+
+
+def assert_same(actual, expected, where):
+    if isinstance(expected, np.ndarray):
+        np.testing.assert_allclose(actual, expected, 1e-5, 1e-6, err_msg=where, strict=True)
+    elif isinstance(expected, dict):
+        assert_same(list(actual.items()), list(expected.items()), where)
+    elif isinstance(expected, list | tuple):
+        assert len(actual) == len(expected), where
+        for index, pair in enumerate(zip(actual, expected, strict=True)):
+            assert_same(*pair, f"{where}[{index}]")
+    else:
+        assert actual == expected, where
+
+
+@pytest.mark.parametrize("part", PARTS)
+def test_each_rank_sees_the_same(part, actual, expected):
+    for rank in range(SIZE):
+        assert expected[rank][part]
+        assert_same(actual[rank][part], expected[rank][part], f"rank {rank}: {part}")

@@ -15,7 +15,7 @@ REFUSALS = {
     "whose base is not known": "def scale(view):\n    view.mul_(2)\nscale((a * 1)[0])",
     "cannot do check_backward_ad": "torch.autograd.gradcheck(\n"
     "    abs, ad, check_forward_ad=True, check_backward_ad=False, check_batched_grad=False\n)",
-    "have no dampening": "torch.optim.SGD([a], lr=0.1, momentum=0.9, dampening=0.5)",
+    "capturable=True is not": "torch.optim.Adam([a], **{'capturable': True})",
 }
 # What a saved output refers to must not keep its own graph alive.
 RELEASED = """import weakref

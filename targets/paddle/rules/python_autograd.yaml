@@ -104,40 +104,6 @@ rules:
             backward = staticmethod(lambda ctx, g: g)
         TooFew.apply(a, 2).sum().backward()  # Raises.
 
-  - id: py.autograd.amp
-    python:
-      [torch.amp.custom_fwd, torch.amp.custom_bwd, torch.cuda.amp.custom_fwd,
-       torch.cuda.amp.custom_bwd]
-    to: opferry_runtime.amp.$name
-    examples:
-      - |
-        class Twice(torch.autograd.Function):
-            @staticmethod
-            @torch.amp.custom_fwd(device_type="cuda", cast_inputs=torch.float16)
-            def forward(ctx, p):
-                return p * 2
-            @staticmethod
-            @torch.cuda.amp.custom_bwd
-            def backward(ctx, g):
-                return g * 2
-        Twice.apply(a)
-
-  - id: py.autocast
-    python: [torch.autocast, torch.amp.autocast]
-    to: opferry_runtime.amp.$name
-    caveat: Paddle has its own lists of the operators to run in low precision
-    examples:
-      - |
-        with torch.autocast("cpu", enabled=False):
-            result = a @ b.T
-        result
-
-  - id: py.autocast.cuda
-    python: [torch.cuda.amp.autocast, torch.cuda.amp.autocast_mode.autocast]
-    to: opferry_runtime.amp.cuda_autocast
-    caveat: Paddle has its own lists of the operators to run in low precision
-    examples: ["torch.cuda.amp.autocast(enabled=False)(lambda t: t @ t.T)(a)"]
-
   - id: py.autograd.run
     python: [torch.autograd.grad, torch.autograd.backward]
     to: opferry_runtime.autograd.$name
@@ -287,6 +253,17 @@ rules:
       - |
         z = torch.tensor([1 + 2j, -0.5j], dtype=torch.complex128, requires_grad=True)
         torch.autograd.gradcheck(lambda p: p * p, z)
+
+  - id: py.jacobians
+    python: [torch.func.jacfwd, torch.func.jacrev]
+    to: opferry_runtime.func.$name
+    caveat: each row takes a backward pass, no jvp or vmap is called, and the result has no gradient
+    examples:
+      - "torch.func.jacfwd(lambda p: (p * v).sin().sum(1))(x)"
+      - "torch.func.jacrev(lambda p, q, r: (p * q, q.sum()), argnums=(0, 1, 2))(v, v, f0)"
+      - "torch.func.jacfwd(torch.func.jacrev(lambda p: (p * p * p).sum()))(v)"
+      - "torch.func.jacrev(lambda p: (p * 2, y), has_aux=True)(f0)"
+      - "torch.func.jacfwd(lambda p: p * 2)(xl)"
 
   - id: py.autograd.forward_mode
     python: [torch.autograd.forward_ad.*, torch.func.*, torch.vmap]

@@ -116,24 +116,3 @@ rules:
     to: opferry_runtime.nvtx.$name
     caveat: Paddle has no marks, so this is an empty range
     examples: ["torch.cuda.nvtx.mark('here')"]
-
-  - id: py.determinism
-    python: torch.use_deterministic_algorithms
-    to: opferry_runtime.settings.$name
-    caveat: Paddle's operators do not raise when they have no deterministic form
-    examples:
-      - |
-        torch.use_deterministic_algorithms(True, warn_only=True)
-        during = (
-            torch.are_deterministic_algorithms_enabled(),
-            torch.is_deterministic_algorithms_warn_only_enabled(),
-        )
-        torch.use_deterministic_algorithms(mode=False)
-        during, torch.are_deterministic_algorithms_enabled()
-
-  - id: py.determinism.state
-    python:
-      - torch.are_deterministic_algorithms_enabled
-      - torch.is_deterministic_algorithms_warn_only_enabled
-    to: opferry_runtime.settings.$name
-    examples: ["torch.are_deterministic_algorithms_enabled()"]
