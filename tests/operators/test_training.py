@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 
-from support import ROOT, build_module, convert, run, torch_framework
+from support import ROOT, build_module, comparing, convert, run, torch_framework
 from support.installing import pip_install, without_torch
 
 EXAMPLE = ROOT / "examples/training"
@@ -26,5 +26,5 @@ def test_the_loss_curves_agree(tmp_path):
     actual = losses(output, without_torch(tmp_path / "site"))
 
     assert expected[-1] < expected[0] / 4
-    np.testing.assert_allclose(actual, expected, rtol=1e-4)
+    comparing.assert_same(expected, actual, {"float64": comparing.Tolerance(relative=1e-4)})
     print(f"from {expected[0]} to {expected[-1]}, apart by {np.abs(actual / expected - 1).max()}")

@@ -8,13 +8,12 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from python.running import arrays
-from support import ROOT, convert, run
+from support import ROOT, comparing, convert, run
 
 WITHOUT_TORCH = ROOT / "tests" / "support" / "without_torch"
-_TOLERANCES = {"float64": 1e-12, "complex128": 1e-12, "float16": 2e-3, "bfloat16": 2e-2}
+_SHARES = {"float64": 1e-12, "float32": 2e-6, "float16": 2e-3, "bfloat16": 2e-2}
+_TOLERANCES = comparing.by_dtype(**{k: comparing.Tolerance(v, v) for k, v in _SHARES.items()})
 
 
 def as_function(name, code):
@@ -43,26 +42,14 @@ class Trial:
         assert self.original.keys() == self.result.keys(), report
         if self.returns:
             for key, expected in self.original.items():
-                _assert_equal(self.result[key], expected, f"{key} of{self.converted}")
+                where = f"{key} of{self.converted}"
+                comparing.assert_same(_seen(expected), _seen(self.result[key]), _TOLERANCES, where)
 
 
-def _assert_equal(actual, expected, where):
-    if isinstance(expected, dict) and "dtype" in expected:
-        assert isinstance(actual, dict), f"{actual} is not a tensor in {where}"
-        assert actual["dtype"] == expected["dtype"], where
-        tolerance = _TOLERANCES.get(expected["dtype"], 2e-6)
-        assert actual["data"].shape == expected["data"].shape, where
-        np.testing.assert_allclose(
-            actual["data"], expected["data"], tolerance, tolerance, err_msg=where
-        )
-        return
-    assert type(actual) is type(expected), f"{actual} is not like {expected} in {where}"
-    if isinstance(expected, tuple | list):
-        assert len(actual) == len(expected), where
-        for index, pair in enumerate(zip(actual, expected, strict=True)):
-            _assert_equal(*pair, f"item {index} of {where}")
-    else:
-        assert actual == expected or (actual != actual and expected != expected), where
+def _seen(value):
+    if isinstance(value, dict) and "dtype" in value:
+        return comparing.Tensor.of(value["data"], value["dtype"])
+    return type(value)(map(_seen, value)) if type(value) in (tuple, list) else value
 
 
 def try_snippets(snippets, folder, *, is_run=True):

@@ -30,7 +30,7 @@ FAULTS = {
     "input": ("abs", "opferry::clone(opferry::abs_($self))", "x.abs()", "input x: expected values"),
     "number": ("dim", "$self.numel()", "x.dim()", "expected 2, got 12"),
     "kind": ("ndimension", "2.0 + 0 * $self.numel()", "x.ndimension()", "expected 2, got 2.0"),
-    "no error": ("sign", "$self", "undefined.sign()", "Paddle returned"),
+    "no error": ("sign", "$self", "undefined.sign()", "the port returned"),
     "exception type": ("all", "opferry::view($self, {5})", "x.all(7)", "raised IndexError"),
     "crash": ("floor", "(std::abort(), $self)", "x.floor()", "Paddle crashed"),
     "compiler": ("ceil", "opferry::missing($self)", "x.ceil()", "does not compile against Paddle"),

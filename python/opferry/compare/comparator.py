@@ -53,6 +53,7 @@ class Error:
 
     absolute: float  # The largest. Infinite where only one side has a NaN or an infinity.
     relative: float  # That, over the largest expected value.
+    norm: float  # As `distance` gives it.
     elements: int  # How many are too far off,
     of: int  # of how many.
 
@@ -161,7 +162,7 @@ class Comparator:
             wrong = unequal
         worst = int(np.argmax(np.where(wrong, gaps, -1) if wrong.any() else gaps))
         gap = float(gaps[worst])
-        error = Error(gap, gap / (scale or 1), int(wrong.sum()), want.size)
+        error = Error(gap, gap / (scale or 1), distance(sizes, gaps), int(wrong.sum()), want.size)
         self.largest_error = max(self.largest_error, error.relative)
         if error.elements:
             index = [int(each) for each in np.unravel_index(worst, expected.shape)]
@@ -170,6 +171,16 @@ class Comparator:
                 f"{gap:.3g}: at {index}, expected {want[worst]!s}, got {got[worst]!s}"
             )
             yield Difference("value", where, problem, error)
+
+
+def distance(expected: Any, gaps: Any) -> float:
+    """The norm of the differences over that of the expected values. NaN if there is one.
+
+    It takes the wide, real tensors of any library, so those on a GPU need not leave it.
+    """
+    with np.errstate(over="ignore"):
+        error, size = (math.sqrt(float((each * each).sum())) for each in (gaps, expected))
+    return error / (size or 1)
 
 
 def largest_size(values: NDArray[Any]) -> float:

@@ -1,57 +1,31 @@
-"""What it takes for a converted call to count as the same as the original."""
+"""What it takes for a converted call to count as the same as the original: the same bits."""
 
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from corpus.proof.calls import Call, Outcome, Returned
+from support import comparing
 
 
 def differences(call: Call, original: Outcome, converted: Outcome) -> Iterator[str]:
-    if call.raises is None:
-        if original.error or converted.error:
+    for outcome in (original, converted):
+        if call.raises is None and outcome.error:
             yield f"unexpected errors: {original.error} and {converted.error}"
             return
-        yield from _result_differences(original.result, converted.result)
-    else:
-        for outcome in (original, converted):
-            if outcome.error is None or call.raises not in outcome.error[1]:
-                yield f"expected an error about {call.raises!r}, got {outcome.error}"
-                return
-        if original.error[0] != converted.error[0]:
-            yield f"{original.error} became {converted.error}"
-    if list(map(bytes, original.storages)) != list(map(bytes, converted.storages)):
-        yield "the arguments differ after the call"
+        if call.raises is not None and (not outcome.error or call.raises not in outcome.error[1]):
+            yield f"expected an error about {call.raises!r}, got {outcome.error}"
+            return
+    pair = _whole(original), _whole(converted)
+    yield from map(str, comparing.differences(*pair, comparing.BIT_FOR_BIT, "outcome"))
 
 
-def _result_differences(original: Any, converted: Any) -> Iterator[str]:
-    if type(original) is not type(converted):
-        yield f"a {type(original).__name__} became a {type(converted).__name__}"
-    elif isinstance(original, Returned):
-        yield from _tensor_differences(original, converted)
-    elif isinstance(original, list | tuple) and len(original) == len(converted):
-        for pair in zip(original, converted, strict=True):
-            yield from _result_differences(*pair)
-    elif isinstance(original, list | tuple) or original != converted:
-        yield f"{original} became {converted}"
+def _whole(outcome: Outcome) -> dict[str, Any]:
+    result = comparing.Raised(*outcome.error) if outcome.error else _seen(outcome.result)
+    return {"result": result, "arguments": outcome.storages}
 
 
-def _tensor_differences(original: Returned, converted: Returned) -> Iterator[str]:
-    if _form(original) != _form(converted):
-        yield f"{_form(original)} became {_form(converted)}"
-    elif original.values.tobytes() != converted.values.tobytes():
-        gap = np.abs(original.values.astype(np.float64) - converted.values).max()
-        yield f"the bits differ, in value by up to {gap}"
-
-
-def _form(tensor: Returned) -> dict[str, Any]:
-    values = tensor.values
-    steps = zip(values.shape, tensor.strides, strict=True)
-    return {
-        "dtype": values.dtype.name,
-        "shape": values.shape,
-        # A stride that no index multiplies cannot be observed through the elements.
-        "strides": [stride for size, stride in steps if size > 1 and values.size],
-        "aliased argument": tensor.aliased_argument,
-    }
+def _seen(value: Any) -> Any:
+    if isinstance(value, Returned):
+        storage = f"of argument {value.aliased_argument}"
+        return comparing.Tensor.of(value.values, strides=value.strides, storage=storage)
+    return type(value)(map(_seen, value)) if isinstance(value, list | tuple) else value

@@ -6,9 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from support import comparing
+
 # Relative to the largest value. The Python around a kernel may add in another order.
-_TOLERANCES = {"float64": 1e-12, "float32": 2e-6, "float16": 2e-3, "bfloat16": 2e-2}
-_TOLERANCES |= {"complex128": _TOLERANCES["float64"], "complex64": _TOLERANCES["float32"]}
+_SHARES = {"float64": 1e-12, "float32": 2e-6, "float16": 2e-3, "bfloat16": 2e-2}
+_TOLERANCES = comparing.by_dtype(
+    **{k: comparing.Tolerance(of_largest=v) for k, v in _SHARES.items()}
+)
 
 
 @dataclass(frozen=True)
@@ -67,25 +71,15 @@ def differences(case: Case, expected: dict[str, Any], actual: dict[str, Any]) ->
     """Each outcome has tensors by name, or the `error`."""
     if ("error" in expected) != case.raises:
         yield f"the original gives {expected.get('error', 'no error')}"
-    elif expected.keys() != actual.keys():
-        yield f"{actual.get('error', sorted(actual))} in place of {sorted(expected)}"
-    elif case.raises:
-        if expected["error"][0] != actual["error"][0]:
-            yield f"{actual['error']} in place of {expected['error']}"
     else:
-        yield from (
-            f"{name}: {problem}"
-            for name in expected
-            if (problem := _difference(expected[name], actual[name]))
-        )
+        pair = _whole(expected), _whole(actual)
+        yield from map(str, comparing.differences(*pair, _TOLERANCES, "outcome"))
 
 
-def _difference(expected: Seen, actual: Seen) -> str | None:
-    kinds = [(each.dtype, each.values.shape, each.needs_gradient) for each in (actual, expected)]
-    if kinds[0] != kinds[1]:
-        return f"{kinds[0]} in place of {kinds[1]}"
-    scale = np.abs(expected.values[np.isfinite(expected.values)]).max(initial=0)
-    tolerance = _TOLERANCES.get(expected.dtype, 0) * scale
-    if np.allclose(actual.values, expected.values, rtol=0, atol=tolerance, equal_nan=True):
-        return None
-    return f"{actual.values.ravel()[:6]} in place of {expected.values.ravel()[:6]}"
+def _whole(outcome: dict[str, Any]) -> Any:
+    if "error" in outcome:
+        return comparing.Raised(*outcome["error"])
+    return {
+        name: comparing.Tensor.of(seen.values, seen.dtype, requires_grad=seen.needs_gradient)
+        for name, seen in outcome.items()
+    }

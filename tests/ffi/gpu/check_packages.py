@@ -12,7 +12,10 @@ from ffi.errors import raised
 from ffi.gpu import callers
 from ffi.gpu.building import SIDES, installed, load
 from ffi.gpu.packages import PACKAGES, Call, Package
+from support import comparing
 from support.process import run
+
+_SUMMED = dict.fromkeys(comparing.BIT_FOR_BIT, comparing.Tolerance(of_largest=2e-6))
 
 # An empty batch launches nothing.
 pytestmark = pytest.mark.filterwarnings("ignore:The CUDA Graph is empty")
@@ -62,7 +65,7 @@ def compare(package: Package, call: Call, caller, side: str) -> None:
         assert_same(*pair)
     for position, (wanted, got) in enumerate(zip(before, after, strict=True)):
         if isinstance(wanted, torch.Tensor) and position in call.rounded:
-            torch.testing.assert_close(got, wanted, rtol=0, atol=2e-6 * wanted.abs().max().item())
+            comparing.assert_same(*map(comparing.seen_in_pytorch, (wanted, got)), _SUMMED)
         elif isinstance(wanted, torch.Tensor):
             assert_same(wanted, got)
 

@@ -13,6 +13,7 @@ import tvm_ffi
 from ffi.errors import raises
 from ffi.gpu import callers
 from ffi.gpu.building import SAMPLE, installed, load
+from support import comparing
 
 INTEGERS = [torch.bool, torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64]
 FLOATS = [torch.float16, torch.bfloat16, torch.float32, torch.float64]
@@ -164,12 +165,20 @@ def test_the_extensions_fast_maths_does_not_reach_the_runtime(ops):
     assert_same(tiny, expected)
 
 
+SUM_TOLERANCES = comparing.by_dtype(
+    bfloat16=comparing.Tolerance(1.6e-2, 1e-5),
+    float16=comparing.Tolerance(1e-3, 1e-5),
+    float32=comparing.Tolerance(1.3e-6, 1e-5),
+    float64=comparing.Tolerance(1e-7, 1e-7),
+)
+
+
 def assert_sums(ops, x, dims, keep=False):
     actual, expected = ops.sum(x, dims, keep), x.sum(dims, keep)
     if x.dtype in INTEGERS:
         assert_same(actual, expected)
     else:
-        torch.testing.assert_close(actual, expected)
+        comparing.assert_same(*map(comparing.seen_in_pytorch, (expected, actual)), SUM_TOLERANCES)
     assert_same(ops.sum(x, dims, keep), actual)
 
 

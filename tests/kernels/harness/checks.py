@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import torch
 
 from kernels.harness.library import poisoned_scratch
+from support.comparing import distance
 
 # Takes tensors (or None), leaves them as they were, and returns new ones.
 Operator = Callable[..., Sequence[torch.Tensor]]
@@ -13,8 +14,8 @@ Operator = Callable[..., Sequence[torch.Tensor]]
 def relative_error(actual: torch.Tensor, reference: torch.Tensor) -> float:
     """NaN if `actual` has one, which fails every `<`."""
     assert actual.shape == reference.shape
-    difference = (actual.double() - reference.double()).norm().item()
-    return difference / (reference.double().norm().item() or 1)
+    wide = reference.detach().double()
+    return distance(wide, actual.detach().double() - wide)
 
 
 def same_bits(a: torch.Tensor, b: torch.Tensor) -> bool:

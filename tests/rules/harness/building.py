@@ -2,13 +2,13 @@
 
 import fcntl
 import hashlib
-import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from support import BUILD, ROOT, Framework, link_module, paddle_framework, run, torch_framework
+from support.comparing import markers
 from support.modules import compile_object, compiler, tvm_ffi_framework
 from support.paths import package_root
 from support.targets import runtime_sources
@@ -111,23 +111,9 @@ def _build(
         result = run([*command, "-c", "examples.cpp"], cwd=folder, status=None)
         if result.returncode == 0:
             break
-        blamed = _blame(result.stderr, source)
+        blamed = markers.blame(result.stderr, source)
         if blamed.keys() <= errors.keys():
             raise AssertionError(f"{folder}/examples.cpp does not compile:\n{result.stderr[:6000]}")
         errors |= blamed
     link_module(framework, [folder / "examples.o", *objects], folder / "examples.so")
     return errors
-
-
-def _blame(output: str, source: str) -> dict[int, str]:
-    """Gives each example that the compiler mentions the error that is closest to the mention."""
-    owner = sources.owners(source)
-    lines = output.splitlines()
-    error_positions = [position for position, line in enumerate(lines) if "error: " in line]
-    blamed: dict[int, str] = {}
-    for position, line in enumerate(lines):
-        mention = re.search(r"examples\.cpp:(\d+)", line)
-        if mention and int(mention[1]) in owner and error_positions:
-            closest = min(error_positions, key=lambda other: abs(other - position))
-            blamed.setdefault(owner[int(mention[1])], lines[closest][:600])
-    return blamed
