@@ -68,9 +68,14 @@ class Call:
     reason: str = ""  # Why it cannot be compared.
     seconds: float = 0.0
     is_direct: bool = False  # The command made it, and none of the project's functions.
+    is_cpp: bool = False  # An operator may also be written in Python.
     variant: str = ""  # How it differs from the call that it was made from.
     inner: list[str] = field(default_factory=list)  # The ids of the calls that it made.
     more_inner: list[str] = field(default_factory=list)  # Functions with more calls than those.
+
+    @property
+    def has_raised(self) -> bool:
+        return isinstance(self.outcome["result"], dict) and "raised" in self.outcome["result"]
 
     def to_json(self) -> Json:
         return {**vars(self), "function": vars(self.function)}

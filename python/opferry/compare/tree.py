@@ -70,16 +70,15 @@ class Tree:
     def enter(self) -> None:
         """Makes the project's modules come before any installed release of them."""
         for folder in IMPORT_FOLDERS:
-            self.search(folder)
+            installed = (n for n, entry in enumerate(sys.path) if entry.endswith("-packages"))
+            sys.path.insert(next(installed, len(sys.path)), os.path.join(self.root, folder))
         if self.built:
             sys.meta_path.insert(0, self)
             sys.path.append(os.path.join(self.copy, METADATA))
 
-    def search(self, folder: str) -> None:
-        path = os.path.normpath(os.path.join(self.root, folder))
-        if path not in sys.path and os.path.isdir(path):
-            installed = (n for n, entry in enumerate(sys.path) if entry.endswith("-packages"))
-            sys.path.insert(next(installed, len(sys.path)), path)
+    def prefer(self, folder: str) -> None:
+        """Makes a folder come before all others, since PYTHONPATH may lead to the other tree."""
+        sys.path.insert(0, os.path.normpath(os.path.join(self.root, folder)))
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: object = None

@@ -195,7 +195,7 @@ def _build(python: Python, project: Path, folder: Path, shown: Path) -> None:
     command = [python.program, *steps, str(draft)]
     with contextlib.ExitStack() as stack:
         output = stack.enter_context(log.open("wb"))
-        progress = stack.enter_context(Progress(f"building {shown}, in {project}"))
+        progress = stack.enter_context(Progress(f"building a copy of {shown}"))
         process = stack.enter_context(
             started(command, cwd=project, env=environment, stdout=output, stderr=output)
         )

@@ -95,9 +95,7 @@ def variants(worker: Worker, calls: Iterable[Call], timeout: float) -> list[Call
     for call in (each for each in calls if not each.reason):
         seen = shapes.setdefault(str(call.function), set())
         form = repr([(each["dtype"], each["shape"]) for each in call.inputs["tensors"]])
-        result = call.outcome["result"]
-        has_raised = isinstance(result, dict) and "raised" in result
-        if form not in seen and len(seen) < _VARIED and not has_raised:
+        if form not in seen and len(seen) < _VARIED and not call.has_raised:
             seen.add(form)
             found += map(Call.from_json, _ask(worker, call, timeout, vary=True)["calls"])
     return found

@@ -86,6 +86,7 @@ class Report:
                     "function": str(call.function),
                     "arguments": _arguments(call),
                     "variant": call.variant,
+                    "raises": not call.reason and call.has_raised,
                     "verdict": self._verdict_on(call),
                     "reason": self._verdicts[key].get("reason", ""),
                     "error": self._verdicts[key].get("error"),

@@ -95,6 +95,8 @@ class Session:
         for name in _names_in(recording):
             for is_gradient in (True, False) if not name.is_native else (False,):
                 recording.places[label_of(name, is_gradient)] = sources.place_of(name, is_gradient)
+        for call in (each for each in calls.values() if each.function.is_native):
+            call.is_cpp = not recording.places[str(call.function)][0].endswith(".py")
         return recording
 
     def replay(self, recording: Recording, port: Port) -> Report:

@@ -16,7 +16,7 @@ def render(report: Report) -> str:
     lines = [line for part in parts for line in part]
     counts = report.summary
     lines.append(
-        f"{_counted(counts['calls'], 'call')}: {counts['same']} the same, "
+        f"{counted(counts['calls'], 'call')}: {counts['same']} the same, "
         f"{counts['different']} different, {counts['not_compared']} not compared"
         + (f"; {report.passed_over} more were repeats or not sampled" if report.passed_over else "")
     )
@@ -38,7 +38,7 @@ def first_of_each_cause(findings: Sequence[Finding]) -> list[Finding]:
 def _differences(findings: Sequence[Finding]) -> Iterator[str]:
     counts = Counter(each.function for each in findings)
     for each in first_of_each_cause(findings):
-        calls = _counted(counts.pop(each.function), "call")
+        calls = counted(counts.pop(each.function), "call")
         yield f"{each.function} differs ({each.kind}), in {calls}"
         yield f"  {each.message}"
         yield from (f"  {message}" for message in each.more[:2])
@@ -61,7 +61,7 @@ def _not_compared(report: Report) -> Iterator[str]:
     if by_reason:
         yield "Not compared:"
         for reason in sorted(by_reason, key=lambda each: -sum(by_reason[each].values()))[:_SHOWN]:
-            yield f"  {_counted(sum(by_reason[reason].values()), 'call')}: {reason}"
+            yield f"  {counted(sum(by_reason[reason].values()), 'call')}: {reason}"
             yield f"    {_listed(list(by_reason[reason]), _SHOWN_IN_A_LINE)}"
         if len(by_reason) > _SHOWN:
             yield f"  and for {len(by_reason) - _SHOWN} more reasons, which --report lists"
@@ -70,7 +70,7 @@ def _not_compared(report: Report) -> Iterator[str]:
 
 def _never_called(report: Report) -> Iterator[str]:
     if found := report.never_called:
-        yield f"Nothing called {_counted(len(found), 'function')} of the port:"
+        yield f"Nothing called {counted(len(found), 'function')} of the port:"
         yield from (f"  {function}  {_place(*place)}" for function, place in found[:_SHOWN])
         if len(found) > _SHOWN:
             yield f"  and {len(found) - _SHOWN} more, which --report lists"
@@ -81,7 +81,7 @@ def _place(file: str, line: int) -> str:
     return f"{file}:{line}" if file else "its source was not found"
 
 
-def _counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
 
 

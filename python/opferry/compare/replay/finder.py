@@ -127,6 +127,8 @@ class Finder:
             path = Path(self._tree.root, name.file)
             if not path.is_file() or self._tree.relative(str(path)) is None:
                 raise MissingError(f"there is no {name.file}")
+            for folder in IMPORT_FOLDERS:
+                self._tree.prefer(folder)
             return load_script(name.module, path)
         stem = name.module.replace(".", "/")
         home = name.file.rpartition(stem)[0]
@@ -138,7 +140,7 @@ class Finder:
                     continue
                 if not self._imports_python:
                     return self._side.load_module(name.module, str(path))  # type: ignore[no-any-return]
-                self._tree.search(folder)
+                self._tree.prefer(folder)
                 return importlib.import_module(name.module)
         raise MissingError(f"there is no module {name.module}")
 

@@ -94,7 +94,7 @@ class Port:
     def _compared(self, call: Call) -> Json:
         expected = Outcome.unpack(call.outcome, self.runner.store)
         # The conversion promises PyTorch's strides in C++, and only there.
-        strides = self._criteria.strides or (self._is_converted and call.function.is_native)
+        strides = self._criteria.strides or (self._is_converted and call.is_cpp)
         run = self.runner.run(call)
         judgement = judge(call, expected, run.outcome, self._criteria, strides)
         found = judgement.differences

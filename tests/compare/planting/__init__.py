@@ -1,0 +1,1 @@
+"""Plants seeded faults in ports, and checks that `opferry compare` names each one's function."""
