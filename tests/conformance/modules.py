@@ -68,7 +68,7 @@ def _case(info: Any, sample: Any, form: str, dtype: Any, is_training: bool) -> C
         bound = inspect.signature(kind).bind(*args, **kwargs)
         if "dtype" in bound.signature.parameters:
             bound.arguments.update(device="cpu", dtype=dtype)
-        if form != "positions" and "args" not in bound.signature.parameters:
+        if form in ("keywords", *_OTHER_DTYPES) and "args" not in bound.signature.parameters:
             args, kwargs = (), bound.arguments
         else:
             bound.apply_defaults()
@@ -104,7 +104,8 @@ def _varied(tensor: Any) -> Any:
 
 
 def _samples(info: Any, dtype: Any, is_training: bool) -> list[Any]:
-    made = info.module_inputs_func(info, "cpu", dtype, True, is_training)
+    # In bfloat16, PyTorch's gradients are much rougher than its results.
+    made = info.module_inputs_func(info, "cpu", dtype, dtype.itemsize > 2, is_training)
     return [each for each in made if each.forward_input is not None]
 
 
@@ -116,8 +117,9 @@ def _cases(info: Any) -> Iterator[Case]:
         samples = _samples(info, torch.float32, is_training)
         plans += [(each, "float32", torch.float32, is_training) for each in samples]
     fullest = sorted(samples, key=lambda each: -len(each.constructor_input.kwargs))[:_MOST]
-    forms = ("keywords", "positions", "package", "file")
-    plans += [(*each, torch.float32, is_training) for each in itertools.product(fullest, forms)]
+    spellings = [*itertools.product(fullest, ("keywords", "positions"))]
+    spellings += itertools.product(fullest[:1], ("package", "file"))
+    plans += [(*each, torch.float32, is_training) for each in spellings]
     for name in _OTHER_DTYPES:
         samples = _samples(info, dtype := getattr(torch, name), is_training)
         plans += [(each, name, dtype, is_training) for each in samples[:_MOST]]

@@ -11,6 +11,7 @@ from python.ports import PROGRAMS, converted, on_paddle, on_pytorch
 
 SIZE = 2
 PARTS = ("tcp", "file", "reductions", "movements", "messages", "groups", "data_parallel")
+PARTS += ("shared_statistics",)
 
 
 def free_port():

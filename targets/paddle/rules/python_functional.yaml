@@ -55,8 +55,8 @@ rules:
       - |
         import torch.nn.functional as F
         [
-            F.softmax(a, 1, dtype=torch.float64), F.log_softmax(a, 0, dtype=torch.float64),
-            F.softmin(a, dim=1), F.softmax(a), F.log_softmax(a[None]), F.sigmoid(a), F.tanh(xl),
+            F.softmax(a, 1, 3, torch.float64), F.log_softmax(a, 0, 3, torch.float64),
+            F.softmin(a, 1, 3), F.softmax(a), F.log_softmax(a[None]), F.sigmoid(a), F.tanh(xl),
         ]
       - |
         import torch.nn.functional as F
@@ -220,7 +220,7 @@ rules:
             F.embedding(idx, x, max_norm=1, norm_type=1), F.embedding(idx, y, sparse=True),
             F.one_hot(idx), F.one_hot(picks, num_classes=5),
             F.embedding_bag(picks, a, mode="max", padding_idx=0),
-            F.embedding_bag(picks, y, scale_grad_by_freq=True, sparse=True),
+            F.embedding_bag(picks, y, None, 1, 3, True, sparse=True),
         ]
       - |
         import torch.nn.functional as F
@@ -352,6 +352,11 @@ rules:
             F.cross_entropy(a * 100, idx, reduction="sum") / 100, F.cross_entropy(a, b.softmax(1)),
             F.cross_entropy(a.view(1, 3, 4), picks[:1], ignore_index=1, reduction="none"),
             F.huber_loss(a, b, "sum", 0.5, pos), F.l1_loss(a, b, reduction="sum"),
+            F.multilabel_soft_margin_loss(a, mask, reduction="none"),
+            F.triplet_margin_loss(a, b, x, 2.0, 3, 0.1, True),
+            F.triplet_margin_with_distance_loss(
+                a, b, x, distance_function=F.cosine_similarity, margin=2, swap=True, reduction="sum"
+            ),
         ]
       - |
         import torch.nn.functional as F
@@ -386,6 +391,10 @@ rules:
         given = a, a, a, 4, 2, weight, None, None, None, False, 0.0, weight[1:5], v
         [
             F.multi_head_attention_forward(*given, attn_mask=causal, is_causal=True),
+            F.multi_head_attention_forward(
+                a, a, a, 4, 2, weight, None, None, None, False, 0.0, weight[1:5], v,
+                static_k=b.view(2, 3, 2), static_v=y.view(2, 3, 2), average_attn_weights=False,
+            ),
             F.multi_head_attention_forward(
                 a, b, x, 4, 2, weight, None, None, None, True, 0.0, weight[1:5], v,
                 need_weights=False, attn_mask=causal, is_causal=True, key_padding_mask=idx == 0,

@@ -169,8 +169,9 @@ rules:
             return layer
         layers = [
             nn.LSTM(2, 3, 2, True, True, 0.5, True, 2, "cpu", torch.float32).eval(),
-            nn.LSTM(2, 2, 2, dropout=1.0, bidirectional=True), nn.GRU(2, 2, 2, False),
-            nn.RNN(2, 3, 1, "relu", True, False, 0.0, True),
+            nn.LSTM(2, 2, 2, dropout=1.0, bidirectional=True),
+            nn.GRU(2, 2, 2, False, dropout=1.0, device="cpu", dtype=torch.float32),
+            nn.RNN(2, 3, 1, "relu", True, False, 0.0, True, device="cpu", dtype=torch.float32),
         ]
         packed = nn.utils.rnn.pack_padded_sequence(a.view(3, 2, 2), [1, 2, 1], True, False)
         results = [filled(each)(packed) for each in layers]
@@ -373,6 +374,16 @@ rules:
         from torch.nn.modules.dropout import Dropout
         stack = Sequential(Dropout(0.5, False), modules.Dropout(1.0, False), modules.Sequential())
         repr(ModuleDict({"all": ModuleList([stack, modules.ModuleList([])])}))
+      - |
+        from torch.nn.modules import Flatten, Identity, Upsample
+        from torch.nn.modules import batchnorm, flatten, linear, upsampling
+        layers = [
+            Identity(1), Flatten(0, 1), Upsample(None, 2, "linear", True, False),
+            linear.Identity(1), flatten.Flatten(0, 1),
+            upsampling.Upsample(5, None, "area", None, None),
+            batchnorm.SyncBatchNorm(3, 0.1, 0.5, True, False, None, "cpu", torch.float32),
+        ]
+        [each(a[None]) for each in layers]
 
   - id: py.layers.bases.batchnorm
     python:

@@ -122,7 +122,7 @@ rules:
         ]
       - |
         from torch.nn import init
-        g, new = None, lambda: torch.empty(100, 400)
+        g, new = torch.Generator(), lambda: torch.empty(100, 400)
         drawn = [  # With the mean and the deviation that each should have.
             (init.uniform_(new(), 1, 4, g), 2.5, 0.866), (init.uniform(new(), 1, 4), 2.5, 0.866),
             (init.normal_(new(), 1, 2, g), 1, 2), (init.normal(new(), 1, 2), 1, 2),
@@ -196,6 +196,21 @@ rules:
         layer.load_state_dict({**layer.state_dict(), "weight_u": v[:2], "weight_v": v})
         results = layer(a), layer(b), layer.eval()(a), list(layer.state_dict().items())
         results, nn.utils.remove_spectral_norm(layer, "weight").weight
+
+  - id: py.module.utilities.paths
+    python:
+      [torch.nn.utils.weight_norm.weight_norm, torch.nn.utils.weight_norm.remove_weight_norm,
+       torch.nn.utils.weight_norm.WeightNorm, torch.nn.utils.spectral_norm.spectral_norm,
+       torch.nn.utils.spectral_norm.remove_spectral_norm, torch.nn.utils.spectral_norm.SpectralNorm]
+    to: opferry_runtime.nn.utils.$name
+    examples:
+      - |
+        from torch.nn.utils.spectral_norm import SpectralNorm, remove_spectral_norm, spectral_norm
+        from torch.nn.utils.weight_norm import WeightNorm, remove_weight_norm, weight_norm
+        layer = spectral_norm(weight_norm(torch.nn.Linear(2, 2), "bias", 0), "weight", 1, 0.1, 0)
+        first, second = layer._forward_pre_hooks.values()
+        kinds = isinstance(first, WeightNorm), isinstance(second, SpectralNorm), list(layer._buffers)
+        kinds, list(remove_spectral_norm(remove_weight_norm(layer, "bias"), "weight").state_dict())
 
   - id: py.parametrize
     python:

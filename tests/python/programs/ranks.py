@@ -127,6 +127,18 @@ def data_parallel():
     yield {name: value.clone() for name, value in model.state_dict().items()}
 
 
+def shared_statistics():
+    """PyTorch shares them only between GPUs, so it normalises the rows of all ranks instead."""
+    whole, rows = torch.arange(SIZE * 12.0).reshape(-1, 3).cos(), slice(4 * RANK, 4 * RANK + 4)
+    is_port = "paddle" in sys.modules
+    layer = nn.SyncBatchNorm(3) if is_port else nn.BatchNorm1d(3)
+    x = (whole[rows] if is_port else whole).clone().requires_grad_()
+    result = layer(x)
+    result.exp().sum().backward()
+    yield [each if is_port else each[rows] for each in (result, x.grad)]
+    yield dict(layer.state_dict())
+
+
 def plain(value):
     if isinstance(value, torch.Tensor):
         return str(value.dtype).rpartition(".")[2], value.detach().float().numpy().copy()
@@ -143,7 +155,7 @@ def main(folder, port):
         dist.barrier()
         dist.destroy_process_group()
     dist.init_process_group("gloo")
-    for part in (reductions, movements, messages, groups, data_parallel):
+    for part in (reductions, movements, messages, groups, data_parallel, shared_statistics):
         seen[part.__name__] = [plain(each) for each in part()]
     with open(f"{folder}/rank{dist.get_rank()}.pickle", "wb") as file:
         pickle.dump(seen, file)

@@ -439,6 +439,15 @@ def _destination(
     return {"device": device, "dtype": getattr(paddle, dtype) if isinstance(dtype, str) else dtype}
 
 
+def _transform_parameter(parameter: Tensor, change: Callable[[Tensor], Tensor]) -> None:
+    data, gradient = parameter.detach(), parameter.grad
+    if (changed := change(data)) is not data:
+        replace_data(parameter, changed)
+        if gradient is not None:  # That object is not the one which the parameter holds.
+            changed = change(gradient.detach())
+            gradient.get_tensor()._share_data_with(changed.get_tensor())
+
+
 def _transform(layer: Any, change: Callable[[Tensor], Tensor], recurse: bool) -> None:
     """Parameters stay the objects that they were, since optimizers hold them."""
     for child in layer.children() if recurse else ():
@@ -448,10 +457,8 @@ def _transform(layer: Any, change: Callable[[Tensor], Tensor], recurse: bool) ->
             _transform(child, change, recurse)
     with paddle.no_grad():
         for parameter in layer._parameters.values():
-            for tensor in () if parameter is None else (parameter, parameter.grad):
-                data = None if tensor is None else tensor.detach()
-                if data is not None and (changed := change(data)) is not data:
-                    replace_data(tensor, changed)
+            if parameter is not None:
+                _transform_parameter(parameter, change)
     for name, buffer in layer._buffers.items():
         if buffer is not None:
             setattr(layer, name, change(buffer))

@@ -8,7 +8,7 @@ from typing import Any
 import paddle
 from paddle import Tensor
 
-from .. import normalising
+from .. import maths, normalising
 from .._operands import cast, constant, float32, float64, widened
 from . import functional as F
 from .functional._grids import MODES, PADDING_MODES
@@ -154,8 +154,7 @@ def dropout(input: Tensor, p: float, train: bool) -> Tensor:
 
 
 def native_dropout_backward(grad_output: Tensor, mask: Tensor, scale: float) -> Tensor:
-    wide = widened(grad_output)
-    return cast(wide * cast(mask, wide.dtype) * float(scale), grad_output.dtype)
+    return maths.mul(maths.mul(grad_output, mask), float(scale))
 
 
 def embedding(

@@ -1,5 +1,7 @@
 """`torch.nn.functional`, computed with Paddle's kernels."""
 
+import paddle
+
 from ._activations import (
     celu,
     celu_,
@@ -245,3 +247,7 @@ __all__ = [
     "upsample_bilinear",
     "upsample_nearest",
 ]
+
+# They branch on shapes alone, so paddle.jit can trace them as they are, and need not rewrite them.
+for _name in __all__:
+    paddle.jit.not_to_static(globals()[_name])

@@ -10,10 +10,10 @@ import numpy as np
 from paddle import Tensor, _C_ops
 
 from ..._operands import Operation, constant
+from ...norms import root_of
 from ._shared import (
     Sizes,
     as_batch,
-    choose,
     floating,
     named,
     numeric,
@@ -120,8 +120,7 @@ def _lp_pool(rank: int) -> Operation:
             rank, input ** float(norm_type), kernel_size, stride, 0, ceil_mode, True, None
         )
         sums = means * float(math.prod(sizes(kernel_size, rank, "kernel_size")))
-        is_zero = sums == 0  # Where the root's gradient would be infinite, it is zero.
-        return choose(is_zero, 0, choose(is_zero, 1, sums) ** (1 / norm_type))
+        return root_of(sums, norm_type)
 
     return floating(named(lp_pool, f"lp_pool{rank}d"))
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 import paddle
 from paddle import Tensor, _C_ops
 
 from ... import normalising
-from ..._operands import cast, category, constant, count
+from ..._operands import cast, category, constant, count, needs_gradient
 from ._distances import as_floats
 from ._losses import chosen_reduction, reduced, weighted
 from ._shared import checked, choose, per_channel, precise, raise_bad_index, shaped, table
@@ -52,19 +54,31 @@ def _negative_likelihood(
     if 0 in shape:
         return reduced(constant(target.shape, 0, logs.dtype, logs), reduction)
     target = cast(target, paddle.int64)
-    is_kept = _C_ops.not_equal(target, table(target, np.int64, ignore_index))
-    classes = checked(choose(is_kept, target, 0))
+    if len(shape) == 2 and not smoothing and not needs_gradient(logs):
+        return _by_kernel(logs, target, weight, ignore_index, reduction)
+    is_ignored = _C_ops.equal(target, table(target, np.int64, ignore_index))
+    classes = checked(_C_ops.masked_fill(target, is_ignored, table(target, np.int64, 0)))
     gains = _C_ops.squeeze(_picked(logs, _C_ops.unsqueeze(classes, [1])), [1])
-    shares = _C_ops.cast(is_kept, logs.dtype)
+    shares = 1 - _C_ops.cast(is_ignored, logs.dtype)
     if weight is not None:
         shares = shares * shaped(paddle.gather(weight, classes.flatten()), classes.shape)
         gains = gains * shares
     if smoothing:
         gains = gains * (1 - smoothing) + _over_classes(logs, weight) * (smoothing / shape[1])
-    losses = choose(is_kept, -gains, 0)
+    losses = choose(is_ignored, 0, -gains)
     if reduction == "mean":
         return _C_ops.divide(reduced(losses, "sum"), reduced(shares, "sum"))
     return reduced(losses, reduction)
+
+
+def _by_kernel(logs: Tensor, target: Tensor, weight: Any, ignored: int, reduction: str) -> Tensor:
+    """It has no second derivative, and its mean of nothing is zero."""
+    kind = "sum" if reduction == "mean" else "none"
+    try:
+        losses, total_weight = _C_ops.nll_loss(logs, target, weight, ignored, kind)
+    except ValueError as error:
+        raise_bad_index(error, "a target", logs.shape[1])
+    return _C_ops.divide(losses, total_weight) if kind == "sum" else reduced(losses, reduction)
 
 
 @precise

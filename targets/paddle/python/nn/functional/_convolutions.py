@@ -140,6 +140,8 @@ def _convolve(
         return result
     if bias.shape != [channels]:
         raise RuntimeError(f"a bias of shape {list(bias.shape)} does not fit {channels} channels")
+    if bias.dtype != result.dtype and not paddle.is_autocast_enabled():
+        raise RuntimeError(f"the input is of {result.dtype} and the bias of {bias.dtype}")
     return _C_ops.add(result, _C_ops.reshape(bias, [channels] + [1] * rank))
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
@@ -20,27 +19,8 @@ from ..._operands import (
     store,
     wrap_dims,
 )
-from ._shared import at_least, choose, precise, table
-
-
-def vector_norm(x: Tensor, p: float, dim: Any, keepdim: bool = False) -> Tensor:
-    """At zero its gradient is zero, where that of a plain root is not a number."""
-    axes, sizes = wrap_dims(dim, x), x.abs()
-    if math.isinf(p):
-        return (_C_ops.amax if p > 0 else _C_ops.amin)(sizes, axes, keepdim)
-    if p == 0:
-        return _C_ops.sum(sizes.sign(), axes, None, keepdim)
-    if p == 1:
-        return _C_ops.sum(sizes, axes, None, keepdim)
-    powers = sizes ** float(p) if p > 1 else _power_off_zero(sizes, p)
-    return _power_off_zero(_C_ops.sum(powers, axes, None, keepdim), 1 / p)
-
-
-def _power_off_zero(x: Tensor, exponent: float) -> Tensor:
-    is_zero = x == 0
-    return choose(
-        is_zero, 0 if exponent > 0 else math.inf, choose(is_zero, 1, x) ** float(exponent)
-    )
+from ...norms import vector_norm
+from ._shared import at_least, precise, table
 
 
 @precise

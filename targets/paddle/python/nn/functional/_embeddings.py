@@ -11,7 +11,7 @@ from paddle import Tensor, _C_ops
 
 from ..._operands import cast, constant, count, needs_gradient, widened
 from ..._writing import write
-from ._distances import vector_norm
+from ...norms import vector_norm
 from ._shared import at_least, checked, choose, floating, gradient_only, raise_bad_index, table
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import paddle
 from paddle import Tensor, _C_ops
 
-from ..._operands import HALVES, cast, constant, count, float32, float64, needs_gradient
+from ..._operands import FLOATS, HALVES, cast, constant, count, float32, float64, needs_gradient
 from ..._writing import write
 from ._average_pooling import avg_pool2d
 from ._shared import floating, per_channel, precise, shaped
@@ -38,9 +38,13 @@ def _check_channels(input: Tensor, *vectors: Tensor | None) -> None:
 
 
 def track(running: Tensor | None, latest: Tensor, momentum: float) -> None:
-    if running is not None:
-        with paddle.no_grad():
-            write(running, cast(running, latest.dtype) * (1 - momentum) + latest * momentum)
+    if running is None:
+        return
+    running = running.detach()
+    if running.dtype is latest.dtype and running.is_contiguous():
+        _C_ops.add_(_C_ops.scale_(running, 1 - momentum, 0.0, True), latest * momentum)
+    else:
+        write(running, cast(running, latest.dtype) * (1 - momentum) + latest * momentum)
 
 
 def batch_statistics(
@@ -55,30 +59,31 @@ def batch_statistics(
     """The normalised batch, with its mean and the reciprocal of its deviation.
 
     Paddle's kernels keep the biased variance or the unbiased one, by device and size. So they are
-    given a spare, and the running variance is worked out here.
+    given spares, and the running statistics are worked out here.
     """
     shape, dtype = input.shape, float64 if input.dtype is float64 else float32
     samples = math.prod(shape) // shape[1]
-    is_direct = all(
-        each is not None and each.dtype is dtype and each.stop_gradient and each.is_contiguous()
-        for each in (running_mean, running_var)
-    )
-    spare = _C_ops.full([shape[1]], 0.0, dtype, input.place)
-    means = running_mean if is_direct else spare.clone()
-    result, _, _, mean, scale, _ = _C_ops.batch_norm(
-        input, means, spare, weight, bias, False, 1 - momentum, eps, "NCHW", False, False
-    )
+    spares = (_C_ops.full([shape[1]], 0.0, dtype, input.place) for _ in range(2))
+    settings = False, 0.0, eps, "NCHW", False, False
+    result, _, _, mean, scale, _ = _C_ops.batch_norm(input, *spares, weight, bias, *settings)
     mean, scale = mean.detach(), scale.detach()
-    if not is_direct:
-        track(running_mean, mean, momentum)
+    track(running_mean, mean, momentum)
     if running_var is not None:
         unbiased = samples / (samples - 1) if samples > 1 else math.nan
-        variance = _C_ops.scale(_C_ops.pow(scale, -2.0), unbiased, -eps, False)
-        if is_direct:
-            _C_ops.add_(_C_ops.scale_(running_var, 1 - momentum, 0.0, True), variance * momentum)
-        else:
-            track(running_var, variance, momentum)
+        track(running_var, _C_ops.scale(_C_ops.pow(scale, -2.0), unbiased, -eps, False), momentum)
     return result, mean, scale
+
+
+def _with_running_statistics(
+    input: Tensor, mean: Tensor, variance: Tensor, weight: Any, bias: Any, eps: float
+) -> Tensor:
+    is_recorded = paddle.is_grad_enabled() and needs_gradient(input, weight)
+    if variance.dtype in HALVES:
+        mean, variance = cast(mean, float32), cast(variance, float32)
+    elif is_recorded:  # A training pass may come before the backward pass.
+        mean, variance = mean.clone(), variance.clone()
+    settings = not is_recorded, 1.0, eps, "NCHW", True, False
+    return _C_ops.batch_norm(input, mean, variance, weight, bias, *settings)[0]
 
 
 def normalised_batch(
@@ -96,9 +101,9 @@ def normalised_batch(
         sources = [each for each in (input, weight, bias) if each is not None]
         return constant(shape, 0, dtype, *sources), None, None
     _check_channels(input, running_mean, running_var, weight, bias)
-    if dtype is not float32 and dtype is not float64:
-        if dtype not in HALVES:
-            raise NotImplementedError(f"batch_norm does not take tensors of {dtype}")
+    if dtype not in FLOATS:
+        raise NotImplementedError(f"batch_norm does not take tensors of {dtype}")
+    if dtype in HALVES:
         x = cast(x, float32) if x.place.is_cpu_place() else x
         weight, bias = (None if each is None else cast(each, float32) for each in (weight, bias))
     x = x if len(shape) <= 5 else x.reshape([*shape[:2], -1])
@@ -113,15 +118,22 @@ def normalised_batch(
     elif running_mean is None or running_var is None:
         raise RuntimeError("running_mean and running_var are needed unless training is True")
     else:
-        is_recorded = needs_gradient(x, *affine)
-        if running_var.dtype in HALVES:
-            running_mean, running_var = cast(running_mean, float32), cast(running_var, float32)
-        elif is_recorded:  # A training pass may come before the backward pass.
-            running_mean, running_var = running_mean.clone(), running_var.clone()
-        settings = not is_recorded, 1.0, eps, "NCHW", True, False
-        x = _C_ops.batch_norm(x, running_mean, running_var, *affine, *settings)[0]
+        x = _with_running_statistics(x, running_mean, running_var, *affine, eps)
     x = x if is_fused else scaled(x, weight, bias, x.ndim)
     return cast(shaped(x, shape), dtype), mean, scale
+
+
+def _is_usual(input: Tensor, mean: Any, variance: Any, weight: Any, bias: Any) -> bool:
+    """Whether the CPU's kernel can take them as they are."""
+    if mean is None or variance is None or weight is None or bias is None:
+        return False
+    return (
+        input.dtype is mean.dtype is variance.dtype is float32
+        and weight.stop_gradient == bias.stop_gradient
+        and input._place_str == "Place(cpu)"
+        and mean.is_contiguous()
+        and variance.is_contiguous()
+    )
 
 
 def batch_norm(
@@ -135,13 +147,25 @@ def batch_norm(
     eps: float = 1e-5,
 ) -> Tensor:
     shape = input.shape
-    if training and shape[0] == 1 and math.prod(shape[2:]) == 1:
+    samples = shape[0] * math.prod(shape[2:])
+    if training and samples == 1:
         raise ValueError(f"training needs more than one value per channel, not {list(shape)}")
     if eps <= 0:
         raise ValueError(f"eps must be positive, not {eps}")
-    given = input, running_mean, running_var, weight, bias, training, float(momentum), float(eps)
+    given = input, running_mean, running_var, weight, bias
     try:
-        return normalised_batch(*given)[0]
+        if not (samples and 1 < len(shape) <= 5 and _is_usual(*given)):
+            return normalised_batch(*given, training, float(momentum), float(eps))[0]
+        if not shape[1:2] == running_mean.shape == running_var.shape:
+            _check_channels(*given)
+        if not training:
+            return _with_running_statistics(*given, float(eps))
+        # That kernel keeps the biased variance.
+        biased = _C_ops.scale(running_var, 1 - 1 / samples, 0.0, True)
+        settings = False, 1.0 - momentum, float(eps), "NCHW", False, False
+        result = _C_ops.batch_norm(input, running_mean, biased, weight, bias, *settings)[0]
+        _C_ops.assign_out_(_C_ops.scale(biased, samples / (samples - 1), 0.0, True), running_var)
+        return result
     except ValueError as error:  # A kernel's complaint.
         raise RuntimeError(str(error)) from None
 

@@ -12,11 +12,13 @@ import numpy as np
 import paddle
 from paddle import Tensor, _C_ops
 
-from ..._operands import COMPLEXES, HALVES, Operation, cast, category, float32, float64
+from ..._operands import COMPLEXES, HALVES, Operation, cast, category, float32, float64, int64
 
 Sizes = tuple[int, ...]
 
 _SAME_PLACE = paddle.base.core.Place()
+_MOST_TABLES = 256
+_tables: dict[Any, Any] = {}
 
 
 def _recast(value: Any, sources: Sequence[Any], dtype: Any) -> Any:
@@ -116,12 +118,12 @@ def table(like: Tensor, build: Operation, *settings: Any) -> Any:
     """`build(*settings)` on the device of `like`, with reals in its dtype. Never write to it."""
     if not isinstance(like, Tensor):
         return _tensors(build(*settings), like.dtype, None)
-    return _kept_table(like.dtype, like.place, build, settings)
-
-
-@functools.lru_cache(maxsize=256)
-def _kept_table(dtype: Any, place: Any, build: Operation, settings: Any) -> Any:
-    return _tensors(build(*settings), dtype, place)
+    key = id(like.dtype), like._place_str, build, settings  # Places and dtypes are slow to compare.
+    if (found := _tables.get(key)) is None:
+        if len(_tables) >= _MOST_TABLES:
+            _tables.clear()
+        found = _tables[key] = _tensors(build(*settings), like.dtype, like.place)
+    return found
 
 
 def _tensors(arrays: Any, dtype: Any, place: Any) -> Any:
@@ -148,10 +150,11 @@ def choose(condition: Tensor, chosen: Any, other: Any) -> Tensor:
 
 def checked(indices: Tensor) -> Tensor:
     """Paddle counts a negative index from the end. This makes it one that its kernels refuse."""
-    if category(indices.dtype) != 1:
-        raise RuntimeError(f"indices must be integers, not {indices.dtype}")
-    indices = cast(indices, paddle.int64)
-    return _C_ops.bitwise_and(indices, table(indices, np.int64, 2**63 - 1))
+    if indices.dtype is not int64:
+        if category(indices.dtype) != 1:
+            raise RuntimeError(f"indices must be integers, not {indices.dtype}")
+        indices = cast(indices, int64)
+    return _C_ops.bitwise_and(indices, table(indices, np.int64, 2**52 - 1))
 
 
 def raise_bad_index(error: Exception, what: str, size: int) -> NoReturn:

@@ -7,7 +7,7 @@ from typing import Any
 import paddle
 from paddle import Tensor, _C_ops
 
-from ... import _adjoint
+from ... import _adjoint, distributed
 from ..._operands import cast, count, float32, float64
 from .. import functional as F
 from .. import init
@@ -109,7 +109,7 @@ class BatchNorm3d(_BatchNorm):
 
 def _summed(values: Tensor, group: Any) -> Tensor:
     total = values.detach().clone()
-    paddle.distributed.all_reduce(total, group=group)
+    distributed.all_reduce(total, group=group)
     return total
 
 
@@ -131,7 +131,7 @@ class SyncBatchNorm(_BatchNorm):
         self.process_group = process_group
 
     def forward(self, input: Tensor) -> Tensor:
-        if not (self.training and paddle.distributed.is_initialized()):
+        if not (self.training and distributed.is_initialized()):
             return super().forward(input)
         self._check_input_dim(input)
         x = cast(input, float64 if input.dtype is float64 else float32)

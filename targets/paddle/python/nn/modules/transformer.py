@@ -8,8 +8,8 @@ from typing import Any
 import paddle
 from paddle import Tensor
 
-from ... import devices, maths
-from ..._operands import Operation, cast, default_dtype, needs_gradient
+from ... import devices
+from ..._operands import HALVES, Operation, cast, default_dtype, elementwise, needs_gradient
 from .. import functional as F
 from .. import init
 from ..functional._attention import causal_bias
@@ -69,8 +69,8 @@ class _TransformerLayer(Module):
 
     def _residual(self, norm: Any, block: Operation, x: Tensor, *more: Any) -> Tensor:
         if self.norm_first:
-            return maths.add(x, block(norm(x), *more))
-        return norm(maths.add(x, block(x, *more)))
+            return _added(x, block(norm(x), *more))
+        return norm(_added(x, block(x, *more)))
 
     def _sa_block(
         self, x: Tensor, attn_mask: Any, key_padding_mask: Any, is_causal: bool = False
@@ -81,6 +81,10 @@ class _TransformerLayer(Module):
 
     def _expanded(self, x: Tensor) -> Tensor:
         return self.linear2(self.dropout(self.activation(self.linear1(x))))
+
+
+def _added(x: Tensor, y: Tensor) -> Tensor:
+    return elementwise(paddle.add, x, y) if x.dtype in HALVES else x + y
 
 
 def _attended(attention: Any, x: Tensor, source: Tensor, mask: Any, padding: Any, hint: Any) -> Any:

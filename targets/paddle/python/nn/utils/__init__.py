@@ -1,7 +1,14 @@
 """`torch.nn.utils`."""
 
 from . import parametrizations, parametrize, rnn
-from ._reweighting import remove_spectral_norm, remove_weight_norm, spectral_norm, weight_norm
+from ._reweighting import (
+    SpectralNorm,
+    WeightNorm,
+    remove_spectral_norm,
+    remove_weight_norm,
+    spectral_norm,
+    weight_norm,
+)
 from .clip_grad import (
     clip_grad_norm,
     clip_grad_norm_,
@@ -12,6 +19,8 @@ from .clip_grad import (
 from .convert_parameters import parameters_to_vector, vector_to_parameters
 
 __all__ = [
+    "SpectralNorm",
+    "WeightNorm",
     "clip_grad_norm",
     "clip_grad_norm_",
     "clip_grad_value_",

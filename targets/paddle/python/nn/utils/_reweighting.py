@@ -8,9 +8,9 @@ import paddle
 from paddle import Tensor
 
 from ..._writing import write
+from ...norms import vector_norm
 from .. import functional as F
 from .. import init
-from ..functional._distances import vector_norm
 from ..functional._shared import precise
 from ..parameter import Parameter, allocate
 

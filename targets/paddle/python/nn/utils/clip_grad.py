@@ -20,7 +20,7 @@ from ..._operands import (
     widened,
 )
 from ..._writing import write
-from ..functional._distances import vector_norm
+from ...norms import vector_norm
 
 
 def _listed(given: Any) -> list[Tensor]:
