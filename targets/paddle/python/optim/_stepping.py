@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
+import ctypes
 from collections.abc import Callable
 from typing import Any
 
 import paddle
 from paddle import Tensor, _C_ops
 
-from .._operands import COMPLEXES, HALVES, cast, dense
+from .._operands import COMPLEXES, HALVES, cast, dense, float32, float64
 from .._writing import write
 from ._options import number
 from .optimizer import Group, Optimizer
 
 State = dict[str, Any]
-_NATIVE = (paddle.float32, paddle.float64)
 
 
 class Options(dict[str, Any]):
@@ -26,10 +26,12 @@ class Options(dict[str, Any]):
 
     def constant(self, value: float, like: Tensor) -> Tensor:
         """For the fused kernels, which take their rate as a tensor."""
-        key = value, like.dtype, str(like.place)
-        if key not in self._constants:
-            self._constants[key] = _C_ops.full([1], value, like.dtype, like.place)
-        return self._constants[key]
+        place = like.place  # Neither it nor a dtype is quick to hash.
+        key = value, id(like.dtype), -1 if place.is_cpu_place() else place.gpu_device_id()
+        made = self._constants.get(key)
+        if made is None:
+            made = self._constants[key] = _C_ops.full([1], value, like.dtype, place)
+        return made
 
 
 class PerParameter(Optimizer):
@@ -83,7 +85,8 @@ class PerParameter(Optimizer):
             self._begin(parameter, state, options)
         if options.get("maximize"):
             gradient = -_workable(gradient)
-        if parameter.dtype in _NATIVE and parameter.is_contiguous():
+        dtype = parameter.dtype
+        if (dtype is float32 or dtype is float64) and parameter.is_contiguous():
             self._update(parameter, gradient, state, options)
             return
         working = {
@@ -129,7 +132,12 @@ def begin(state: State, parameter: Tensor, *zeros: str) -> None:
 
 
 def next_step(state: State) -> float:
-    return float(_C_ops.increment_(state["step"], 1.0).item())
+    step = state["step"]
+    if step.dtype is not float32 or not step.place.is_cpu_place():
+        return float(_C_ops.increment_(step, 1.0).item())
+    counter = ctypes.c_float.from_address(step.data_ptr())  # Kernels cost more than the update.
+    counter.value += 1
+    return counter.value
 
 
 def scale(tensor: Tensor, factor: float) -> Tensor:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import struct
 from typing import Any
@@ -33,6 +34,7 @@ def _common(lr: float, betas: Betas, eps: float, weight_decay: float) -> dict[st
     return {"lr": lr, "betas": betas, "eps": eps, "weight_decay": weight_decay}
 
 
+@functools.lru_cache(maxsize=16)
 def _as_float32(value: float) -> float:
     return float(struct.unpack("f", struct.pack("f", value))[0])
 
@@ -74,34 +76,23 @@ class Adam(PerParameter):
         begin(state, parameter, "exp_avg", "exp_avg_sq", *largest)
 
     def _update(self, value: Tensor, gradient: Tensor, state: State, options: Options) -> None:
-        step, (beta1, beta2) = next_step(state), options["betas"]
-        gradient = with_decay(value, gradient, options, options["decoupled_weight_decay"])
-        # The kernel's own corrections of the bias lose digits. Powers of 0 turn them off, and ours
-        # go into the rate and eps. They must cancel the rounding of the kernel's 1 - beta.
-        rounded = _as_float32(beta2) if value.dtype == paddle.float32 else beta2
-        root = math.sqrt(1 - rounded**step)
-        rate, power = options["lr"] * root / (1 - beta1**step), options.constant(0.0, value)
-        amsgrad = bool(options["amsgrad"])
-        _C_ops.adam_(
-            value,
-            gradient,
-            options.constant(rate, value),
-            state["exp_avg"],
-            state["exp_avg_sq"],
-            state["max_exp_avg_sq"] if amsgrad else None,
-            power,
-            power,
-            None,  # master_param
-            None,  # skip_update
-            float(beta1),
-            float(beta2),
-            options["eps"] * root,
-            False,  # lazy_mode
-            1000,  # min_row_size_to_use_multithread
-            False,  # multi_precision
-            True,  # use_global_beta_pow, which leaves the powers alone
-            amsgrad,
-        )
+        step, (beta1, beta2) = next_step(state), map(float, options["betas"])
+        is_single, amsgrad = value.dtype is paddle.float32, bool(options["amsgrad"])
+        # The kernels' own corrections of the bias lose digits. Powers of 0 turn them off, and ours
+        # go into the rate and eps. They must cancel the rounding of the kernels' 1 - beta.
+        root = math.sqrt(1 - (_as_float32(beta2) if is_single else beta2) ** step)
+        correction, power = root / (1 - beta1**step), options.constant(0.0, value)
+        rate = options.constant(options["lr"] * correction, value)
+        moments = state["exp_avg"], state["exp_avg_sq"], state["max_exp_avg_sq"] if amsgrad else None
+        # No master weights, and no flag that skips the update.
+        operands = rate, *moments, power, power, None, None, beta1, beta2, options["eps"] * root
+        # Not lazy, Paddle's usual rows for a thread, one precision, and the powers are left alone.
+        modes = False, 1000, False, True, amsgrad
+        decay, is_decoupled = options["weight_decay"], options["decoupled_weight_decay"]
+        if decay and is_decoupled and is_single:  # The kernel's decay is a float.
+            _C_ops.adamw_(value, gradient, *operands, 1.0, decay / correction, True, *modes)
+        else:
+            _C_ops.adam_(value, with_decay(value, gradient, options, is_decoupled), *operands, *modes)
 
 
 class AdamW(Adam):

@@ -60,7 +60,7 @@ class SGD(PerParameter):
         momentum, velocity = options["momentum"], state.get("momentum_buffer")
         rate, nesterov = options.constant(options["lr"], value), bool(options["nesterov"])
         # The fused kernel holds its factors as floats, which is too coarse for doubles.
-        if velocity is not None and not options["dampening"] and value.dtype == paddle.float32:
+        if velocity is not None and not options["dampening"] and value.dtype is paddle.float32:
             decay = ("l2_decay" if options["weight_decay"] else "", options["weight_decay"])
             _C_ops.momentum_(
                 value, gradient, velocity, rate, None, momentum, nesterov, *decay, False, 1.0
