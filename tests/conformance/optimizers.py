@@ -17,7 +17,7 @@ def make():
     return torch.optim.{name}({arguments})
 def closure():
     optimizer.zero_grad()
-    loss = sum(({error}).sum() for p, weights in zip(ps, {weights}))
+    loss = torch.stack([({error}).sum() for p, weights in zip(ps, {weights})]).sum()
     loss.backward()
     return loss.detach()
 optimizer, losses = make(), []

@@ -14,6 +14,8 @@ from multiprocessing import *  # noqa: F403
 from multiprocessing import connection
 from typing import Any
 
+from ._parcel import Parcel
+
 _sharing = {"strategy": "file_descriptor"}
 
 
@@ -26,7 +28,7 @@ def get_sharing_strategy() -> str:
 
 
 def set_sharing_strategy(new_strategy: str) -> None:
-    """Scripts choose one to stay within the limit of open files, which copies never come near."""
+    """Scripts choose one to stay within the limit of open files, which Paddle does not use up."""
     if new_strategy not in get_all_sharing_strategies():
         raise AssertionError(f"there is no sharing strategy called {new_strategy!r}")
     _sharing["strategy"] = new_strategy
@@ -57,10 +59,11 @@ def _end_with_parent() -> None:
         os.kill(os.getpid(), signal.SIGINT)
 
 
-def _run(fn: Callable[..., Any], index: int, args: Sequence[Any], report: Any) -> None:
+def _run(call: Parcel, index: int, report: Any) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Paddle would print it as a crash.
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
+        fn, *args = call.contents
         fn(index, *args)
     except KeyboardInterrupt:
         return
@@ -122,7 +125,7 @@ def start_processes(
     for index in range(nprocs):
         incoming, outgoing = starter.Pipe(duplex=False)
         processes.append(
-            starter.Process(target=_run, args=(fn, index, args, outgoing), daemon=daemon)
+            starter.Process(target=_run, args=(Parcel(fn, *args), index, outgoing), daemon=daemon)
         )
         processes[-1].start()
         outgoing.close()

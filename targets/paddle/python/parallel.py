@@ -127,6 +127,13 @@ class DistributedDataParallel(nn.Module):
             self._take_from_first(
                 [*module.parameters(), *(module.buffers() if broadcast_buffers else ())]
             )
+        self._watch_gradients()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self._watch_gradients()
+
+    def _watch_gradients(self) -> None:
         for parameter in self._trained:
             parameter._register_backward_hook(functools.partial(_on_gradient, weakref.ref(self)))
 

@@ -190,6 +190,10 @@ rules:
             except KeyError as error:
                 seen.append("__getitem__" in str(error))
         seen, next(batches, None)
+      - |
+        from torch.utils.data import DataLoader, TensorDataset  # A worker that is not forked.
+        rows = TensorDataset(x, xb)
+        list(DataLoader(rows, 2, sampler=idx, num_workers=1, multiprocessing_context="spawn"))
       - "torch.utils.data.DataLoader(x, 1, True, [0])"
 
   - id: py.data.other

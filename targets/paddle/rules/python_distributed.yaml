@@ -157,7 +157,7 @@ rules:
   - id: py.processes
     python: [torch.multiprocessing.spawn, torch.multiprocessing.start_processes]
     to: opferry_runtime.multiprocessing.$name
-    caveat: &copied tensors reach other processes as copies, so what is written to them there stays there
+    caveat: tensors reach other processes as copies, so what is written to them there stays there
     examples:
       - |
         import operator, os
@@ -181,7 +181,8 @@ rules:
        torch.multiprocessing.SimpleQueue, torch.multiprocessing.JoinableQueue,
        torch.multiprocessing.Pipe, torch.multiprocessing.Manager, torch.multiprocessing.get_context]
     to: opferry_runtime.multiprocessing.$name
-    caveat: *copied
+    caveat: a tensor that another process gets may be a copy, and Paddle may fail to send one twice
+    hint: send NumPy arrays
     examples:
       - |
         import torch.multiprocessing as mp

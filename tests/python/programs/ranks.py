@@ -1,6 +1,7 @@
 """A PyTorch script of which each rank pickles what it sees: `ranks.py FOLDER PORT`."""
 
 import contextlib
+import copy
 import os
 import pickle
 import sys
@@ -124,6 +125,9 @@ def data_parallel():
         if step % 2:
             optimizer.step()
             optimizer.zero_grad()
+    twin = copy.deepcopy(model)
+    (twin(batch) * batch).sum().backward()
+    yield twin.module.scale.grad
     yield {name: value.clone() for name, value in model.state_dict().items()}
 
 

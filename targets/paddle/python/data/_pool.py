@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from multiprocessing import connection, reduction
 from typing import Any
 
+from .._parcel import Parcel
 from .worker import Failure, Fetcher, WorkerInfo, serve
 
 _PATIENCE_SECONDS = 5
@@ -22,7 +23,7 @@ _PATIENCE_SECONDS = 5
 class _Worker:
     def __init__(self, starter: Any, fetcher: Fetcher, info: WorkerInfo, prepare: Any) -> None:
         self.channel, other_end = starter.Pipe()
-        arguments = other_end, fetcher, info, prepare
+        arguments = other_end, Parcel(fetcher, info, prepare)
         self.process = starter.Process(target=serve, args=arguments, daemon=True)
         self.process.start()
         other_end.close()
@@ -30,7 +31,7 @@ class _Worker:
 
     def send(self, request: Any) -> None:
         with contextlib.suppress(OSError):  # Its end is reported when its answer is due.
-            self.channel.send(request)
+            self.channel.send_bytes(pickle.dumps(request))
 
     def receive(self) -> Any:
         try:

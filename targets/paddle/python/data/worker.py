@@ -18,6 +18,7 @@ import numpy as np
 import paddle
 
 from .. import random_numbers, settings
+from .._parcel import Parcel
 from .dataset import getitem, items_at
 from .sampler import in_batches
 
@@ -106,10 +107,9 @@ def _requests(channel: Any) -> Iterator[tuple[bool, Any]]:
         yield waiting.popleft()
 
 
-def serve(
-    channel: Any, fetcher: Fetcher, info: WorkerInfo, prepare: Callable[[int], None] | None
-) -> None:
+def serve(channel: Any, parcel: Parcel) -> None:
     """A request is an index, and whether it is this worker's first of an epoch."""
+    fetcher, info, prepare = parcel.contents
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The loader's process answers that.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Paddle would print it as a crash.
     paddle.set_device("cpu")  # A forked process cannot use its parent's GPU.

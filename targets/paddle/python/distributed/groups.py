@@ -55,6 +55,15 @@ class ProcessGroup(_PaddlesGroup):  # type: ignore[misc, valid-type]
             )
         super().__init__(rank, number, ranks, self._nccl or self._gloo, f"group{number}")
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy of a model belongs to the same job."""
+        if self is not GroupMember.WORLD:
+            raise RuntimeError("only the default group of processes can be pickled")
+        return _get_default_group, ()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> ProcessGroup:
+        return self
+
     @property
     def rank(self) -> _Rank:
         return _Rank(self._rank_in_group)

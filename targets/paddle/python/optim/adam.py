@@ -83,7 +83,11 @@ class Adam(PerParameter):
         root = math.sqrt(1 - (_as_float32(beta2) if is_single else beta2) ** step)
         correction, power = root / (1 - beta1**step), options.constant(0.0, value)
         rate = options.constant(options["lr"] * correction, value)
-        moments = state["exp_avg"], state["exp_avg_sq"], state["max_exp_avg_sq"] if amsgrad else None
+        moments = (
+            state["exp_avg"],
+            state["exp_avg_sq"],
+            state["max_exp_avg_sq"] if amsgrad else None,
+        )
         # No master weights, and no flag that skips the update.
         operands = rate, *moments, power, power, None, None, beta1, beta2, options["eps"] * root
         # Not lazy, Paddle's usual rows for a thread, one precision, and the powers are left alone.
@@ -92,7 +96,9 @@ class Adam(PerParameter):
         if decay and is_decoupled and is_single:  # The kernel's decay is a float.
             _C_ops.adamw_(value, gradient, *operands, 1.0, decay / correction, True, *modes)
         else:
-            _C_ops.adam_(value, with_decay(value, gradient, options, is_decoupled), *operands, *modes)
+            _C_ops.adam_(
+                value, with_decay(value, gradient, options, is_decoupled), *operands, *modes
+            )
 
 
 class AdamW(Adam):
