@@ -50,7 +50,7 @@ def _training(info: Any, form: str, options: dict[str, Any], dtype: str = "float
     case = Case(form, "", tolerance=_TOLERANCES.get(name, 1.0))
     if name == "Muon" and dtype == "float64":
         case.tolerance *= 300
-    options = {"max_iter": 3, "max_eval": 9, **options} if name == "LBFGS" else options
+    options = {**options, "max_iter": 3, "max_eval": 9} if name == "LBFGS" else options
     given = "params=ps" if form == "keywords" else "ps"
     if form == "groups":
         given = "[{'params': ps[:1], 'lr': 0.002}, {'params': ps[1:]}]"
