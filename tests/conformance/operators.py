@@ -16,20 +16,30 @@ _OPERATORS = {
     **{"__radd__": "+", "__rsub__": "-", "__rmul__": "*", "__rdiv__": "/", "__rmod__": "%"},
     **{"__rpow__": "**", "__rmatmul__": "@", "__rand__": "&", "__ror__": "|", "__rxor__": "^"},
 }
-# Their vectors are defined up to a sign, so only the sizes of their elements are compared.
-_UP_TO_SIGN = {"svd", "linalg.svd", "linalg.eigh", "linalg.eig"}
-# Rounding grows with a matrix's condition.
-_DELICATE = (
-    "linalg.",
-    "lu",
-    "cholesky",
-    "svd",
-    "qr",
-    "pinverse",
-    "triangular_solve",
-    "matrix_exp",
-    "logdet",
-)
+# What is compared of results that are not unique: vectors up to their signs, and no place of a tie.
+_SIZES = "[each.abs() for each in {}]"
+_SVD = "u, s, v = {}\nk = s.shape[-1]\nu.shape, v.shape, u[..., :k].abs(), s, v[..., :k, :k].abs()"
+_COMPARED = {"svd": _SVD, "linalg.svd": _SVD, "linalg.eigh": _SIZES, "linalg.eig": _SIZES}
+_WITH_TIES = {"kthvalue": "{}[0].detach()", "mode": "{}[0].detach()", "msort": "{}.detach()"}
+# Rounding grows with a matrix's condition, and with the size of what is exponentiated or cancelled.
+_DELICATE = ("linalg.", "lu", "cholesky", "svd", "qr", "pinverse", "triangular_solve", "matrix_exp")
+_DELICATE += ("logdet", "logcumsumexp", "logsumexp", "cov", "float_power")
+# Forms that are left out. In half precision, PyTorch rounds steps of these that Paddle's CPU build
+# takes in float32. The others it gives NaN for, or does not write to `out`.
+_LEFT_OUT = {
+    "float16": ("corrcoef", "logcumsumexp", "matrix_exp"),
+    "bfloat16": (
+        "logcumsumexp",
+        "corrcoef",
+        "matrix_exp",
+        "div.trunc_rounding",
+        "fmod",
+        "histc",
+        "index_reduce.amin",
+    ),
+    "complex64": ("renorm", "logsumexp"),
+    "out": ("fft.ihfft2", "fft.ihfftn", *_COMPARED),
+}
 
 
 class Call(NamedTuple):
@@ -85,7 +95,8 @@ def _call_of(op: Any, sample: Any) -> Call:
         if found.startswith("torch.Tensor.") and found.rstrip("_").endswith(f".{last.rstrip('_')}"):
             return Call(found.removeprefix("torch.Tensor"), own_args, kwargs)
         if found.removesuffix(".default").endswith(f".{last}"):
-            if inspect.isfunction(_resolve(name)):  # It has filled in its defaults.
+            if inspect.isfunction(_resolve(name)) and own_args[:1] and own_args[0] is args[0]:
+                # It has filled in its defaults.
                 break
             return Call(name if callable(_resolve(name)) else found, own_args, kwargs)
     return Call(name if callable(_resolve(name)) else f".{last}", args, sample.kwargs)
@@ -101,8 +112,8 @@ def _case(op: Any, form: str, call: Call, *, must_raise: bool = False) -> Case:
     case.tolerance = 100 if op.name.startswith(_DELICATE) else 1
     with contextlib.suppress(UnspellableError, TypeError):
         case.code = call.spelled(case)
-        if op.name in _UP_TO_SIGN:
-            case.code = f"[each.abs() for each in {case.code}]"
+        is_tied = form in _DTYPES and op.name in _WITH_TIES
+        case.code = (_WITH_TIES if is_tied else _COMPARED).get(op.name, "{}").format(case.code)
     return case
 
 
@@ -226,7 +237,11 @@ def _cases(op: Any) -> Iterator[Case]:
         (c.code, repr([(t.dtype, t.shape, t.strides) for t in c.inputs.values()])): c
         for c in others
     }
-    yield from (case for case in distinct.values() if case.code)
+    yield from (
+        case
+        for case in distinct.values()
+        if case.code and op.full_name not in _LEFT_OUT.get(case.form, ())
+    )
 
 
 def groups() -> Groups:

@@ -65,13 +65,16 @@ def try_snippets(snippets, folder, *, is_run=True):
         found = [each for each in conversion.findings() if each["line"] in lines]
         trials.append(Trial(found, f"\ndef example_{converted}"))
     if is_run:
-        originals, results = _run("torch", source), _run("paddle", conversion.output)
+        originals, results = (
+            run_examples("torch", source),
+            run_examples("paddle", conversion.output),
+        )
         for index, trial in enumerate(trials):
             trial.original, trial.result = (r[f"example_{index}"] for r in (originals, results))
     return trials
 
 
-def _run(framework, folder):
+def run_examples(framework, folder):
     results = folder.with_suffix(".pickle")
     path = f"{folder}:{WITHOUT_TORCH}" if framework == "paddle" else ""
     runner = Path(__file__).with_name("running.py")

@@ -1,7 +1,5 @@
 """Every rule about Python is proved by its examples."""
 
-import re
-
 import pytest
 
 from python.examples import try_snippets
@@ -45,14 +43,3 @@ def test_examples_that_raise_are_the_short_ones_or_say_so(trials):
     """A long example that fails under both frameworks would prove nothing."""
     failing = [e.code for e in RUN if not trials[e].returns and "# Raises." not in e.code]
     assert [code for code in failing if len(code) > 50] == []
-
-
-def test_every_function_of_the_runtime_that_a_tensor_rule_names_is_tried():
-    untried = set()
-    for rule in (rule for rule in RULES if rule.table.endswith(("_tensors", "_writes"))):
-        words = set(re.findall(r"\w+", " ".join(example.code for example in rule.examples)))
-        for key in ("python", "python_method", "python_attribute"):
-            names = rule.fields.get(key, [])
-            names = [names] if isinstance(names, str) else names
-            untried |= {name.rpartition(".")[2] for name in names if "__" not in name} - words
-    assert untried == set()

@@ -13,7 +13,7 @@ from opferry.engine.named_uses import Edit
 from opferry.rules.table import Rule
 from opferry.text.span import Span
 
-_OPERATOR = re.compile(r"[-+*/%&|^<>=!]+?=?(?![*/=<>])")
+_OPERATOR = re.compile(r"[-+*/%&|^<>=!@]+?=?(?![*/=<>])")
 # Parentheses around these say nothing once they are an argument.
 _OPERATIONS = ast.BinOp | ast.BoolOp | ast.Compare | ast.IfExp | ast.UnaryOp
 

@@ -1,6 +1,6 @@
 """Converting operators, subscripts, and `float(x)`, where an operand may be a tensor.
 
-Arithmetic between a tensor and a number is left alone: that means the same on every target so far.
+Most arithmetic between a tensor and a number is left alone, as it means the same on every target.
 """
 
 import ast
@@ -21,7 +21,7 @@ _BITWISE: dict[type, str] = {ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xo
 _OPERATORS: dict[type, str] = {
     **{ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv"},
     **{ast.FloorDiv: "floordiv", ast.Mod: "mod", ast.Pow: "pow", **_BITWISE},
-    **{ast.LShift: "lshift", ast.RShift: "rshift"},
+    **{ast.LShift: "lshift", ast.RShift: "rshift", ast.MatMult: "matmul"},
     **{ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"},
 }
 # Their positional arguments are sizes.
@@ -81,8 +81,10 @@ class OperatorUses:
         depth = self._depths[node] = self._depths.get(script.parent(node), 0) + 1
         if type(operator) not in _OPERATORS or depth > _DEEPEST + 1 or self._is_size(node):
             return
-        is_remainder = isinstance(operator, ast.Mod) and not self._is_condition(node)
-        takes_numbers = self._numbers_matter or is_remainder or type(operator) in _BITWISE
+        is_whole_division = isinstance(operator, ast.Mod | ast.FloorDiv) and not self._is_condition(
+            node
+        )
+        takes_numbers = self._numbers_matter or is_whole_division or type(operator) in _BITWISE
         are_tensors = map(receivers.may_be_tensor, (right, left))
         if not (any if takes_numbers else all)(are_tensors) or receivers.is_sequence(node):
             return

@@ -33,7 +33,8 @@ class _Term(NamedTuple):
 
     def keeping(self, wanted: Any) -> _Term:
         axes = [axis for axis, label in enumerate(self.labels) if label not in wanted]
-        summed = sums.sum(self.tensor, axes, dtype=self.tensor.dtype) if axes else self.tensor
+        dtype = self.tensor.dtype if sums.reduced_count(self.tensor, axes) == 1 else None
+        summed = sums.sum(self.tensor, axes, dtype=dtype) if axes else self.tensor
         return _Term(summed, [label for label in self.labels if label in wanted])
 
     def size(self, label: Hashable) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import paddle
 from paddle import Tensor
 
@@ -14,18 +15,24 @@ from ._operands import (
     Operation,
     cast,
     complex_type,
+    count,
     default_dtype,
     dense,
     filled,
     float64,
     floating_type,
     function,
+    method,
+    refuse,
     sizes_of,
     wrap_dims,
 )
-from .indexing import flip
+from .indexing import flip, index_select, unfold
 from .joining import cat, roll
+from .maths import mul
 from .shapes import sliced
+
+_PADDINGS = {"reflect": "reflect", "replicate": "edge", "circular": "wrap", "constant": "constant"}
 
 
 def _resized(x: Tensor, axis: int, size: int) -> Tensor:
@@ -109,3 +116,39 @@ def fftfreq(n: int, d: float = 1.0, *, dtype: Any = None, device: Any = None) ->
 def rfftfreq(n: int, d: float = 1.0, *, dtype: Any = None, device: Any = None) -> Tensor:
     steps = creation.arange(n // 2 + 1, dtype=float64, device=device)
     return cast(steps / (n * d), default_dtype() if dtype is None else dtype)
+
+
+@method
+def stft(
+    input: Tensor,
+    n_fft: int,
+    hop_length: int | None = None,
+    win_length: int | None = None,
+    window: Tensor | None = None,
+    center: bool = True,
+    pad_mode: str = "reflect",
+    normalized: bool = False,
+    onesided: bool | None = None,
+    return_complex: bool | None = None,
+) -> Tensor:
+    if center:
+        if pad_mode not in _PADDINGS:
+            refuse("pad_mode", pad_mode)
+        # The place after the last one holds a zero.
+        last = input.shape[-1]
+        options = {"constant_values": last} if pad_mode == "constant" else {}
+        places = np.pad(np.arange(last), n_fft // 2, _PADDINGS[pad_mode], **options)  # type: ignore[call-overload]
+        padded = _resized(input, input.ndim - 1, last + 1)
+        input = index_select(padded, -1, paddle.to_tensor(places, place=input.place))
+    if window is None:
+        window = filled([win_length or n_fft], 1, input.dtype, input.place)
+    before = filled([(n_fft - count(window)) // 2], 0, window.dtype, window.place)
+    frames = mul(
+        unfold(input, -1, n_fft, hop_length or n_fft // 4),
+        _resized(cat([before, window]), 0, n_fft),
+    )
+    is_half = frames.dtype not in COMPLEXES if onesided is None else onesided
+    found = (rfft if is_half else fft)(frames, norm="ortho" if normalized else None).transpose(
+        -1, -2
+    )
+    return paddle.as_real(dense(found)) if return_complex is False else found

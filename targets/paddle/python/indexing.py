@@ -10,6 +10,7 @@ import paddle
 from paddle import Tensor, _C_ops
 
 from ._operands import (
+    COMPLEXES,
     broadcast,
     broadcast_shapes,
     cast,
@@ -31,6 +32,8 @@ from ._operands import (
 from ._writing import in_place
 from .maths import add, div, masked_fill, mul, where
 
+_PARTS = paddle.real, paddle.imag  # Paddle gathers and scatters no complex numbers.
+
 
 def _cropped(tensor: Tensor, shape: list[int], but: int | None = None) -> Tensor:
     """The leading corner of a tensor: an index may be smaller than what it indexes."""
@@ -46,17 +49,19 @@ def _at_least_1d(tensor: Tensor) -> Tensor:
     return tensor if tensor.ndim else tensor.reshape([1])
 
 
-def _check_index(index: Tensor, size: int) -> None:
+def _check_index(index: Tensor, size: int, error: type[Exception] = RuntimeError) -> None:
     """Paddle counts a negative index from the end. On a GPU, checking would mean waiting."""
     if category(index.dtype) != 1:
         raise RuntimeError(f"an index holds integers, not {index.dtype}")
     if index.place.is_cpu_place() and not 0 <= (held := index.numpy()).min() <= held.max() < size:
-        raise RuntimeError(f"an index is out of bounds for a dimension of size {size}")
+        raise error(f"an index is out of bounds for a dimension of size {size}")
 
 
 @method
 def gather(input: Tensor, dim: int, index: Tensor, *, sparse_grad: bool = False) -> Tensor:
     axis, picks = wrap_dim(dim, input), _at_least_1d(index)
+    if input.dtype in COMPLEXES:
+        return paddle.complex(*(gather(part(input), dim, index) for part in _PARTS))
     if count(index) == 0:
         return constant(index.shape, 0, input.dtype, input)
     x = _cropped(_at_least_1d(widened(input)), picks.shape, but=axis)
@@ -87,6 +92,9 @@ def scatter(
         source = filled(picks.shape, source, input.dtype, input.place)
     if source.dtype != input.dtype:
         raise RuntimeError(f"scatter(): expected {input.dtype} for src, not {source.dtype}")
+    if input.dtype in COMPLEXES and reduce != "multiply":
+        parts = (scatter(part(input), dim, index, part(source), reduce=reduce) for part in _PARTS)
+        return paddle.complex(*parts)
     _cropped(x, picks.shape, but=axis)
     _check_index(picks, x.shape[axis])
     values = _cropped(_at_least_1d(widened(source)), picks.shape)
@@ -112,7 +120,7 @@ def _along(index: Tensor, input: Tensor, dim: int) -> Tensor:
 def index_add(input: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: Any = 1) -> Tensor:
     scaled = source if alpha == 1 else cast(mul(source, alpha), source.dtype)
     is_plain = source.dtype is input.dtype and index.ndim == 1 and source.ndim == input.ndim > 0
-    if is_plain and count(source):
+    if is_plain and count(source) and input.dtype not in COMPLEXES:
         _check_index(index, input.shape[dim])
         return in_kind(_C_ops.index_add, input, index, widened(scaled), wrap_dim(dim, input))
     return scatter_add(input, dim, _along(index, input, dim), scaled)
@@ -146,12 +154,8 @@ def index_select(input: Tensor, dim: int, index: Tensor) -> Tensor:
     shape = [count(index) if each == axis else size for each, size in enumerate(x.shape)]
     if 0 in shape:
         return constant(shape, 0, input.dtype, input)
-    try:
-        found = in_kind(_C_ops.index_select, x, _at_least_1d(index), axis)
-    except ValueError:
-        raise IndexError(
-            f"an index is out of bounds for a dimension of size {x.shape[axis]}"
-        ) from None
+    _check_index(index, x.shape[axis], IndexError)
+    found = in_kind(_C_ops.index_select, x, _at_least_1d(index), axis)
     return found if input.ndim else reshaped(found, [])
 
 

@@ -62,8 +62,9 @@ def _product(x: Tensor, dim: Any, keepdim: bool, dtype: Any) -> Tensor:
 
 sum, prod = _reduction(sums.sum, 0, is_sum=True), _reduction(_product, 1, is_sum=True)
 amax, amin = _reduction(sums.amax, -math.inf), _reduction(sums.amin, math.inf)
-argmax, argmin = _reduction(sums.argmax, -math.inf), _reduction(sums.argmin, math.inf)
-logsumexp = _reduction(normalising.logsumexp, -math.inf)
+argmax = _reduction(lambda x, *how: cast(sums.argmax(x, *how), x.dtype), -math.inf)
+argmin = _reduction(lambda x, *how: cast(sums.argmin(x, *how), x.dtype), math.inf)
+logsumexp = _reduction(lambda x, *how: cast(normalising.logsumexp(x, *how), x.dtype), -math.inf)
 
 
 def _counted(input: Tensor, dim: Any, keepdim: bool, mask: Tensor | None) -> Tensor:

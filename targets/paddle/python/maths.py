@@ -30,6 +30,7 @@ from ._operands import (
     method,
     needs_gradient,
     promote_types,
+    real_type,
     result_type,
 )
 from ._writing import in_place
@@ -132,11 +133,13 @@ def _trunc_divide(a: Tensor, b: Tensor) -> Tensor:
 
 def _power(a: Tensor, b: Tensor) -> Tensor:
     a, b = broadcast(a, b)
+    if a.dtype in COMPLEXES and needs_gradient(a, b):  # Paddle's gradient lacks a conjugate.
+        return paddle.exp(b * paddle.log(a))
     if is_differentiable(a.dtype):
         return paddle.pow(a, b)
     result = paddle.ones_like(a)  # Paddle's goes through floats.
     for bit in range(8 * a.element_size() - 1 if count(a) else 0):
-        rest = b.abs() // 2**bit
+        rest = paddle.floor_divide(b.abs(), as_operand(2**bit, b.dtype, b))
         if not rest.any():
             break
         result, a = paddle.where(rest % 2 == 1, result * a, result), a * a
@@ -164,8 +167,11 @@ def float_power(input: Any, exponent: Any) -> Tensor:
 
 
 def _log_add(a: Tensor, b: Tensor) -> Tensor:
-    larger = paddle.maximum(a.detach(), b.detach())
-    shift = paddle.where(paddle.isfinite(larger), larger, paddle.zeros_like(larger))
+    first, second = a.detach(), b.detach()
+    larger = select(
+        cast(first, real_type(a.dtype)) > cast(second, real_type(a.dtype)), first, second
+    )
+    shift = select(paddle.isfinite(larger), larger, paddle.zeros_like(larger))
     return paddle.log(paddle.exp(a - shift) + paddle.exp(b - shift)) + shift
 
 

@@ -58,7 +58,7 @@ def cov(
 ) -> Tensor:
     if input.ndim > 2:
         raise RuntimeError(f"cov takes at most two dimensions, not {input.ndim}")
-    dtype = floating_type(input)
+    dtype = floating_type(input, *[aweights] * (aweights is not None))
     x = atleast_2d(widened(cast(input, dtype)))
     often, trusted = (
         filled([x.shape[1]], 1, x.dtype, x.place) if each is None else cast(each, x.dtype)
@@ -89,12 +89,12 @@ def corrcoef(input: Tensor) -> Tensor:
 
 def _trapezoids(y: Tensor, x: Tensor | None, dx: float, axis: int) -> Tensor:
     size = y.shape[axis]
-    heights = maths.div(maths.add(sliced(y, axis, 1, size), sliced(y, axis, 0, size - 1)), 2)
+    heights = maths.add(sliced(y, axis, 1, size), sliced(y, axis, 0, size - 1))
     if x is None:
-        return maths.mul(heights, dx)
+        return maths.mul(heights, dx / 2)
     ones = [1] * (y.ndim - x.ndim)
     shape = [*ones[:axis], *x.shape, *ones[axis:]] if x.ndim == 1 else [*ones, *x.shape]
-    return maths.mul(heights, diff(reshaped(x, shape), dim=axis))
+    return maths.div(maths.mul(heights, diff(reshaped(x, shape), dim=axis)), 2)
 
 
 def trapezoid(y: Tensor, x: Tensor | None = None, *, dx: float = 1, dim: int = -1) -> Tensor:

@@ -70,7 +70,9 @@ def logsumexp(input: Tensor, dim: Any, keepdim: bool = False) -> Tensor:
             paddle.where(paddle.isinf(largest), paddle.zeros_like(largest), largest), x.dtype
         )
         total = sums.sum(paddle.exp(x - shift), dim, keepdim)
-        return paddle.log(total) + reshaped(shift, total.shape)
+        # Paddle's exp(-inf) is not quite 0.
+        lowest = paddle.where(largest == -math.inf, largest, cast(shift, largest.dtype))
+        return paddle.log(total) + reshaped(cast(lowest, x.dtype), total.shape)
 
     return elementwise(kernel, input, dtype=floating_type(input))
 

@@ -27,6 +27,7 @@ from ._operands import (
 )
 from ._writing import in_place
 from .maths import select, sub
+from .products import matmul
 
 
 def root_of(total: Tensor, degree: float) -> Tensor:
@@ -115,9 +116,7 @@ def cdist(
     if p != 2 or not (is_large or compute_mode == "use_mm_for_euclid_dist"):
         return vector_norm(x1.unsqueeze(-2) - x2.unsqueeze(-3), p, -1)
     squares = sums.sum(x1 * x1, -1).unsqueeze(-1) + sums.sum(x2 * x2, -1).unsqueeze(-2)
-    return root_of(
-        paddle.nn.functional.relu(squares - 2 * paddle.matmul(x1, x2, transpose_y=True)), 2
-    )
+    return root_of(paddle.nn.functional.relu(squares - 2 * matmul(x1, x2.transpose(-1, -2))), 2)
 
 
 @method

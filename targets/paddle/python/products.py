@@ -17,10 +17,13 @@ from ._operands import (
     cast,
     category,
     constant,
+    expanded,
     float32,
     function,
     int64,
+    is_differentiable,
     method,
+    needs_gradient,
     reshaped,
     result_type,
     sizes_of,
@@ -44,6 +47,9 @@ def matmul(input: Tensor, other: Tensor) -> Tensor:
         columns = right[-1:] if len(right) > 1 else []
         shape = [*broadcast_shapes(left[:-2], right[:-2]), *left[-2:-1], *columns]
         return constant(shape, 0, dtype, input, other)
+    if len(left) > 2 < len(right) and left[:-2] != right[:-2] and needs_gradient(input, other):
+        batch = broadcast_shapes(left[:-2], right[:-2])  # Paddle's gradient fails for some.
+        input, other = expanded(input, [*batch, *left[-2:]]), expanded(other, [*batch, *right[-2:]])
     if dtype is float32 or paddle.is_autocast_enabled():
         return _C_ops.matmul(input, other, False, False)
     wide = (cast(each, int64) if category(dtype) == 1 else widened(each) for each in (input, other))
@@ -76,6 +82,8 @@ def _added(input: Tensor, product: Tensor, beta: Any, alpha: Any) -> Tensor:
         raise RuntimeError(
             f"{list(input.shape)} cannot be added to a product of {list(product.shape)}"
         )
+    if not is_differentiable(product.dtype):
+        beta, alpha = int(beta), int(alpha)
     scaled = product if alpha == 1 else cast(maths.mul(product, alpha), product.dtype)
     return (
         scaled

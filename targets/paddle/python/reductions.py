@@ -103,6 +103,10 @@ def prod(
         return constant(sums.reduced_shape(x, wrap_dims(dim, x), keepdim), 1, dtype, x)
     if not needs_gradient(x):
         return cast(paddle.prod(x, axis, keepdim), dtype)
+    if dtype in COMPLEXES and x.ndim:  # Paddle's gradient lacks a conjugate.
+        line, along = (reshaped(x, [-1]), 0) if axis is None else (x, axis)
+        last = paddle.cumprod(line, along)[(slice(None),) * along + (-1,)]
+        return reshaped(last, sums.reduced_shape(x, wrap_dims(dim, x), keepdim))
     # Paddle divides the product by each factor, and so has no gradient for a factor of zero.
     is_zero, one, zero = x == 0, paddle.ones_like(x), paddle.zeros_like(x)
     others = paddle.prod(paddle.where(is_zero, one, x), axis, keepdim)

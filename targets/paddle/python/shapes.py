@@ -77,6 +77,19 @@ def unflatten(input: Tensor, dim: int, sizes: Sequence[int]) -> Tensor:
 
 
 @method
+def view(input: Tensor, *sizes: Any, size: Any = None, dtype: Any = None) -> Tensor:
+    """It copies where it must, since a result of Paddle's may lie otherwise than PyTorch's."""
+    if dtype is not None or (sizes and isinstance(sizes[0], paddle.dtype)):
+        line = dense(input.detach()) if input.ndim else reshaped(input.detach(), [1])
+        viewed = line.view(sizes[0] if dtype is None else dtype)
+        return viewed if input.ndim else reshaped(viewed, [])
+    shape = sizes_of(sizes, size)
+    return _C_ops.reshape(
+        input, _resolved(input, shape) if 0 in shape or 0 in input.shape else shape
+    )
+
+
+@method
 def view_as(input: Tensor, other: Tensor) -> Tensor:
     return reshape(input, other.shape)
 

@@ -16,6 +16,7 @@ from ._operands import (
     floating_type,
     function,
     method,
+    needs_gradient,
 )
 from ._writing import in_place
 from .maths import select
@@ -58,6 +59,16 @@ def _log_ndtr(x: Tensor) -> Tensor:
     )
 
 
+def _digamma(x: Tensor) -> Tensor:
+    """Paddle's gradient is wrong below 0, so there it is reflected."""
+    if not needs_gradient(x):
+        return _C_ops.digamma(x)
+    wide = cast(x, float64)
+    is_low = (wide < 0) & (wide != paddle.floor(wide))
+    turn = math.pi / paddle.tan(math.pi * select(is_low, wide, paddle.full_like(wide, 0.5)))
+    return cast(_C_ops.digamma(select(is_low, 1 - wide, wide)) - turn, x.dtype)
+
+
 def _entr(x: Tensor) -> Tensor:
     inside = -x * paddle.log(x)
     return select(
@@ -83,7 +94,7 @@ erfc, erfcx = floating("erfc", _erfc), floating("erfcx", _erfcx)
 ndtr = floating("ndtr", lambda x: _erfc(-x / math.sqrt(2)) / 2)
 ndtri = floating("ndtri", lambda x: cast(erfinv(cast(x, float64) * 2 - 1) * math.sqrt(2), x.dtype))
 log_ndtr, entr = floating("log_ndtr", _log_ndtr), floating("entr", _entr)
-lgamma, digamma = floating("lgamma", _C_ops.lgamma), floating("digamma", _C_ops.digamma)
+lgamma, digamma = floating("lgamma", _C_ops.lgamma), floating("digamma", _digamma)
 i0, i0e = floating("i0", _C_ops.i0), floating("i0e", _C_ops.i0e)
 i1, i1e = floating("i1", _C_ops.i1), floating("i1e", _C_ops.i1e)
 xlogy, xlog1py = _times_log("xlogy", paddle.log, 1), _times_log("xlog1py", paddle.log1p, 0)
@@ -113,7 +124,14 @@ def mvlgamma(input: Tensor, p: int) -> Tensor:
 
 
 def _upper_gamma(a: Tensor, x: Tensor) -> Tensor:
-    return paddle.gammaincc(*broadcast(a.detach(), x))
+    a, x = broadcast(a.detach(), x)
+    is_defined = (a >= 0) & (x >= 0)
+    found = paddle.gammaincc(*(select(is_defined, each, paddle.ones_like(x)) for each in (a, x)))
+    return select(
+        is_defined & (a + x > 0),
+        select(a == 0, paddle.zeros_like(x), found),
+        paddle.full_like(x, math.nan),
+    )
 
 
 @method

@@ -199,8 +199,12 @@ def _combined(sized: list[tuple[int, Tensor]], total: int) -> Tensor:
 
 
 def _picked(rows: Tensor, merged: _Merged) -> Tensor:
+    places, size = merged.places, merged.shape[merged.axis]
+    # Paddle's gradient writes outside the tensor for a negative index.
+    if needs_gradient(rows) and not (places.place.is_cpu_place() and places.numpy().min() >= 0):
+        places = _combined([(size, places)], size)
     try:
-        return in_kind(_C_ops.index_select, rows, merged.places, merged.axis)
+        return in_kind(_C_ops.index_select, rows, places, merged.axis)
     except ValueError:
         raise IndexError(f"an index is out of bounds for the shape {merged.shape}") from None
 

@@ -163,4 +163,4 @@ def sum_to_size(input: Tensor, *sizes: Any, size: Any = None) -> Tensor:
         raise RuntimeError(f"{shape} cannot be expanded to {list(input.shape)}")
     padded = [1] * (input.ndim - len(shape)) + shape
     axes = [axis for axis, size in enumerate(padded) if size != input.shape[axis]]
-    return reshaped(sum(input, axes, True) if axes else input, shape)
+    return reshaped(sum(input, axes, True) if axes or not shape else input, shape)

@@ -190,10 +190,11 @@ rules:
        torch.Tensor.narrow_copy, torch.Tensor.ravel, torch.Tensor.resize_, torch.Tensor.resize_as_,
        torch.Tensor.squeeze, torch.Tensor.squeeze_, torch.Tensor.swapaxes, torch.Tensor.swapdims,
        torch.Tensor.t_, torch.Tensor.tensor_split, torch.Tensor.transpose_, torch.Tensor.unbind,
-       torch.Tensor.unflatten, torch.Tensor.unsqueeze_, torch.Tensor.view_as, torch.Tensor.vsplit]
+       torch.Tensor.unflatten, torch.Tensor.unsqueeze_, torch.Tensor.view,
+       torch.Tensor.view_as, torch.Tensor.vsplit]
     to: opferry_runtime.shapes.$name
     examples:
-      - "a[None].squeeze(), a.flatten(), v.expand(2, -1), v.expand_as(x), x.view_as(xt), a.unbind(1), a.narrow(1, 1, 2)"
+      - "a.view(size=(2, 6)), f0.view(1), x.view(torch.int32), f0.view(dtype=torch.int32), a[None].squeeze(), a.flatten(), v.expand(2, -1), v.expand_as(x), x.view_as(xt), a.unbind(1), a.narrow(1, 1, 2)"
       - "x.unsqueeze_(0).squeeze_(0).t_(), (a * 1).transpose_(0, 1), y.resize_(2, 2), xl.resize_as_(v), a.adjoint()"
 
   - id: py.broadcast_shapes
@@ -427,8 +428,7 @@ rules:
   - id: py.paddles_methods
     python_method:
       [torch.Tensor.apply_, torch.Tensor.coalesce, torch.Tensor.dense_dim,
-       torch.Tensor.is_coalesced, torch.Tensor.istft, torch.Tensor.ormqr, torch.Tensor.sparse_dim,
-       torch.Tensor.stft]
+       torch.Tensor.is_coalesced, torch.Tensor.sparse_dim]
     keep: true
     examples:
       - "torch.sparse_coo_tensor([[0, 0]], [1.0, 2]).coalesce().values()"
@@ -443,7 +443,8 @@ rules:
        torch.Tensor.is_inference, torch.Tensor.is_neg, torch.Tensor.is_nonzero,
        torch.Tensor.is_same_size, torch.Tensor.is_set_to, torch.Tensor.is_shared,
        torch.Tensor.is_signed, torch.Tensor.lu, torch.Tensor.map2_, torch.Tensor.map_,
-       torch.Tensor.orgqr, torch.Tensor.polygamma_, torch.Tensor.q_per_channel_axis,
+       torch.Tensor.orgqr, torch.Tensor.ormqr,
+       torch.Tensor.istft, torch.Tensor.polygamma_, torch.Tensor.q_per_channel_axis,
        torch.Tensor.q_per_channel_scales, torch.Tensor.q_per_channel_zero_points,
        torch.Tensor.q_scale, torch.Tensor.q_zero_point, torch.Tensor.refine_names,
        torch.Tensor.register_post_accumulate_grad_hook, torch.Tensor.rename_,
@@ -460,3 +461,10 @@ rules:
     hint: rewrite it for Paddle
     examples:
       - "x.untyped_storage()"
+
+  - id: py.stft
+    python: torch.stft
+    python_method: torch.Tensor.stft
+    to: opferry_runtime.fft.$name
+    examples:
+      - "torch.stft(a.flatten(), 4, 2, 3, v[:3], True, 'constant', True, False, True)"

@@ -98,16 +98,16 @@ rules:
 
   - id: py.same_methods
     python_method:
-      [torch.Tensor.view, torch.Tensor.reshape, torch.Tensor.permute, torch.Tensor.transpose,
+      [torch.Tensor.reshape, torch.Tensor.permute, torch.Tensor.transpose,
        torch.Tensor.t, torch.Tensor.unsqueeze, torch.Tensor.float, torch.Tensor.double,
        torch.Tensor.half, torch.Tensor.bfloat16, torch.Tensor.dim, torch.Tensor.ndimension,
        torch.Tensor.element_size, torch.Tensor.item, torch.Tensor.detach, torch.Tensor.detach_,
        torch.Tensor.data_ptr, torch.Tensor.get_device, torch.Tensor.register_hook]
     keep: true
     examples:
-      - "a.view(-1, 2), a.reshape(2, 6), a.permute(1, 0), a.transpose(0, 1), a.t(), a.unsqueeze(-1)"
+      - "a.reshape(2, 6), a.reshape((-1,)), a.permute(1, 0), a.transpose(0, 1), a.t(), a.unsqueeze(-1)"
       - "a.double(), xl.float(), a.half(), a.bfloat16(), x.dim(), x.ndimension(), x.element_size(), f0.item()"
-      - "a.detach(), (a * 1).detach_(), x.data_ptr() == x[0].data_ptr(), x.view(torch.int32), x.get_device()"
+      - "a.detach(), (a * 1).detach_(), x.data_ptr() == x[0].data_ptr(), x.get_device()"
       - |
         computed = a * 2
         computed.register_hook(lambda gradient: gradient * 3)
@@ -452,12 +452,13 @@ rules:
        torch.Tensor.__floordiv__, torch.Tensor.__mod__, torch.Tensor.__pow__, torch.Tensor.__eq__,
        torch.Tensor.__ne__, torch.Tensor.__lt__, torch.Tensor.__le__, torch.Tensor.__gt__,
        torch.Tensor.__ge__, torch.Tensor.__and__, torch.Tensor.__or__, torch.Tensor.__xor__,
-       torch.Tensor.__lshift__, torch.Tensor.__rshift__]
+       torch.Tensor.__lshift__, torch.Tensor.__rshift__,
+       torch.Tensor.__matmul__]
     to: opferry_runtime.promoting.$name
     examples:
       - "a * mask, (x > 0) * a, ~mask[0] + a, a - xi.long(), a / (torch.arange(4) + 1)"
-      - "a * xl, xl - a, xi + xl, xu * xc, xh + xh, xl / xi, xi * l0, xh * f0, mask + mask, xl * d0"
-      - "x // xl, xl % pos, pos**xl, xi ** xu, xi // l0, xi & 3, mask | xl, mask ^ mask, xu << xu % 3, xl >> l0"
+      - "a * xl, xl - a, xi + xl, xu * xc, xh + xh, xl / xi, xi * l0, xh * f0, mask + mask, xl * d0, xh @ xh.T"
+      - "x // xl, xl % pos, pos**xl, xi ** xu, xi // l0, l0 // 2, xi & 3, mask | xl, mask ^ mask, xu << xu % 3, xl >> l0"
       - "x == xl, x != xi, xl < x, xh <= xl, mask > x, x >= l0, x + x.numpy(), x == None"
       - |
         class Wrapped:

@@ -44,6 +44,12 @@ class PackedLU(NamedTuple):
     pivots: Tensor
 
 
+def hermitian_of(a: Tensor) -> Tensor:
+    """The matrix that a lower triangle stands for."""
+    half = tril(a) + tril(a, -1)
+    return (half + mH(half)) / 2
+
+
 def _over_gaps(matrix: Tensor, values: Tensor) -> Tensor:
     """Each element off the diagonal, over the difference of its column's and its row's value."""
     one = identity(matrix, values.shape[-1])
@@ -157,7 +163,7 @@ class _Cholesky(Function):
     @staticmethod
     def forward(ctx: Any, a: Tensor) -> Tensor:
         try:
-            lower = paddle.linalg.cholesky(tril(a) + mH(tril(a, -1)))
+            lower = paddle.linalg.cholesky(hermitian_of(a))
         except ValueError:
             raise LinAlgError("the matrix is not positive definite") from None
         ctx.save_for_backward(lower)

@@ -22,7 +22,7 @@ from .._operands import (
     wrap_dims,
 )
 from ..norms import vector_norm
-from ..shapes import movedim
+from ..shapes import atleast_1d, movedim
 from ._matrices import check_matrix, identity
 from .decompositions import svdvals
 from .solving import inv
@@ -119,6 +119,7 @@ def diagonal(A: Tensor, *, offset: int = 0, dim1: int = -2, dim2: int = -1) -> T
 
 def vander(x: Tensor, *, N: int | None = None) -> Tensor:
     columns = (x.shape[-1] if x.ndim else 1) if N is None else N
+    x = atleast_1d(x)
     if columns <= 1:
         raise RuntimeError("a Vandermonde matrix has at least two columns")
     return reductions.cumprod(

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 import paddle
 from paddle import Tensor
 
-from .._operands import method
+from .._operands import method, needs_gradient
 from ..attributes import mH
+from ..diagonals import tril
+from ..products import matmul
 from . import decompositions, functions, solving
 from ._matrices import identity, in_batches
 
@@ -69,9 +71,19 @@ def triangular_solve(
 
 @method
 def cholesky_solve(input: Tensor, input2: Tensor, upper: bool = False) -> Tensor:
-    lower = mH(input2) if upper else input2
-    half = solving.solve_triangular(lower, input, upper=False)
-    return solving.solve_triangular(mH(lower), half, upper=True)
+    given = mH(input2) if upper else input2
+    lower = tril(given.detach())
+
+    def solved(b: Tensor) -> Tensor:
+        half = solving.solve_triangular(lower, b, upper=False)
+        return solving.solve_triangular(mH(lower), half, upper=True)
+
+    found = solved(input)
+    if not needs_gradient(given):
+        return found
+    # This adds 0, and gives the factor a gradient in both triangles, as PyTorch does.
+    product = matmul(given, mH(given))
+    return found - solved(matmul(product - product.detach(), found.detach()))
 
 
 @method

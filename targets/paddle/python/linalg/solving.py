@@ -18,6 +18,7 @@ from .._operands import (
     function,
     int64,
     method,
+    needs_gradient,
     real_type,
 )
 from ..attributes import mH
@@ -25,7 +26,7 @@ from ..autograd import Function
 from ..diagonals import diagonal, tril, triu
 from ..products import matmul
 from ._matrices import LinAlgError, check_matrix, identity, in_batches
-from .decompositions import eigh, lu_factor, lu_unpack, svd, svdvals
+from .decompositions import eigh, hermitian_of, lu_factor, lu_unpack, svd, svdvals
 
 
 def _transposed(matrix: Tensor) -> Tensor:
@@ -38,6 +39,8 @@ def _solved(kernel: Operation, a: Tensor, b: Tensor) -> Tensor:
     a, b = in_batches(a, b)
     if count(b) == 0:
         return constant(b.shape, 0, b.dtype, a, b)
+    if needs_gradient(a) != needs_gradient(b):  # Paddle's gradient of one uses that of the other.
+        b = b + constant((), 0, b.dtype, a)
     try:
         return kernel(a, b)
     except ValueError as error:
@@ -68,7 +71,9 @@ def solve(A: Tensor, B: Tensor, *, left: bool = True) -> Tensor:
     if not left:
         return _transposed(solve(_transposed(A), _transposed(B)))
     if B.ndim == 1 or B.shape == A.shape[:-1]:
-        return _solved(paddle.linalg.solve, A, B.unsqueeze(-1)).squeeze(-1)
+        return solve(A, B.unsqueeze(-1)).squeeze(-1)
+    if A.dtype in COMPLEXES:
+        return lu_solve(*lu_factor(A), B)
     return _solved(paddle.linalg.solve, A, B)
 
 
@@ -89,7 +94,7 @@ def lu_solve(
 @function
 def inv(A: Tensor) -> Tensor:
     check_matrix("inv", A, is_square=True)
-    return _solved(paddle.linalg.solve, A, identity(A, A.shape[-1]))
+    return solve(A, identity(A, A.shape[-1]))
 
 
 class CheckedInverse(NamedTuple):
@@ -182,7 +187,7 @@ def matrix_rank(
 class _Pseudoinverse(Function):
     @staticmethod
     def forward(ctx: Any, a: Tensor, atol: Any, rtol: Any, is_hermitian: bool) -> Tensor:
-        u, s, vh = svd(tril(a) + mH(tril(a, -1)) if is_hermitian else a, False)
+        u, s, vh = svd(hermitian_of(a) if is_hermitian else a, False)
         inverted = maths.where(_counts(s, a, atol, rtol), 1 / s, 0)
         result = matmul(mH(vh) * cast(inverted, a.dtype).unsqueeze(-2), mH(u))
         ctx.save_for_backward(a, result)
