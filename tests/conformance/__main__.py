@@ -7,7 +7,7 @@ import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from conformance import converting, expected, table
+from conformance import converting, delegated, expected, table
 from conformance.results import Record, Verdict
 
 SUITES = ("operators", "subscripts", "modules", "optimizers", "examples")
@@ -65,7 +65,9 @@ def main() -> int:
     }
     with tempfile.TemporaryDirectory() as folder:
         records, signatures = converting.run(files, Path(folder), options.jobs)
-    proofs = table.make(records, signatures)
+    proofs = table.make(
+        records, signatures, delegated.absent_from_paddle() if options.write else ()
+    )
     table.apply(proofs, records)
     if options.write:
         table.TABLE.write_text(proofs)

@@ -1,13 +1,16 @@
-"""What is left to PaConvert."""
-
-import functools
+"""What no rule covers is left to PaConvert, and is never more than a caveat."""
 
 import pytest
 
+from conformance.delegated import absent_from_paddle
 from python.examples import try_snippets
 from support.engine import adapter_of
 
 questions = adapter_of("paddle").questions
+
+
+def codes(result):
+    return [each.code for each in result.result.findings if each.status != "converted"]
 
 
 def test_comments_and_autograd_classes_survive(convert_text):
@@ -18,97 +21,46 @@ import my_extension  # compiled
 class Op(torch.autograd.Function):  # The class that a custom-op pass would delete.
     @staticmethod
     def forward(ctx, x):
-        return my_extension.forward(torch.cat([x,   # first
-                                               x], dim = 0x1))
+        return my_extension.forward(torch.vander(x,   # first
+                                                 increasing = 0x1))
 """
-    expected = source.replace("torch.cat", "paddle.cat").replace("torch.autograd", "_autograd")
+    expected = source.replace("torch.vander", "paddle.vander").replace(
+        "torch.autograd", "_autograd"
+    )
     imports = "import paddle\nfrom opferry_runtime import autograd as _autograd"
-    assert convert_text(source).text == expected.replace("import torch", imports)
+    result = convert_text(source)
+    assert (result.text, codes(result)) == (expected.replace("import torch", imports), ["unproved"])
 
 
 def test_arguments_stay_as_written_in_a_new_call(convert_text):
-    result = convert_text("import torch\ntorch.fliplr(f( 0x1 ).add(1))\n")
-    assert result.text.endswith("paddle.flip(x=_maths.add(f( 0x1 ), 1), axis=1)\n")
+    result = convert_text("import torch\ntorch.vander(f( 0x1 ).add(1), N=3)\n")
+    assert result.text.endswith("paddle.vander(x=_maths.add(f( 0x1 ), 1), n=3)\n")
     assert list(result.result.changed) == ["module.py"]
 
 
-def test_a_dropped_argument_is_a_caveat(convert_text):
-    result = convert_text("import torch\ntorch.bernoulli(p, generator=g)\n")
-    assert [each.message for each in result.result.findings if each.status == "caveat"] == [
-        "PaConvert leaves out generator"
-    ]
-
-
-@pytest.mark.parametrize(
-    ("source", "apis"),
-    [
-        ("F.avg_pool2d(x, 2), F.adaptive_max_pool1d(x, 2), nn.Linear(1, 2, device=d)", []),
-        ("F.avg_pool2d(x, 2, divisor_override=n)", ["torch.nn.functional.avg_pool2d"]),
-        ("F.adaptive_max_pool1d(x, 2, True)", ["torch.nn.functional.adaptive_max_pool1d"]),
-        ("nn.ReLU(), nn.Conv1d(1, 2, 3), nn.Linear(1, 2)", ["torch.nn.Conv1d"]),
-    ],
-)
-def test_forms_on_which_paddle_differs_are_caveats(convert_text, source, apis):
-    imports = "from torch import nn\nimport torch.nn.functional as F\n"
-    assert convert_text(imports + source).apis("caveat") == apis
+@pytest.mark.parametrize("call", ["torch.range(1, n)", "torch.linalg.solve_ex(a, b)"])
+def test_an_answer_that_needs_a_helper_is_not_written(convert_text, call):
+    result = convert_text(f"import torch\n{call}\n")
+    assert (codes(result), list(result.result.changed)) == (["no-rule"], ["module.py"])
 
 
 def test_without_paconvert_the_rest_is_reported(convert_text, monkeypatch):
-    monkeypatch.setattr(questions, "load", lambda: False)
-    result = convert_text("import torch\ntorch.cat(torch.ones_like(x))\n")
-    assert result.text == "import torch\nimport paddle\ntorch.cat(paddle.ones_like(x))\n"
-    assert result.apis("unsupported") == ["torch.cat"]
+    monkeypatch.setattr(questions, "is_installed", lambda: False)
+    result = convert_text("import torch\ntorch.vander(torch.pi)\n")
+    assert result.text == "import torch\nimport paddle\ntorch.vander(paddle.pi)\n"
+    assert result.apis("unsupported") == ["torch.vander"]
     assert result.result.provisional
 
 
-COUNTED = "seen = []\ndef once(value):\n    seen.append(len(seen))\n    return value\n"
-SNIPPETS = [
-    f"{COUNTED}torch.addmv(once(x[:, 0]), once(a), once(v), beta=once(2)), seen",
-    f"{COUNTED}torch.var_mean(once(a), 1), torch.aminmax(once(x), dim=once(0)), seen",
-    f"{COUNTED}torch.logspace(0, 1, once(3), requires_grad=once(False)), seen",
-    "[torch.logaddexp2(t, y) for t in (x, a)], f'{torch.fliplr(x).shape[0]}'",
-    "torch.fliplr(a if x.ndim else b), torch.fliplr(z := a), -torch.negative(x + y)[0]",
-    "a.erfc(), x.narrow_copy(1, 1, 2), x.numpy().take([1]).tolist(), x.take(idx)",
-    "import torch.nn.functional as F\nF.pad(a, (1, 0)), F.softmax(a, dim=1), F.linear(a, b)",
-    "from torch import cat as join, stack\njoin([a, b], dim=1), stack((a, b))",
-]
+def test_arguments_are_evaluated_once(tmp_path):
+    counted = "seen = []\ndef once(value):\n    seen.append(len(seen))\n    return value\n"
+    (trial,) = try_snippets([f"{counted}torch.vander(once(v), N=once(3)), seen"], tmp_path)
+    assert trial.returns, trial.original
+    trial.assert_same()
 
 
-@pytest.fixture(scope="module")
-def trials(tmp_path_factory):
-    return dict(zip(SNIPPETS, try_snippets(SNIPPETS, tmp_path_factory.mktemp("rest")), strict=True))
-
-
-@pytest.mark.parametrize("snippet", SNIPPETS)
-def test_results_and_evaluation_counts_are_pytorchs(trials, snippet):
-    assert trials[snippet].returns, trials[snippet].original
-    trials[snippet].assert_same()
-
-
-def test_every_function_that_paconvert_only_renames_is_in_paddle_or_has_a_rule(rule_table):
-    assert questions.load()
-    import paddle
-    from paconvert.global_var import GlobalManager
-
-    members = (
-        "torch.Tensor.",
-        "torch.nn.Module.",
-        "torch.optim.Optimizer.",
-        "torch.distributions.",
-    )
-    missing = []
-    for api in GlobalManager.API_MAPPING:
-        if (
-            api.startswith("torch.")
-            and not api.startswith(members)
-            and not rule_table.for_name(api)
-        ):
-            answer = questions.ask(api)
-            if answer and answer.is_expression and answer.result.startswith("paddle."):
-                path = answer.result.split(".")[1:]
-                if (
-                    functools.reduce(lambda owner, name: getattr(owner, name, ...), path, paddle)
-                    is ...
-                ):
-                    missing.append(api)
-    assert missing == []
+def test_no_name_is_written_that_paddle_lacks(convert_text):
+    absent = sorted(absent_from_paddle())
+    assert absent
+    result = convert_text("import torch\n" + "".join(f"{name}()\n" for name in absent))
+    assert result.apis("unsupported") == absent

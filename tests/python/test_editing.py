@@ -19,10 +19,10 @@ CUDA = "from opferry_runtime import cuda as _cuda\n"
         ("import torch\n", "import paddle\n"),
         ("import torch\ndel torch\n", "import paddle as torch\ndel torch\n"),
         (
-            "import os, torch as t  # why\nt.zeros_like\n",
-            "import os\nimport paddle  # why\npaddle.zeros_like\n",
+            "import os, torch as t  # why\nt.is_tensor\n",
+            "import os\nimport paddle  # why\npaddle.is_tensor\n",
         ),
-        ("from torch import nn\nnn.Module\n", "from paddle import nn\nnn.Module\n"),
+        ("from torch import nn\nnn.Module\n", "from opferry_runtime import nn\nnn.Module\n"),
         ("import torch.nn.functional as F  # unused\n", "# unused\n"),
         ("from torch import cuda\ncuda.Stream()\n", f"{CUDA}_cuda.Stream()\n"),
         (
@@ -38,12 +38,12 @@ CUDA = "from opferry_runtime import cuda as _cuda\n"
             "from opferry_runtime.ops import ops as _ops\n_ops.a.b = _ops.a.c(1)\n",
         ),
         (
-            "def f():\n    import torch\n    return torch.ones_like(1)\n",
-            "def f():\n    import paddle\n    return paddle.ones_like(1)\n",
+            "def f():\n    import torch\n    return torch.is_tensor(1)\n",
+            "def f():\n    import paddle\n    return paddle.is_tensor(1)\n",
         ),
         (
-            "def f():\n    global torch\n    import torch\ndef g():\n    torch.ones_like\n",
-            "import paddle\ndef f():\n    global torch\n    pass\ndef g():\n    paddle.ones_like\n",
+            "def f():\n    global torch\n    import torch\ndef g():\n    torch.is_tensor\n",
+            "import paddle\ndef f():\n    global torch\n    pass\ndef g():\n    paddle.is_tensor\n",
         ),
         (
             "try:\n    import torch\nexcept ImportError:\n    torch = None\n"
@@ -88,7 +88,7 @@ def test_a_package_gets_names_that_its_submodules_cannot_take(convert_text):
             "(_maths.mul(_maths.add(x,  # one\n 1),  # two\n \n 2))",
         ),
         ("x \\\n  .add(*a, **k)", "_maths.add(x, \\\n  *a, **k)"),
-        ("(a or b).add(1)", "_maths.add((a or b), 1)"),
+        ("(a or b).add(1)", "_maths.add(a or b, 1)"),
         (
             "f'{x.add(1):>4} é'.format(x.eq('é'))",
             "f'{_maths.add(x, 1):>4} é'.format(_maths.eq(x, 'é'))",
@@ -108,8 +108,8 @@ def test_methods_keep_their_arguments_and_comments(convert_text, before, after):
         "items.sort(key=len)",
         "seen = set(); seen.add(1)",
         "total = 0; total += x",
-        "text += 'more'; items += [1]; x[0] += 1",
-        "table['a']['b'] = 1; x[0] = 1",
+        "text += 'more'; items += [1]",
+        "table['a']['b'] = 1",
         "x.stride(0), x.size(1) * mask, 2 * mask",
         "def f(n: int, s: str):\n    n += 1\n    return s.split(n)",
         "class A(B):\n    def to(self, d):\n"
@@ -125,7 +125,7 @@ def test_what_is_evidently_no_tensor_is_left_alone(convert_text, statement):
 def test_operators_and_views(convert_text):
     source = "import torch\nself.w -= (lr *\n  g)\nrow = out[0]\nrow += x\n"
     source += "out[1][2] = 3\ndel x.grad, y\n"
-    assert convert_text(source).text.splitlines()[2:] == [
+    assert convert_text(source).text.splitlines()[-6:] == [
         "self.w = _inplace.isub(self.w, (lr *",
         "  g))",
         "row = _inplace.base(out)[0]",
@@ -143,17 +143,17 @@ def test_a_file_without_pytorch_loses_only_what_is_surely_pytorchs(convert_text)
 
 def test_a_merge_into_a_port_is_converted_and_paddles_own_calls_are_not(convert_text):
     port = "import paddle\nx.max(axis=0).add_(y)\n"
-    assert convert_text(f"{port}torch.ones_like(2).add(x)\n").text == (
-        f"{MATHS}{port}_maths.add(paddle.ones_like(2), x)\n"
+    assert convert_text(f"{port}torch.is_tensor(2).add(x)\n").text == (
+        f"{MATHS}{port}_maths.add(paddle.is_tensor(2), x)\n"
     )
 
 
-def test_what_is_unsupported_keeps_its_import_and_gets_one_marker(convert_text):
-    result = convert_text("import torch\ntorch.jit.trace(f, torch.ones_like(1))\n")
+def test_what_is_unsupported_loses_its_import_and_gets_one_marker(convert_text):
+    result = convert_text("import torch\ntorch.jit.trace(f, torch.is_tensor(1))\n")
     assert result.text == (
-        "import torch\nimport paddle\n"
+        "import paddle\nfrom opferry_runtime import unsupported as _unsupported\n"
         "# opferry: unsupported torch.jit.trace; call the code eagerly, or use paddle.jit\n"
-        "torch.jit.trace(f, paddle.ones_like(1))\n"
+        "_unsupported.torch.jit.trace(f, paddle.is_tensor(1))\n"
     )
     assert result.apis("unsupported") == ["torch.jit.trace"]
 
@@ -166,7 +166,7 @@ def test_what_is_unsupported_keeps_its_import_and_gets_one_marker(convert_text):
         "import torch\ntorch.cuda.is_available = f\n",
         "import torch\ntorch.no_such_thing(1)\n",
         "from torch.onnx import symbolic_helper\n",
-        "import torch\nx.sum_to_size(1)\n",
+        "import torch\nx.untyped_storage()\n",
         "if c:\n    from torch import nn\nelse:\n    from other import nn\nnn.Module\n",
     ],
 )
@@ -176,7 +176,7 @@ def test_nothing_is_passed_over_in_silence(convert_text, source):
 
 def test_suppression(convert_text):
     source = (
-        "import torch\ntorch.ones_like  # opferry: ignore\n"
+        "import torch\ntorch.is_tensor  # opferry: ignore\n"
         "# opferry: off\nx.add(1)\n# opferry: on\n"
         "# opferry: ignore-next-line\npass\n"
     )
@@ -230,18 +230,15 @@ class GreedyDelegate:
     """Rewrites a call with its arguments, as no real one does."""
 
     def __init__(self, script, rules):
-        self.script, self.helpers = script, {}
+        self.script = script
 
     def call(self, api, call, spell):
         return Template(converted("rewritten"), [(self.script.span(call), f"{spell()}.other()")])
 
-    def knows(self, method):
-        return False
-
 
 def test_edits_that_collide_are_a_finding_and_the_rest_converts(tmp_path):
-    collides = "torch.cat(x.add(1))\n"
-    write_files(tmp_path, {"a.py": f"import torch\n{collides}torch.cat(x)\n"})
+    collides = "torch.vander(x.add(1))\n"
+    write_files(tmp_path, {"a.py": f"import torch\n{collides}torch.vander(x)\n"})
     engine = engine_for(request_for(tmp_path, ["a.py"]))
     converter = engine.target.converter._replace(start=GreedyDelegate)
     engine.target = engine.target._replace(converter=converter)

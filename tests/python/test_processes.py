@@ -121,4 +121,4 @@ def test_the_output_does_not_depend_on_the_number_of_processes(tmp_path):
         for jobs in "13"
     )
     assert (one.stdout, one.stderr) == (three.stdout, three.stderr)
-    assert one.stdout.count("+x999 = paddle.cat(") == 6
+    assert one.stdout.count("+x999 = _joining.cat(") == 6

@@ -59,13 +59,13 @@ def test_check_finds_and_fixes(project):
 
 
 def test_check_leaves_the_rest_to_convert(project):
-    root = project(a="import torch\ntorch.cat(x)\n")
+    root = project(a="import torch\ntorch.vander(x)\n")
     report = json.loads(run_opferry("check", "--fix", "--format", "json", root, status=1).stdout)
     assert [(each["status"], each["code"]) for each in report["findings"]] == [
         ("caveat", "delegated")
     ]
     run_opferry("convert", "--in-place", root / "a.py")
-    assert (root / "a.py").read_text() == "import paddle\npaddle.cat(x)\n"
+    assert (root / "a.py").read_text() == "import paddle\npaddle.vander(x)\n"
 
 
 def test_the_hooks_take_python_files():
@@ -132,9 +132,9 @@ def test_a_users_rules_and_comments_hold_in_a_build_script(project, tmp_path):
 
 
 def test_a_finding_has_its_replacement(project):
-    root = project(a="import torch\né = torch.ones_like(x.add(1))\n")
+    root = project(a="import torch\né = torch.is_tensor(x.add(1))\n")
     report = json.loads(run_opferry("check", "--format", "json", root, status=1).stdout)
     assert [each["replacement"] for each in report["findings"][1:]] == [
-        "paddle.ones_like(_maths.add(x, 1))",
+        "paddle.is_tensor(_maths.add(x, 1))",
         "_maths.add(x, 1)",
     ]

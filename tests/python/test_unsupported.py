@@ -91,7 +91,7 @@ def test_unproved_uses_are_counted_apart(tmp_path):
     (tmp_path / "a.py").write_text("import torch\ntorch.manual_seed(1)\nx.apply_(abs)\n")
     report = tmp_path / "report.json"
     done = run_opferry("convert", tmp_path / "a.py", "-o", tmp_path / "out", "--report", report)
-    assert "2 with a caveat (1 unproved)" in done.stderr
+    assert "2 with a caveat (1 unproved)" in done.stdout
     assert json.loads(report.read_text())["summary"]["unproved"] == 1
 
 

@@ -97,14 +97,16 @@ class MemberUses:
         )
         if rule.api in _SHAPES:
             return bool(values) or self._needs_no_tuple(whole)
+        if any(isinstance(value, ast.GeneratorExp) for value in values):
+            return True
         match is_call and rule.api.rpartition(".")[2]:
             case "split":
                 return not values or is_string(values[0])
             case "stride":
                 return bool(values)
-            case "sort" | "add":
+            case "sort":
                 return isinstance(self._script.parent(whole), ast.Expr)
-        return any(isinstance(value, ast.GeneratorExp) for value in values)
+        return False
 
     def _needs_no_tuple(self, shape: ast.AST) -> bool:
         """Whether a list would do as well, where a shape or what is made of it is used."""

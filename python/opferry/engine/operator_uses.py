@@ -155,7 +155,7 @@ class OperatorUses:
         )
         if is_updated or isinstance(node.ctx, ast.Del) or any(map(receivers.is_text, parts)):
             return
-        if not receivers.may_be_tensor(node.value):
+        if isinstance(parent, ast.ClassDef) or not receivers.may_be_tensor(node.value):
             return
         if is_read:
             helper = self._helper("python_attribute", "__getitem__", script.span(node), node)

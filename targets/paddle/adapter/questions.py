@@ -65,6 +65,10 @@ def _mapping(api: str) -> dict[str, object] | None:
     return row
 
 
+def known_names() -> list[str]:
+    return list(_module("global_var").GlobalManager.API_MAPPING)
+
+
 def changes_arguments(api: str) -> bool:
     """Whether calls of `api` need more than another name."""
     row = _mapping(api)
