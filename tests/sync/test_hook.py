@@ -49,10 +49,10 @@ def test_hand_written_python_is_left_beside_an_import_of_torch(ported, has_recor
 
 
 def test_a_project_with_both_frameworks_keeps_the_targets_calls(ported):
-    theirs = "\n\ndef pairs(x):\n    return torch.ones_like(x).split(2)\n"
+    theirs = "\n\ndef pairs(x):\n    return torch.is_tensor(x).split(2)\n"
     text = ported({"a.py": "import paddle\nimport torch\n" + EVIDENT + theirs}).text("a.py")
     assert EVIDENT in text
-    assert text.endswith(".split(paddle.ones_like(x), 2)\n")
+    assert text.endswith(".split(paddle.is_tensor(x), 2)\n")
 
 
 @pytest.fixture
@@ -161,7 +161,7 @@ def test_a_line_that_was_committed_to_the_port_is_its_owners(ported, name, text,
     ("name", "text"),
     [
         ("a.py", "import torch\ntorch.no_such_function(1)\n"),
-        ("a.py", "import torch\ntorch.ones_like(x).sum_to_size(1)\n"),
+        ("a.py", "import torch\ntorch.is_tensor(x).sum_to_size(1)\n"),
         ("a.cpp", f"{INCLUDE}void f(at::Tensor x) {{ x.to_sparse(); }}\n"),
     ],
     ids=["function", "method", "c++"],

@@ -97,7 +97,7 @@ def behind(ported):
 
 def test_a_save_at_any_point_of_a_run_in_place_is_kept_and_converted(tmp_path, fault):
     root = tmp_path / "project"
-    write_files(root, {"a.py": "import torch\nx = torch.zeros_like(y)\n"})
+    write_files(root, {"a.py": "import torch\nx = torch.is_tensor(y)\n"})
     saves = at_each_point(
         ["convert", "--in-place", root],
         resetter(root),
@@ -105,7 +105,7 @@ def test_a_save_at_any_point_of_a_run_in_place_is_kept_and_converted(tmp_path, f
     )
     for result in saves:
         assert result.returncode == 0
-        assert snapshot(root) == {"a.py": b"import paddle\nx = paddle.zeros_like(y)\nsaved = 1\n"}
+        assert snapshot(root) == {"a.py": b"import paddle\nx = paddle.is_tensor(y)\nsaved = 1\n"}
 
 
 def test_a_save_at_any_point_of_a_sync_is_merged(behind, fault):

@@ -303,6 +303,13 @@ def wrap_dim(dim: int, tensor: Tensor, extra: int = 0) -> int:
     return operator.index(dim) % rank
 
 
+def is_usual(tensor: Tensor, dim: object = None) -> bool:
+    """Whether this is the common case, which Paddle's kernels take as it is."""
+    shape = tensor.shape
+    is_dim = dim is None or (type(dim) is int and -len(shape) <= dim < len(shape))
+    return is_dim and tensor.dtype is float32 and 0 not in shape
+
+
 def wrap_dims(dims: Any, tensor: Tensor) -> list[int]:
     """Those that a reduction is over: all, for None or no dimension. None of a 0-d tensor."""
     if isinstance(dims, int):

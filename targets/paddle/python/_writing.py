@@ -70,16 +70,19 @@ def is_sole_owner(tensor: Tensor) -> bool:
     """Whether it is a result in the graph, and a view of no other."""
     if tensor.is_leaf or not _owns_storage(tensor):
         return False
-    return (
-        not any(base is not tensor and overlaps(base, tensor) for base in bases.values())
-        if bases
-        else True
+    return not bases or not any(
+        base is not tensor and overlaps(base, tensor) for base in bases.values()
     )
 
 
 def write(target: Tensor, value: Tensor) -> Tensor:
     """`value` has the target's shape and device."""
     value = cast(value, target.dtype)
+    is_constant = (target.stop_gradient and value.stop_gradient) or not paddle.is_grad_enabled()
+    is_dense = target.is_contiguous() and value.is_contiguous() and 0 not in target.shape
+    if is_constant and is_dense and not value._is_shared_buffer_with(target):
+        _C_ops.assign_out_(value, target.detach())
+        return target
     # PyTorch refuses to record a write to a leaf, so what looks like one is some tensor's `grad`.
     is_recorded = needs_gradient(target, value) and not (requires_grad(target) and target.is_leaf)
     if count(target) == 0:
@@ -141,9 +144,12 @@ def overlaps(value: object, target: Tensor) -> bool:
 
 
 def _is_part_of_storage(tensor: Tensor) -> bool:
-    padding = 0 if tensor.place.is_cpu_place() else 255  # A GPU's blocks are rounded up.
-    is_shorter = count(tensor) * tensor.element_size() + padding < tensor._holder_size()
-    return bool(is_shorter or tensor.offset or not tensor.is_contiguous())
+    if tensor.offset or not tensor.is_contiguous():
+        return True
+    spare = tensor._holder_size() - count(tensor) * tensor.element_size()
+    return bool(
+        spare > 255 or (spare and tensor.place.is_cpu_place())
+    )  # A GPU's blocks are rounded up.
 
 
 def _store(target: Tensor, value: Tensor) -> None:

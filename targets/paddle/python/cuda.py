@@ -100,6 +100,29 @@ def manual_seed_all(seed: int) -> None:
         paddle.base.core.default_cuda_generator(index).manual_seed(int(seed))
 
 
+def get_rng_state(device: Any = "cuda") -> Tensor:
+    from .random_numbers import state_of
+
+    return state_of(paddle.base.core.default_cuda_generator(cuda_index(device)))
+
+
+def set_rng_state(new_state: Tensor, device: Any = "cuda") -> None:
+    from .random_numbers import restore
+
+    restore(paddle.base.core.default_cuda_generator(cuda_index(device)), new_state)
+
+
+def get_rng_state_all() -> list[Tensor]:
+    return list(map(get_rng_state, range(device_count())))
+
+
+def set_rng_state_all(new_states: list[Tensor]) -> None:
+    for index, state in enumerate(new_states):
+        set_rng_state(state, index)
+
+
+OutOfMemoryError = MemoryError  # What Paddle raises.
+
 # Streams and events
 
 _HIGH_PRIORITY, _NORMAL_PRIORITY = 1, 2  # Paddle's. PyTorch's are negative, and 0.

@@ -45,6 +45,9 @@ def _directly(target: Tensor, other: Any, kernel: Operation, is_linear: bool) ->
     if (dtype is not float32 and dtype is not float64) or not target.is_contiguous():
         return False
     if type(other) is float or type(other) is int:
+        if kernel is _C_ops.multiply_ and target.stop_gradient and dtype is float32:
+            _C_ops.scale_(target, float(other), -0.0, True)
+            return True
         other = _C_ops.full([], other, dtype, target.place)
     elif (
         not isinstance(other, Tensor)
@@ -131,6 +134,9 @@ irshift = _operator(operator.irshift, bits.bitwise_right_shift_, promoting.rshif
 def copy_(input: Tensor, src: Any, non_blocking: bool = False) -> Tensor:
     if not isinstance(src, Tensor):
         return fill_(input, src)
+    is_alike = src.dtype is input.dtype and src.shape == input.shape and 0 not in src.shape
+    if is_alike and src.place._equals(input.place):
+        return write(input, src)
     value = tensors.to(src, input, non_blocking)
     if value.shape != input.shape:
         if broadcast_shapes(value.shape, input.shape) != input.shape:

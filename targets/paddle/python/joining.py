@@ -23,6 +23,7 @@ from ._operands import (
     function,
     in_kind,
     int64,
+    is_usual,
     method,
     number_of,
     promote_types,
@@ -51,6 +52,11 @@ def cat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
     given = list(tensors)
     if not given:
         raise ValueError("cat needs at least one tensor")
+    for each in given:
+        if not is_usual(each, dim):
+            break
+    else:
+        return _C_ops.concat(given, dim)
     if all(each.shape and 0 not in each.shape for each in given):
         return _joined(_C_ops.concat, given, wrap_dim(dim, given[0]))
     dtype = functools.reduce(promote_types, (each.dtype for each in given))

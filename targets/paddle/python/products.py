@@ -22,6 +22,7 @@ from ._operands import (
     function,
     int64,
     is_differentiable,
+    is_usual,
     method,
     needs_gradient,
     reshaped,
@@ -39,6 +40,8 @@ from .unary import conj
 @method
 def matmul(input: Tensor, other: Tensor) -> Tensor:
     dtype, left, right = input.dtype, input.shape, other.shape
+    if len(left) == 2 == len(right) and left[1] == right[0] and is_usual(input) and is_usual(other):
+        return _C_ops.matmul(input, other, False, False)
     if other.dtype is not dtype and not paddle.is_autocast_enabled():
         raise RuntimeError(f"a product takes one dtype, not {dtype} and {other.dtype}")
     if not left or not right or left[-1] != right[-2 if len(right) > 1 else 0]:

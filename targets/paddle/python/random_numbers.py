@@ -32,6 +32,7 @@ from ._writing import write
 from .creation import finished, laid_out_like, options_like
 
 _SEEDS = 2**63 - 1  # Paddle takes a signed number.
+_STATE_MARK = b"paddle\0"
 
 
 def _paddles_generators() -> list[Any]:
@@ -80,8 +81,6 @@ def _mixed(*numbers: int) -> int:
 class _DefaultGenerator(Generator):
     """Paddle's own, which its layers and converted C++ draw from too."""
 
-    _MARK = b"paddle\0"
-
     def __init__(self) -> None:
         self.device = devices.device("cpu")
         self._seed = int(core.default_cpu_generator().initial_seed())
@@ -92,19 +91,29 @@ class _DefaultGenerator(Generator):
         return self
 
     def get_state(self) -> Tensor:
-        fields = core.default_cpu_generator().get_state().__getstate__()
-        state = self._MARK + repr((self._seed, fields)).encode()
-        return paddle.to_tensor(np.frombuffer(state, np.uint8), place="cpu")
+        return state_of(core.default_cpu_generator())
 
     def set_state(self, new_state: Tensor) -> Generator:
-        state = new_state.numpy().tobytes()
-        if not state.startswith(self._MARK):
-            return self.manual_seed(_mixed(*state))
-        self._seed, fields = ast.literal_eval(state[len(self._MARK) :].decode())
-        paddles = core.GeneratorState.__new__(core.GeneratorState)
-        paddles.__setstate__(fields)
-        core.default_cpu_generator().set_state(paddles)
+        restore(core.default_cpu_generator(), new_state)
+        self._seed = int(core.default_cpu_generator().initial_seed())
         return self
+
+
+def state_of(paddles: Any) -> Tensor:
+    """That of one of Paddle's generators, as bytes that hold no code."""
+    state = _STATE_MARK + repr(paddles.get_state().__getstate__()).encode()
+    return paddle.to_tensor(np.frombuffer(state, np.uint8), place="cpu")
+
+
+def restore(paddles: Any, state: Tensor) -> None:
+    """A state that PyTorch saved gives numbers of its own, the same each time."""
+    saved = state.numpy().tobytes()
+    if not saved.startswith(_STATE_MARK):
+        paddles.manual_seed(_mixed(*saved))
+        return
+    restored = core.GeneratorState.__new__(core.GeneratorState)
+    restored.__setstate__(ast.literal_eval(saved.removeprefix(_STATE_MARK).decode()))
+    paddles.set_state(restored)
 
 
 default_generator = _DefaultGenerator()

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import paddle
-from paddle import Tensor
+from paddle import Tensor, _C_ops
 
 from . import sums
 from ._operands import (
@@ -19,6 +19,7 @@ from ._operands import (
     count,
     in_kind,
     is_differentiable,
+    is_usual,
     method,
     needs_gradient,
     reshaped,
@@ -43,10 +44,17 @@ def at_positions(input: Tensor, axis: int, index: Tensor, keepdim: bool) -> Valu
     )
 
 
-def _extreme(name: str, of_two: Operation, reduce: Operation, locate: Operation) -> Operation:
+def _extreme(
+    name: str, of_two: Operation, reduce: Operation, locate: Operation, *kernels: Operation
+) -> Operation:
     def extreme(input: Tensor, dim: Any = None, keepdim: bool = False, *, other: Any = None) -> Any:
         if other is not None or isinstance(dim, Tensor):
             return of_two(input, dim if other is None else other)
+        if dim is not None and is_usual(input, dim) and not needs_gradient(input):
+            value_kernel, place_kernel = kernels
+            if sums.is_a_number(_C_ops.sum(input)):
+                values = value_kernel(input, [dim], keepdim)
+                return ValuesAndIndices(values, place_kernel(input, axis=dim, keepdim=keepdim))
         if dim is not None:
             return at_positions(input, wrap_dim(dim, input), locate(input, dim, True), keepdim)
         if count(input) == 0:
@@ -56,8 +64,8 @@ def _extreme(name: str, of_two: Operation, reduce: Operation, locate: Operation)
     return method(extreme, name)
 
 
-max = _extreme("max", maximum, sums.amax, sums.argmax)
-min = _extreme("min", minimum, sums.amin, sums.argmin)
+max = _extreme("max", maximum, sums.amax, sums.argmax, _C_ops.max, _C_ops.argmax)
+min = _extreme("min", minimum, sums.amin, sums.argmin, _C_ops.min, _C_ops.argmin)
 
 
 @method

@@ -170,7 +170,7 @@ def broadcast_shape(*shapes: Any) -> attributes.Size:
 
 
 def sliced(tensor: Tensor, axis: int, start: int, end: int) -> Tensor:
-    if start < end and count(tensor):
+    if start < end and 0 not in tensor.shape:
         return _C_ops.slice(tensor, [axis], [start], [end], [1], [])
     shape = [
         max(end - start, 0) if each == axis else size for each, size in enumerate(tensor.shape)

@@ -25,9 +25,11 @@ from ._operands import (
     dense,
     expanded,
     filled,
+    float32,
     in_kind,
     int64,
     is_differentiable,
+    is_usual,
     method,
     needs_gradient,
     number_of,
@@ -198,15 +200,17 @@ def _combined(sized: list[tuple[int, Tensor]], total: int) -> Tensor:
     return places
 
 
-def _picked(rows: Tensor, merged: _Merged) -> Tensor:
-    places, size = merged.places, merged.shape[merged.axis]
+def _picked(rows: Tensor, places: Tensor, axis: int) -> Tensor:
     # Paddle's gradient writes outside the tensor for a negative index.
-    if needs_gradient(rows) and not (places.place.is_cpu_place() and places.numpy().min() >= 0):
-        places = _combined([(size, places)], size)
+    may_be_harmed = not rows.stop_gradient and paddle.is_grad_enabled()
+    if may_be_harmed and not (places.place.is_cpu_place() and places.numpy().min() >= 0):
+        places = _combined([(rows.shape[axis], places)], rows.shape[axis])
     try:
-        return in_kind(_C_ops.index_select, rows, places, merged.axis)
+        return in_kind(_C_ops.index_select, rows, places, axis)
     except ValueError:
-        raise IndexError(f"an index is out of bounds for the shape {merged.shape}") from None
+        raise IndexError(
+            f"an index is out of bounds for a dimension of size {rows.shape[axis]}"
+        ) from None
 
 
 def _rows(view: Tensor, merged: _Merged) -> Tensor:
@@ -222,7 +226,7 @@ def get(tensor: Tensor, index: Any) -> Tensor:
     merged = _merge(selection)
     if 0 in merged.result:
         return constant(merged.result, 0, tensor.dtype, tensor)
-    picked = _picked(_rows(view, merged), merged)
+    picked = _picked(_rows(view, merged), merged.places, merged.axis)
     return picked if picked.shape == merged.result else reshaped(picked, merged.result)
 
 
@@ -248,7 +252,7 @@ def _checked(merged: _Merged) -> Tensor:
     """The places, counted from the start. Selecting by them is what checks their bounds."""
     size, places = merged.shape[merged.axis], merged.places
     bounds = (filled([1], each, int64, places.place) for each in (0, size, 1))
-    return _picked(_C_ops.arange(*bounds, int64, places.place), merged._replace(axis=0))
+    return _picked(_C_ops.arange(*bounds, int64, places.place), places, 0)
 
 
 def _view_with(view: Tensor, selection: _Selection, value: Any, accumulate: bool) -> Tensor:
@@ -322,9 +326,7 @@ def _put_rows(view: Tensor, selection: _Selection, value: Any) -> bool:
     values = reshaped(
         _fitted(value, merged.result, view), [count(merged.places), *merged.shape[1:]]
     )
-    _C_ops.index_put_(
-        reshaped(view, merged.shape), [_checked(merged)], dense(values.detach()), False
-    )
+    _C_ops.scatter_(reshaped(view, merged.shape), merged.places, dense(values.detach()), True)
     return True
 
 
@@ -338,19 +340,52 @@ class Items:
         tensor = self._tensor
         if type(index) is int:
             return tensor[index]
-        is_vector = isinstance(index, Tensor) and index.dtype is int64 and len(index.shape) == 1
-        if (
-            is_vector
-            and tensor.shape
-            and 0 not in tensor.shape
-            and index.shape[0]
-            and tensor.place._equals(index.place)
+        if isinstance(index, Tensor) and index.dtype is paddle.bool:
+            if (
+                index.shape == tensor.shape != []
+                and is_usual(tensor)
+                and tensor.stop_gradient
+                and tensor.place._equals(index.place)
+            ):
+                return _C_ops.masked_select(tensor, index)
+            return get(tensor, index)
+        axis, last = (len(index) - 1, index[-1]) if type(index) is tuple and index else (0, index)
+        if _is_vector_for(last, tensor, axis) and (
+            not axis or all(type(each) is slice and each == _ALL for each in index[:-1])
         ):
-            return _picked(tensor, _Merged([], 0, tensor.shape, index, []))
+            return _picked(tensor, last, axis)
         return get(tensor, index)
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        put(self._tensor, index, value)
+        tensor = self._tensor
+        is_alike = isinstance(value, Tensor) and value.dtype is float32 and value.stop_gradient
+        if tensor.stop_gradient and tensor.is_contiguous() and is_usual(tensor, 0):
+            if type(index) is int and type(value) in (int, float):
+                tensor[index] = value
+                return
+            if (
+                is_alike
+                and _is_vector_for(index, tensor, 0)
+                and value.shape == index.shape + tensor.shape[1:]
+                and not overlaps(value, tensor)
+            ):
+                _C_ops.scatter_(tensor, index, dense(value), True)
+                return
+        put(tensor, index, value)
+
+
+def _is_vector_for(index: Any, tensor: Tensor, axis: int) -> bool:
+    """The commonest index, which is taken with no more ado."""
+    if not isinstance(index, Tensor) or index.dtype is not int64:
+        return False
+    sizes, shape = index.shape, tensor.shape
+    return (
+        len(sizes) == 1
+        and sizes[0]
+        and len(shape) > axis
+        and 0 not in shape
+        and tensor.place._equals(index.place)
+    )
 
 
 def items(value: Any) -> Any:

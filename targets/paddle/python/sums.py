@@ -19,6 +19,7 @@ from ._operands import (
     in_kind,
     int64,
     is_differentiable,
+    is_usual,
     method,
     reshaped,
     sizes_of,
@@ -46,14 +47,18 @@ def accumulated(input: Tensor, dtype: Any) -> Tensor:
 
 @method
 def sum(input: Tensor, dim: Any = None, keepdim: bool = False, *, dtype: Any = None) -> Tensor:
-    x, axes = accumulated(input, dtype), [] if dim is None else wrap_dims(dim, input)
+    if dtype is None and is_usual(input, dim):
+        return _C_ops.sum(input, dim, None, keepdim)
+    x, axes = accumulated(input, dtype), wrap_dims(dim, input)
     if 0 in x.shape:
-        return constant(reduced_shape(x, wrap_dims(dim, input), keepdim), 0, x.dtype, x)
+        return constant(reduced_shape(x, axes, keepdim), 0, x.dtype, x)
     return in_kind(_C_ops.sum, x, axes, None, keepdim)
 
 
 @method
 def mean(input: Tensor, dim: Any = None, keepdim: bool = False, *, dtype: Any = None) -> Tensor:
+    if dtype is None and is_usual(input, dim):
+        return _C_ops.mean(input, [] if dim is None else [dim], keepdim)
     x, axes = input if dtype is None else cast(input, dtype), wrap_dims(dim, input)
     if not is_differentiable(x.dtype):
         raise RuntimeError(f"a mean is taken of floats, not of {x.dtype}; pass a dtype")
@@ -103,10 +108,15 @@ def _require_elements(name: str, tensor: Tensor, axes: Sequence[int]) -> None:
         raise IndexError(f"{name}() needs at least one element to reduce")
 
 
+def is_a_number(single: Tensor) -> bool:
+    """False on a GPU, where looking would mean waiting."""
+    return single.place.is_cpu_place() and not math.isnan(single.numpy())
+
+
 def _bound(name: str, kernel: Operation) -> Operation:
     def reduce(x: Tensor, axes: list[int], keepdim: bool) -> Tensor:
         best = kernel(x, axes, keepdim)
-        if not is_differentiable(x.dtype):
+        if not is_differentiable(x.dtype) or is_a_number(_C_ops.sum(x.detach())):
             return best
         has_nan = _C_ops.any(_C_ops.isnan(x), axes, keepdim)  # Paddle's kernels pass over NaN.
         return _C_ops.where(has_nan, paddle.full_like(best, math.nan), best)
@@ -136,6 +146,8 @@ def aminmax(input: Tensor, *, dim: int | None = None, keepdim: bool = False) -> 
 
 def _position(name: str, kernel: Operation) -> Operation:
     def position(input: Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:
+        if dim is not None and is_usual(input, dim) and is_a_number(_C_ops.sum(input.detach())):
+            return kernel(input, axis=dim, keepdim=keepdim)
         axes = wrap_dims(dim, input)
         _require_elements(name, input, axes)
         shape = reduced_shape(input, axes, keepdim)
@@ -143,7 +155,7 @@ def _position(name: str, kernel: Operation) -> Operation:
             return filled(shape, 0, int64, input.place)
         x = widened(input.detach())
         x, axis = (reshaped(x, [-1]), 0) if dim is None else (x, axes[0])
-        found = kernel(x, axis)
+        found = kernel(x, axis=axis)
         if is_differentiable(x.dtype):  # The first NaN comes before all else.
             is_nan = _C_ops.isnan(x)
             first = paddle.argmax(cast(is_nan, paddle.int32), axis)

@@ -31,7 +31,6 @@ from ._operands import (
     number_of,
     promote_types,
     reshaped,
-    sizes_of,
     widened,
     wrap_dim,
 )
@@ -376,7 +375,7 @@ nelement = alias(numel, "nelement")
 
 def _pieces(input: Tensor, sizes: Sequence[int], dim: int) -> tuple[Tensor, ...]:
     """Slices, unlike what paddle.split gives, are views."""
-    sizes = sizes_of((sizes,))
+    sizes = [each if type(each) is int else number_of(each) for each in sizes]
     axis, ends = wrap_dim(dim, input), list(itertools.accumulate(sizes))
     if ends[-1] != input.shape[axis]:
         raise RuntimeError(f"the sizes {list(sizes)} do not add up to {input.shape[axis]}")

@@ -156,6 +156,7 @@ rules:
     python:
       [torch.no_grad, torch.enable_grad, torch.set_grad_enabled, torch.inference_mode,
        torch.is_inference_mode_enabled, torch.autograd.no_grad,
+       torch.autograd.enable_grad,
        torch.autograd.grad_mode.enable_grad]
     to: opferry_runtime.gradients.$name
     examples:
@@ -176,7 +177,7 @@ rules:
         with torch.inference_mode(mode=True):
             inside = torch.is_inference_mode_enabled(), (a * 1).requires_grad
         with torch.set_grad_enabled(mode=False):
-            off = torch.autograd.grad_mode.enable_grad()(lambda: a * 1)(), torch.autograd.no_grad(torch.neg)(a)
+            off = torch.autograd.grad_mode.enable_grad()(lambda: a * 1)(), torch.autograd.no_grad(torch.autograd.enable_grad(torch.neg))(a)
         [(each.requires_grad, (a * 1).requires_grad) for each in doubles(a)], inside, off
 
   - id: py.autograd.is_enabled

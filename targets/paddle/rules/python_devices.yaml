@@ -51,6 +51,21 @@ rules:
       - compile: torch.cuda.set_device(f"cuda:{torch.cuda.current_device()}")
       - compile: torch.cuda.get_device_properties(0).multi_processor_count
 
+  - id: py.cuda.random_state
+    python:
+      [torch.cuda.get_rng_state, torch.cuda.set_rng_state, torch.cuda.get_rng_state_all,
+       torch.cuda.set_rng_state_all]
+    to: opferry_runtime.cuda.$name
+    examples:
+      - "torch.cuda.set_rng_state_all(torch.cuda.get_rng_state_all())"
+      - compile: torch.cuda.set_rng_state(torch.cuda.get_rng_state(0), 0)
+
+  - id: py.cuda.out_of_memory
+    python: [torch.cuda.OutOfMemoryError, torch.OutOfMemoryError]
+    to: opferry_runtime.cuda.$name
+    examples:
+      - "[issubclass(each, Exception) for each in (torch.cuda.OutOfMemoryError, torch.OutOfMemoryError)]"
+
   - id: py.cuda.streams
     python:
       [torch.cuda.Stream, torch.cuda.ExternalStream, torch.cuda.StreamContext, torch.cuda.stream,

@@ -468,3 +468,11 @@ rules:
     to: opferry_runtime.fft.$name
     examples:
       - "torch.stft(a.flatten(), 4, 2, 3, v[:3], True, 'constant', True, False, True)"
+
+  - id: py.dlpack
+    python: [torch.from_dlpack, torch.utils.dlpack.from_dlpack, torch.utils.dlpack.to_dlpack]
+    to: paddle.utils.dlpack.$name
+    examples:
+      - |
+        from torch.utils.dlpack import from_dlpack, to_dlpack
+        from_dlpack(to_dlpack(x)).add_(1), torch.from_dlpack(xl.numpy())
