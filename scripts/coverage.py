@@ -1,12 +1,13 @@
-"""Prints docs/coverage.md from the rule tables. A test fails when the two differ."""
+"""Prints docs/coverage.md from the rules and the proofs. A test fails when the two differ."""
 
 import sys
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+sys.path[:0] = [str(Path(__file__).resolve().parents[1] / each) for each in ("tests", "python")]
 
+from conformance.table import TABLE, names_of
 from rules.harness.tables import read_table, table_name, table_paths
 
 KINDS = (
@@ -23,6 +24,9 @@ unsupported. One that is listed may still have an overload that no rule fits, wh
 
 The proof is what the rule's [examples](testing.md) do. Those that run are compared with PyTorch:
 on the CPU under Paddle, and on a GPU [over the plain-CUDA back end](cuda.md#what-has-been-checked).
+
+For Python, the proof is the [conformance run](conformance.md). The number after a name is that of its cases
+that passed. Arguments in brackets are `unproved`, or with `=` refused.
 """
 
 Row = dict[str, Any]
@@ -50,25 +54,46 @@ def proof(rule: Row) -> str:
     return "" if "unsupported" in rule else ", ".join(runs) or PROOFS["compile"]
 
 
+def python_proofs() -> dict[str, str]:
+    """How each name is listed, if a case of it has passed."""
+    listed = {}
+    for line in TABLE.read_text().splitlines():
+        if line[0] != "#" and (row := line.split("\t"))[1].isdigit() and int(row[1]):
+            doubted = [word.strip("*?") for word in row[2].split() if word.endswith("?")]
+            arguments = ", ".join(f"`{each}`" for each in [*doubted, *row[3].split()])
+            listed[row[0]] = f"`{row[0]}` {row[1]}" + f" ({arguments})" * bool(arguments)
+    return listed
+
+
 def cell(text: str) -> str:
     return " ".join(text.split()).replace("|", "\\|")
 
 
-def section(table: Path) -> str:
+def section(table: Path, proofs: dict[str, str]) -> str:
     rows: dict[tuple[str, str], list[str]] = defaultdict(list)
     for rule in read_table(table)["rules"]:
-        if rule.get("examples") or "unsupported" in rule or "python_build" in rule:
-            rows[outcome(rule), proof(rule)] += subjects(rule)
+        if not (rule.get("examples") or "unsupported" in rule or "python_build" in rule):
+            continue
+        is_judged = "unsupported" not in rule and bool(names_of(rule))
+        for name in subjects(rule):
+            if not is_judged:
+                rows[outcome(rule), proof(rule)].append(f"`{name}`")
+            elif name in proofs:
+                rows[outcome(rule), "conformance"].append(proofs[name])
+            elif any(isinstance(each, dict) for each in rule["examples"]):
+                rows[outcome(rule), "not run here; [tests of its own](python.md#devices)"].append(f"`{name}`")
+            else:
+                rows["unproved", ""].append(f"`{name}`")
     lines = [
         f"\n## {table_name(table)}\n",
         "| API | Outcome | Proof |",
         "|---|---|---|",
     ]
     for (result, how), names in rows.items():
-        listed = " ".join(f"`{name}`" for name in dict.fromkeys(names))
+        listed = " ".join(dict.fromkeys(names))
         lines.append(f"| {cell(listed)} | {cell(result).replace('<', '&lt;')} | {how} |")
     return "\n".join(lines) + "\n" if rows else ""
 
 
 if __name__ == "__main__":
-    print(INTRODUCTION + "".join(map(section, table_paths())), end="")
+    print(INTRODUCTION + "".join(section(table, python_proofs()) for table in table_paths()), end="")

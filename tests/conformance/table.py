@@ -31,7 +31,7 @@ def names_of(fields: dict) -> list[str]:
 def _tested_elsewhere() -> Iterable[str]:
     """What needs a GPU or a compiler has examples that are only converted, and tests of its own."""
     for rule in load_rules(python=True):
-        if rule.converts and any(example.kind == "compile" for example in rule.examples):
+        if rule.converts and any(example.kind != "cpu" for example in rule.examples):
             yield from names_of(rule.fields)
 
 
