@@ -25,17 +25,40 @@ block(PROPAGATE OPFERRY_SHIPPED_FILES)
     ${patterns})
 endblock()
 
+# Compiling the Python engine would be a tenth of a first conversion, so its byte code is built in
+# too. Another version of Python passes over it.
+block(PROPAGATE OPFERRY_BYTE_CODE)
+  set(OPFERRY_BYTE_CODE "")
+  if(OPFERRY_PYTHON)
+    execute_process(COMMAND "${OPFERRY_PYTHON}" -c "import sys; print(sys.implementation.cache_tag)"
+      OUTPUT_VARIABLE tag OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+    set(modules ${OPFERRY_SHIPPED_FILES})
+    list(FILTER modules INCLUDE REGEX "^python/.*\\.py$")
+    list(FILTER modules EXCLUDE REGEX "/compare/")
+    list(TRANSFORM modules REPLACE "(.*)/(.*)\\.py" "\\1/__pycache__/\\2.${tag}.pyc"
+      OUTPUT_VARIABLE OPFERRY_BYTE_CODE)
+    list(TRANSFORM OPFERRY_BYTE_CODE PREPEND "${PROJECT_BINARY_DIR}/" OUTPUT_VARIABLE outputs)
+    add_custom_command(OUTPUT ${outputs} DEPENDS ${modules} cmake/byte_code.py VERBATIM
+      COMMAND "${OPFERRY_PYTHON}" cmake/byte_code.py "${PROJECT_BINARY_DIR}" ${modules}
+      WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" COMMENT "Compiling the Python engine")
+  endif()
+endblock()
+
 block()
   set(arrays "")
   set(entries "")
   set(dependencies "")
-  foreach(path IN LISTS OPFERRY_SHIPPED_FILES)
+  foreach(path IN LISTS OPFERRY_SHIPPED_FILES OPFERRY_BYTE_CODE)
+    set(root "${PROJECT_SOURCE_DIR}")
+    if(path MATCHES "\\.pyc$")
+      set(root "${PROJECT_BINARY_DIR}")
+    endif()
     string(MAKE_C_IDENTIFIER "${path}" name)
     # The final 0 lets a file be empty.
     string(APPEND arrays "const char ${name}[] = {\n"
-           "#embed \"${PROJECT_SOURCE_DIR}/${path}\" suffix(,)\n0};\n")
+           "#embed \"${root}/${path}\" suffix(,)\n0};\n")
     string(APPEND entries "    {\"${path}\", {${name}, sizeof ${name} - 1}},\n")
-    list(APPEND dependencies "${PROJECT_SOURCE_DIR}/${path}")
+    list(APPEND dependencies "${root}/${path}")
   endforeach()
 
   set(source "${PROJECT_BINARY_DIR}/embedded_files.cpp")

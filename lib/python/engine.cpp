@@ -19,27 +19,32 @@ namespace json = llvm::json;
 
 constexpr const char* kAdapterPackage = "opferry_adapter";
 
-/// One row for each name of each rule about Python, in the order they are tried.
+/// The rules about Python, in the order they are tried. The engine makes a row of each subject.
 json::Array rows_of(const RuleTable& table) {
   json::Array rows;
   for (const Rule& rule : table.rules()) {
-    for (const auto& [kind, name] : rule.python.subjects) {
-      rows.push_back(json::Object{{"id", as_utf8(rule.id)},
-                                  {"kind", kind},
-                                  {"name", name},
-                                  {"to", rule.python.to},
-                                  {"unsupported", as_utf8(rule.unsupported)},
-                                  {"caveat", as_utf8(rule.caveat)},
-                                  {"hint", as_utf8(rule.hint)},
-                                  {"add_on", rule.python.is_add_on},
-                                  {"is_users", rule.is_users}});
-    }
+    if (rule.python.subjects.empty()) continue;
+    json::Array subjects;
+    for (const auto& [kind, name] : rule.python.subjects)
+      subjects.push_back(json::Array{kind, name});
+    rows.push_back(json::Object{{"id", as_utf8(rule.id)},
+                                {"subjects", std::move(subjects)},
+                                {"to", rule.python.to},
+                                {"unsupported", as_utf8(rule.unsupported)},
+                                {"caveat", as_utf8(rule.caveat)},
+                                {"hint", as_utf8(rule.hint)},
+                                {"add_on", rule.python.is_add_on},
+                                {"is_users", rule.is_users}});
   }
   return rows;
 }
 
 FileMap package_with_adapter(const Target& target, const fs::path& data_dir) {
   FileMap package = python_package(data_dir);
+  std::erase_if(package, [](const auto& file) {  // These run apart, and need not be written out.
+    return file.first.starts_with("opferry/compare/") ||
+           file.first.starts_with("opferry/build_reader/");
+  });
   if (target.python_adapter.empty()) return package;
   for (auto& [path, text] : shipped_files(data_dir, target.python_adapter))
     package.emplace(fs::path(kAdapterPackage) / path, std::move(text));

@@ -81,7 +81,6 @@ class RuleReader {
     check_labels();
     if (rule_.to) check_template();
     rule_.origin = fmt::format("{}:{}", *row_.file_name, row_.mark.line + 1);
-    rule_.yaml = YAML::Dump(row_.value);
     return std::move(rule_);
   }
 
@@ -292,6 +291,7 @@ std::vector<Rule> parse_rule_file(const std::string& file_name, const std::strin
   for (const Entry& document : parse_yaml(file_name, text, "rules", source)) {
     for (const Entry& row : rows_of(document)) {
       rules.push_back(RuleReader(row).read());
+      if (source == YamlSource::kUser) rules.back().yaml = YAML::Dump(row.value);
       if (!ids.insert(rules.back().id).second) {
         Entry{&file_name, row.mark, "id", {}}.fail(
             fmt::format("'{}' is used twice", rules.back().id));

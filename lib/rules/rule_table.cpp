@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
 #include <set>
@@ -18,11 +19,24 @@ namespace {
 /// File names with their texts, in the order they are tried.
 using Tables = std::vector<std::pair<std::string, std::string>>;
 
+/// Examples are half of a table's text, and a conversion needs none. Each line keeps its number.
+std::string without_examples(llvm::StringRef table) {
+  std::string text;
+  bool is_example = false;
+  for (const llvm::StringRef line : llvm::split(table, '\n')) {
+    is_example = line.starts_with("    examples:") ||
+                 (is_example && (line.empty() || line.starts_with("     ")));
+    text.append(is_example ? "" : line).push_back('\n');
+  }
+  return text;
+}
+
 std::vector<Rule> parse_built_in(const Tables& tables, YamlSource source) {
   std::vector<Rule> rules;
   std::set<std::string> ids;
   for (const auto& [name, text] : tables) {
-    for (Rule& rule : parse_rule_file(name, text, source)) {
+    const std::string needed = source == YamlSource::kShipped ? without_examples(text) : text;
+    for (Rule& rule : parse_rule_file(name, needed, source)) {
       if (!ids.insert(rule.id).second) {
         throw Error(fmt::format("{}: key 'id': '{}' is used twice", rule.origin, rule.id));
       }
@@ -41,8 +55,8 @@ std::vector<Rule> built_in_rules(const Target& target, const fs::path& data_dir,
         tables.emplace_back(fmt::format("{}/{}", folder, name), std::move(text));
     }
   }
+  if (cache == nullptr) return parse_built_in(tables, YamlSource::kUser);
   const YamlSource source = data_dir.empty() ? YamlSource::kShipped : YamlSource::kUser;
-  if (cache == nullptr) return parse_built_in(tables, source);
   return cache->remember<std::vector<Rule>>(
       Cache::name("rules", tables), [&](FileStamps&) { return parse_built_in(tables, source); });
 }

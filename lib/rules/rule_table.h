@@ -17,7 +17,8 @@ class Cache;
 /// The rules in force, in the order they are tried.
 class RuleTable {
  public:
-  /// The target's tables and the user's. Throws Error.
+  /// The target's tables and the user's. With a `cache` they are for converting, and the built-in
+  /// rules may lack their `yaml`. Throws Error.
   static RuleTable load(const Target& target, const RuleOptions& options,
                         const Cache* cache = nullptr);
 

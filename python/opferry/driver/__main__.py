@@ -16,6 +16,11 @@ from opferry.driver.requests import answer, engine_for  # noqa: E402
 
 def main(request_path: str, response_path: str, manner: str) -> None:
     request = json.loads(Path(request_path).read_text("utf-8", "surrogateescape"))
+    request["rules"] = [
+        {**rule, "kind": kind, "name": name}
+        for rule in request["rules"]
+        for kind, name in rule["subjects"]
+    ]
     engine = engine_for(request)
     if manner == "insist" and engine.lacks_converter:
         sys.exit("this Python lacks the target's converter")

@@ -61,9 +61,10 @@ def engine_for(request: Json) -> Engine:
         target = importlib.import_module(adapter).adapt(target)
     rows = request["rules"]
     # A vendor's own package keeps its operators.
-    own = {name for name in RuleTable.for_modules(rows).vendors if has_package(project, name)}
-    for_modules = (row for row in rows if row["name"].partition(".")[0] not in own)
-    tables = RuleTable.for_modules(for_modules), RuleTable.for_build_scripts(rows)
+    table = RuleTable.for_modules(rows)
+    if own := {name for name in table.vendors if has_package(project, name)}:
+        table = RuleTable.for_modules(r for r in rows if r["name"].partition(".")[0] not in own)
+    tables = table, RuleTable.for_build_scripts(rows)
     return Engine(project, target, *tables, Dependents(project, rows), request["delegate"])
 
 

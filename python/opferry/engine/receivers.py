@@ -49,6 +49,7 @@ class Receivers:
         self._script = script
         self._bindings = bindings
         self._project = project
+        self._imported = {each.name for each in bindings.all}
         self.assignments = Assignments(script)
         self._of_values = functools.cache(self._kind_of_values)
         self._of_import = functools.cache(self._kind_of_import)
@@ -102,7 +103,7 @@ class Receivers:
 
     def imports_behind(self, node: ast.expr) -> list[Binding]:
         """The imports that a name, or a chain of attributes, starts at, if it is no other value."""
-        if not isinstance(name := root_of(node), ast.Name):
+        if not isinstance(name := root_of(node), ast.Name) or name.id not in self._imported:
             return []
         held = self._bindings.held_by(name)
         return [] if held and self._script.flow.held_by(name).has_rival else held

@@ -6,10 +6,11 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from opferry.text.findings import Outcome
 
-Row = Mapping[str, Any]  # One name of a rule; lib/python/request.cpp lists the keys.
+Row = Mapping[str, Any]  # One name of a rule; lib/python/engine.cpp lists the keys.
 Kind = Literal[
     "python", "python_module", "python_method", "python_attribute", "python_set", "python_del"
 ]
+_KINDS = frozenset(get_args(Kind))
 _BUILD = "python_build"
 
 
@@ -29,35 +30,49 @@ class RuleTable:
     """Of several rows for one name, the first is in force."""
 
     def __init__(self, rows: Iterable[Row]) -> None:
-        self._names: dict[str, Rule] = {}
-        self._members: dict[tuple[str, str], Rule] = {}
-        self._constructors: dict[str, Rule] = {}
-        self._for_builds: set[str] = set()
+        self._names: dict[str, Row] = {}
+        self._members: dict[tuple[str, str], Row] = {}
+        self._constructors: dict[str, Row] = {}
         self._add_ons: set[str] = set()
         self.modules: dict[str, str] = {}  # Whose import becomes that of another, as a whole.
+        self._rules: dict[
+            int, Rule
+        ] = {}  # A file needs few of the rows, so each is read when asked.
         for row in rows:
-            if row["kind"] == "python_module":
-                self.modules.setdefault(row["name"], _read(row).replacement or row["name"])
-                continue
-            if row["add_on"]:
-                self._add_ons.update(_starts(row["name"])[-2:-1])
-            kind, rule = "python" if row["kind"] == _BUILD else row["kind"], _read(row)
-            is_name = kind == "python" or (kind == "python_method" and not rule.api.endswith("__"))
-            if is_name and self._names.setdefault(rule.api, rule) is rule and row["kind"] == _BUILD:
-                self._for_builds.add(rule.api)
-            if rule.api.endswith(".__new__"):
-                self._constructors.setdefault(rule.api.removesuffix(".__new__"), rule)
-            elif kind != "python":
-                self._members.setdefault((kind, rule.api.rpartition(".")[2]), rule)
-        self._modules = {start for name in self._names for start in _starts(name)[1:]}
+            self._add(row, row["kind"], row["name"])
+        owners = {name.rpartition(".")[0] for name in self._names} - {""}
+        self._modules = {start for owner in owners for start in _starts(owner)}
         # A build's module is not the whole of PyTorch's: it has the members that have rules.
-        self._partial_modules = self._for_builds & self._modules
+        self._partial_modules = {
+            name
+            for name in self._modules & self._names.keys()
+            if self._names[name]["kind"] == _BUILD
+        }
         self.vendors = {name.partition(".")[0] for name in self._names} - {"torch"}
         self.member_names = {name for _, name in self._members}
 
+    def _add(self, row: Row, kind: str, name: str) -> None:
+        if row["add_on"]:
+            self._add_ons.update(_starts(name)[-2:-1])
+        if kind in ("python", _BUILD):
+            self._names.setdefault(name, row)
+        elif kind == "python_module":
+            self.modules.setdefault(name, _read(row).replacement or name)
+        elif name.endswith(".__new__"):
+            self._constructors.setdefault(name.removesuffix(".__new__"), row)
+        else:
+            self._members.setdefault((kind, name.rpartition(".")[2]), row)
+            if kind == "python_method" and not name.endswith("__"):
+                self._names.setdefault(name, row)
+
+    def _rule(self, row: Row | None) -> Rule | None:
+        if row is not None and id(row) not in self._rules:
+            self._rules[id(row)] = _read(row)
+        return self._rules.get(id(row))
+
     @classmethod
     def for_modules(cls, rows: Iterable[Row]) -> "RuleTable":
-        return cls(row for row in rows if row["kind"] in get_args(Kind))
+        return cls(row for row in rows if row["kind"] in _KINDS)
 
     @classmethod
     def for_build_scripts(cls, rows: Iterable[Row]) -> "RuleTable":
@@ -65,7 +80,7 @@ class RuleTable:
         return cls(
             row
             for row in rows
-            if row["kind"] == _BUILD or (row["is_users"] and row["kind"] in get_args(Kind))
+            if row["kind"] == _BUILD or (row["is_users"] and row["kind"] in _KINDS)
         )
 
     def __bool__(self) -> bool:
@@ -75,9 +90,9 @@ class RuleTable:
         """The rule for the longest leading part of a dotted name."""
         for start in _starts(name):
             if start in self._names and (start == name or start not in self._partial_modules):
-                return self._names[start]
+                return self._rule(self._names[start])
             owner, _, last = start.rpartition(".")
-            if rule := self._names.get(f"{owner}.*"):
+            if rule := self._rule(self._names.get(f"{owner}.*")):
                 replacement = rule.replacement and rule.replacement.replace("$name", last)
                 return rule._replace(api=start, replacement=replacement)
         return None
@@ -101,10 +116,10 @@ class RuleTable:
 
     def for_call(self, name: str) -> Rule | None:
         """For a class that stays a class where it is named, and is called by a function."""
-        return self._constructors.get(name)
+        return self._rule(self._constructors.get(name))
 
     def for_member(self, kind: Kind, name: str) -> Rule | None:
-        return self._members.get((kind, name))
+        return self._rule(self._members.get((kind, name)))
 
 
 def _starts(name: str) -> list[str]:

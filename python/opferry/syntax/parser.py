@@ -60,6 +60,7 @@ class ParsedText:
         # Building the tree is recursive, and so are some of the walks over it.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 4 * DEEPEST_TREE))
         self._text = _LONE_RETURN.sub("\n", text)
+        self._is_ascii = text.isascii()
         self._lines = [""]
         self._line_starts = [0]
         self._wide_lines: dict[int, list[int]] = {}
@@ -73,9 +74,16 @@ class ParsedText:
         self.comments = sorted(self._comments)
 
     def start(self, node: Any) -> int:
+        if self._is_ascii:
+            return self._line_starts[node.lineno] + node.col_offset  # type: ignore[no-any-return]
         return self._offset(node.lineno, node.col_offset)
 
     def span(self, node: Any) -> Span:
+        if self._is_ascii:
+            starts = self._line_starts
+            return Span(
+                starts[node.lineno] + node.col_offset, starts[node.end_lineno] + node.end_col_offset
+            )
         return Span(self.start(node), self._offset(node.end_lineno, node.end_col_offset))
 
     def literals(self, string: ast.AST) -> Iterator[Literal]:

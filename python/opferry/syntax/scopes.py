@@ -39,6 +39,7 @@ class Scopes:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._variables: dict[tuple[ast.AST, str], Variable] = {}
+        self._of_names: dict[ast.Name, Variable] = {}
         self.scope_of: Inherited[ast.AST] = Inherited(tree, self._scope_entered, tree.module)
         self.names: defaultdict[str, list[ast.Name]] = defaultdict(list)
         self._declared = {
@@ -60,7 +61,9 @@ class Scopes:
 
     def variable(self, name: ast.Name) -> Variable:
         """A built-in name is a variable of the module that has no definition."""
-        return self._find(self.scope_of(name), name.id)
+        if name not in self._of_names:
+            self._of_names[name] = self._find(self.scope_of(name), name.id)
+        return self._of_names[name]
 
     def definitions(self, name: ast.Name) -> list[ast.AST]:
         return self.variable(name).all_definitions()

@@ -86,6 +86,8 @@ class Inherited(Generic[_T]):
         self._known: dict[ast.AST, _T] = {tree.module: at_top}
 
     def __call__(self, node: ast.AST) -> _T:
+        if node in self._known:
+            return self._known[node]
         path = []
         while node not in self._known:
             parent = self._parents[node]

@@ -30,6 +30,7 @@ class Suppressions:
             found = _COMMAND.search(comment)
             if found and found[1] != "unsupported":  # The latter is our own marker.
                 self._read(found[1], document.line_number(offset))
+        self._has_commands = bool(self._unused)
         self._switches.append(sys.maxsize)
 
     def _read(self, command: str, line: int) -> None:
@@ -47,10 +48,12 @@ class Suppressions:
             self._unused.add(line)
 
     def covers(self, offset: int) -> bool:
-        return bool(self._covering(offset))
+        return self._has_commands and bool(self._covering(offset))
 
     def take_at(self, offset: int) -> bool:
         """Whether a use is turned off. If so, it is counted."""
+        if not self._has_commands:
+            return False
         covering = self._covering(offset)
         self._unused.difference_update(covering)
         self._document.suppressed += bool(covering)
