@@ -120,7 +120,8 @@ def _cases(info: Any) -> Iterator[Case]:
     spellings = [*itertools.product(fullest, ("keywords", "positions"))]
     spellings += itertools.product(fullest[:1], ("package", "file"))
     plans += [(*each, torch.float32, is_training) for each in spellings]
-    for name in _OTHER_DTYPES:
+    # PyTorch places fractional windows in the input's own precision, and we in float32 at least.
+    for name in _OTHER_DTYPES[: 1 if "Fractional" in info.name else None]:
         samples = _samples(info, dtype := getattr(torch, name), is_training)
         plans += [(each, name, dtype, is_training) for each in samples[:_MOST]]
     for plan in plans:

@@ -40,6 +40,7 @@ rules:
             torch.threshold(a, 0, 2), torch.threshold_(a * 1, 0, 2), torch.prelu(a, b[0]),
             torch.hardshrink(a, 1),
         ]
+      - "torch.nn.functional.relu(nans), torch.nn.functional.relu(nans.clone(), inplace=True)"
       - |
         import torch.nn.functional as F
         kinks = a - a.detach() + torch.tensor([-3.0, 0.0, 3.0, 6.0])
@@ -163,7 +164,7 @@ rules:
       - |
         import torch.nn.functional as F
         hidden = torch.where(mask, a, -float("inf"))
-        F.max_pool1d(hidden, 1), F.max_pool2d(hidden[None], 2, dilation=2)
+        F.max_pool1d(hidden, 1), F.max_pool1d(hidden.detach(), 1), F.max_pool1d(hidden, 2, 1, 0, 2)
 
   - id: py.average_pool
     python:
@@ -351,8 +352,9 @@ rules:
             F.cross_entropy(a, ignored, pos[0], label_smoothing=0.1), F.cross_entropy(a[0], l0),
             F.cross_entropy(a * 100, idx, reduction="sum") / 100, F.cross_entropy(a, b.softmax(1)),
             F.cross_entropy(a.view(1, 3, 4), picks[:1], ignore_index=1, reduction="none"),
+            F.cross_entropy(x.repeat(300, 1), ignored.repeat(300)),
             F.huber_loss(a, b, "sum", 0.5, pos), F.l1_loss(a, b, reduction="sum"),
-            F.multilabel_soft_margin_loss(a, mask, reduction="none"),
+            F.multilabel_soft_margin_loss(a, pos, reduction="none"),
             F.triplet_margin_loss(a, b, x, 2.0, 3, 0.1, True),
             F.triplet_margin_with_distance_loss(
                 a, b, x, distance_function=F.cosine_similarity, margin=2, swap=True, reduction="sum"

@@ -45,8 +45,8 @@ class Module(Layer):  # type: ignore[misc]
         if (args or kwargs) and not self.call_super_init:
             raise TypeError(f"{type(self).__name__}.__init__() takes no arguments")
         # Layer's constructor assigns through __setattr__, which a subclass may have taken over.
-        vars(self).update(vars(Layer(type(self).__name__.lower())))
-        vars(self).update({name: OrderedDict() for name in _HOOK_TABLES})
+        self.__dict__.update(vars(Layer(type(self).__name__.lower())))
+        self.__dict__.update({name: OrderedDict() for name in _HOOK_TABLES})
         if self.call_super_init:
             super(Layer, self).__init__(*args, **kwargs)
 
@@ -106,7 +106,7 @@ class Module(Layer):  # type: ignore[misc]
             state = {name: each for name, each in state.items() if not name.endswith("_hooks")}
             self._modules = state.pop("_modules")
             self._non_persistent_buffers_set = state.pop("_non_persistent_buffers_set", set())
-        vars(self).update(state)
+        self.__dict__.update(state)
 
     def _forget(self, name: str, but: str = "") -> None:
         own = self.__dict__
@@ -119,7 +119,7 @@ class Module(Layer):  # type: ignore[misc]
     def _keep(self, store: str, name: str, value: Any) -> None:
         vars(self)[store][name] = value
         if name in _PADDLES_METHODS:
-            vars(self)[name] = value
+            self.__dict__[name] = value
 
     def _register(self, store: str, kind: type, name: str, value: Any) -> None:
         if store not in vars(self):
@@ -329,7 +329,7 @@ class Module(Layer):  # type: ignore[misc]
 
     _register_state_dict_hook = register_state_dict_post_hook
 
-    def register_load_state_dict_pre_hook(self, hook: Operation) -> RemovableHandle:
+    def register_load_state_dict_pre_hook(self, hook: Operation) -> Any:
         return self._register_load_state_dict_pre_hook(hook, with_module=True)
 
     def _register_load_state_dict_pre_hook(self, hook: Operation, with_module: bool = False) -> Any:

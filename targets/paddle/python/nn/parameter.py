@@ -47,14 +47,14 @@ class Parameter(NativeParameter, metaclass=_AnyParameter):  # type: ignore[misc,
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Parameter:
         twin = memo[id(self)] = _rebuild(type(self), self.detach().clone(), self.trainable)
-        vars(twin).update(copy.deepcopy(vars(self), memo))
+        twin.__dict__.update(copy.deepcopy(vars(self), memo))
         return twin
 
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
         return _rebuild, (type(self), self.detach(), self.trainable), vars(self)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        self.__dict__.update(state)
 
 
 def _rebuild(kind: type, data: Tensor, requires_grad: bool) -> Parameter:
@@ -95,7 +95,7 @@ class UninitializedParameter(Parameter):
     def materialize(self, shape: Any, device: Any = None, dtype: Any = None) -> None:
         empty = allocate(shape, self.place, self.dtype)
         replace_data(self, tensors.to(empty, device=device, dtype=dtype))
-        self.__class__ = Parameter  # type: ignore[assignment]
+        self.__class__ = Parameter
 
 
 def is_lazy(param: object) -> bool:

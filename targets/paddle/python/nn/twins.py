@@ -38,7 +38,8 @@ def native_batch_norm(
 
 def _native_batch_norm_legit(input: Tensor, weight: Any, bias: Any, *rest: Any) -> Any:
     """With the running statistics, or without."""
-    return native_batch_norm(input, weight, bias, *(None, None)[: 5 - len(rest)], *rest)
+    absent: Any = [None] * (5 - len(rest))
+    return native_batch_norm(input, weight, bias, *absent, *rest)
 
 
 def _batch_norm_with_update(

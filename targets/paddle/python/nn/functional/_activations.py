@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import paddle
@@ -9,6 +10,7 @@ from paddle import Tensor, _C_ops
 
 from ... import normalising
 from ..._operands import (
+    HALVES,
     Operation,
     cast,
     count,
@@ -54,18 +56,17 @@ def applied(kernel: Operation, input: Tensor, inplace: bool, *settings: Any) -> 
 
 @numeric
 def _relu(input: Tensor) -> Tensor:
-    return _C_ops.relu(input)
+    """The kernel turns NaN into 0. Clipping does not, but has another gradient at zero."""
+    return _C_ops.clip(input, 0.0, math.inf) if input.stop_gradient else _C_ops.relu(input)
 
 
 def relu(input: Tensor, inplace: bool = False) -> Tensor:
-    if not isinstance(input, Tensor) or (
-        input.dtype is not float32
-        and not (input.is_floating_point() and input.place.is_gpu_place())
-    ):
-        return applied(_relu, input, inplace)
     if not inplace:
-        return _C_ops.relu(input)
-    return _C_ops.relu_(input) if _is_overwritable(input) else applied(_relu, input, inplace)
+        return _relu(input)
+    has_kernel = input.dtype is float32 or (input.dtype in HALVES and input.is_cuda)
+    if not has_kernel or not _is_overwritable(input):
+        return applied(_relu, input, inplace)
+    return _C_ops.clip_(input, 0.0, math.inf) if input.stop_gradient else _C_ops.relu_(input)
 
 
 @floating

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 import paddle
 from paddle import Tensor, _C_ops
@@ -54,31 +52,30 @@ def _negative_likelihood(
     if 0 in shape:
         return reduced(constant(target.shape, 0, logs.dtype, logs), reduction)
     target = cast(target, paddle.int64)
-    if len(shape) == 2 and not smoothing and not needs_gradient(logs):
-        return _by_kernel(logs, target, weight, ignore_index, reduction)
-    is_ignored = _C_ops.equal(target, table(target, np.int64, ignore_index))
-    classes = checked(_C_ops.masked_fill(target, is_ignored, table(target, np.int64, 0)))
-    gains = _C_ops.squeeze(_picked(logs, _C_ops.unsqueeze(classes, [1])), [1])
-    shares = 1 - _C_ops.cast(is_ignored, logs.dtype)
-    if weight is not None:
-        shares = shares * shaped(paddle.gather(weight, classes.flatten()), classes.shape)
-        gains = gains * shares
-    if smoothing:
-        gains = gains * (1 - smoothing) + _over_classes(logs, weight) * (smoothing / shape[1])
-    losses = choose(is_ignored, 0, -gains)
+    is_kept = _C_ops.not_equal(target, table(target, np.int64, ignore_index))
+    shares = _C_ops.cast(is_kept, logs.dtype)
+    if len(shape) == 2 and weight is None and not smoothing and not needs_gradient(logs):
+        losses = _by_kernel(logs, target, ignore_index)
+    else:
+        classes = checked(_C_ops.multiply(target, _C_ops.cast(is_kept, paddle.int64)))
+        gains = _C_ops.squeeze(_picked(logs, _C_ops.unsqueeze(classes, [1])), [1])
+        if weight is not None:
+            shares = shares * shaped(paddle.gather(weight, classes.flatten()), classes.shape)
+            gains = gains * shares
+        if smoothing:
+            gains = gains * (1 - smoothing) + _over_classes(logs, weight) * (smoothing / shape[1])
+        losses = choose(is_kept, -gains, 0)
     if reduction == "mean":
         return _C_ops.divide(reduced(losses, "sum"), reduced(shares, "sum"))
     return reduced(losses, reduction)
 
 
-def _by_kernel(logs: Tensor, target: Tensor, weight: Any, ignored: int, reduction: str) -> Tensor:
-    """It has no second derivative, and its mean of nothing is zero."""
-    kind = "sum" if reduction == "mean" else "none"
+def _by_kernel(logs: Tensor, target: Tensor, ignore_index: int) -> Tensor:
+    """It has no second derivative. If it reduces, it writes past its result for an ignored row."""
     try:
-        losses, total_weight = _C_ops.nll_loss(logs, target, weight, ignored, kind)
+        return _C_ops.nll_loss(logs, target, None, ignore_index, "none")[0]
     except ValueError as error:
         raise_bad_index(error, "a target", logs.shape[1])
-    return _C_ops.divide(losses, total_weight) if kind == "sum" else reduced(losses, reduction)
 
 
 @precise

@@ -33,6 +33,8 @@ from ._shared import (
 )
 from ._windows import Axis, adaptive_extent, flat_positions, pooled, sliding
 
+_NEARLY_LOWEST = -3e38
+
 
 def _sliding_candidates(*axes: Axis) -> Any:
     """A tap in the padding is replaced by the nearest one inside, which changes no maximum."""
@@ -77,9 +79,16 @@ def _best(planes: Tensor, candidates: Tensor) -> Tensor:
 def _best_by_kernel(batch: Tensor, settings: list[list[int]]) -> Tensor:
     locate = _C_ops.max_pool2d_with_index if batch.ndim == 4 else _C_ops.max_pool3d_with_index
     # The kernel finds nothing in a window whose values are all as low as its starting value.
-    floor = -65000.0 if batch.dtype is paddle.float16 else -3e38
+    floor = -65000.0 if batch.dtype is paddle.float16 else _NEARLY_LOWEST
     found = locate(at_least(batch.detach(), floor), *settings, False, False, False)[1]
     return cast(_planes(found, batch.ndim - 2), paddle.int64)
+
+
+def _may_have_lost_infinity(maxima: Tensor) -> bool:
+    """The CPU's kernel gives the lowest finite number for a window of -inf."""
+    if not isinstance(maxima, Tensor) or maxima._place_str != "Place(cpu)":
+        return False
+    return bool(_C_ops.min(maxima, [], False).item() < _NEARLY_LOWEST)
 
 
 def _maxima(input: Tensor, extent: Sizes, locate: Operation, return_indices: bool) -> Any:
@@ -108,11 +117,11 @@ def _max_pool(rank: int) -> Operation:
         if settings is None or 0 in leading:
             return _irregular_maxima(input, axes, extent, return_indices)
         batch = as_batch(input, leading, spatial)
-        if return_indices or needs_gradient(input):
-            return _maxima(
-                input, extent, lambda _: _best_by_kernel(batch, settings), return_indices
-            )
-        return shaped(pooled(batch, "max", settings), leading + extent)
+        if not return_indices and not needs_gradient(input):
+            maxima = pooled(batch, "max", settings)
+            if not _may_have_lost_infinity(maxima):
+                return shaped(maxima, leading + extent)
+        return _maxima(input, extent, lambda _: _best_by_kernel(batch, settings), return_indices)
 
     return numeric(named(max_pool, f"max_pool{rank}d"))
 

@@ -138,8 +138,8 @@ def _is_usual(input: Tensor, mean: Any, variance: Any, weight: Any, bias: Any) -
 
 def batch_norm(
     input: Tensor,
-    running_mean: Tensor | None,
-    running_var: Tensor | None,
+    running_mean: Any,
+    running_var: Any,
     weight: Tensor | None = None,
     bias: Tensor | None = None,
     training: bool = False,

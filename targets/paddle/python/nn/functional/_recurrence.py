@@ -13,7 +13,7 @@ from paddle import Tensor, _C_ops
 from ..._operands import cast, count, needs_gradient
 from ._dropout import dropout
 from ._linear import linear
-from ._shared import choose, floating, real, table
+from ._shared import choose, floating, real, shaped, table
 
 # The hidden state and, for an LSTM, the cell's.
 State = tuple[Tensor, ...]
@@ -76,9 +76,9 @@ def _dropout_state(place: Any) -> Tensor:
 def _entangled(tensors: list[Tensor]) -> list[Tensor]:
     """Copies that all need a gradient if one does, as the backward kernel writes every one."""
     dtype = tensors[-1].dtype
-    joined = _C_ops.concat([_C_ops.reshape(cast(each, dtype), [-1]) for each in tensors], 0)
-    pieces = _C_ops.split(joined, list(map(count, tensors)), 0)
-    return [_C_ops.reshape(piece, each.shape) for piece, each in zip(pieces, tensors)]
+    lengths = list(map(count, tensors))
+    joined = _C_ops.concat([shaped(cast(x, dtype), [n]) for x, n in zip(tensors, lengths)], 0)
+    return [shaped(x, each.shape) for x, each in zip(_C_ops.split(joined, lengths, 0), tensors)]
 
 
 def _fused(
@@ -95,8 +95,9 @@ def _fused(
         biases = [real(input, 0).expand(each.shape[:1]).clone() for each in matrices]
     is_recorded, flat = needs_gradient(input, *state, *matrices, *biases), matrices + biases
     if is_recorded:
-        input, *rest = _entangled([input, *state, *flat])
-        state, flat = tuple(rest[: len(state)]), rest[len(state) :]
+        tracked = state if needs_gradient(*state) else ()
+        input, *rest = _entangled([input, *tracked, *flat])
+        state, flat = tuple(rest[: len(tracked)]) or state, rest[len(tracked) :]
     output, _, finals = _C_ops.rnn(
         *(input, list(state), flat, lengths, _dropout_state(input.place), 0.0, both),
         *(input.shape[2], state[0].shape[2], len(weights) // (1 + both), mode, 0),

@@ -33,7 +33,7 @@ def _computed(takes_integers: bool, is_precise: bool) -> Callable[[Operation], O
     def in_other_dtype(function: Operation, first: Tensor, args: Any, kwargs: Any) -> Any:
         dtype = first.dtype
         if dtype in HALVES and (is_precise or first.place.is_cpu_place()):
-            sources, wide = HALVES, float32
+            sources, wide = tuple(HALVES), float32
         elif dtype in HALVES or dtype in COMPLEXES:
             return function(*args, **kwargs)
         elif takes_integers and category(dtype) == 1:
@@ -78,7 +78,7 @@ def sizes(value: Any, rank: int, name: str) -> Sizes:
     """One integer for each dimension, from one for all or from as many."""
     if type(value) is int:
         return (value,) * rank
-    is_listed = isinstance(value, (tuple, list)) or getattr(value, "ndim", 0)
+    is_listed = isinstance(value, (tuple, list)) or getattr(value, "ndim", 0) > 0
     listed = tuple(map(operator.index, value if is_listed else (value,)))
     if len(listed) not in (1, rank):
         raise RuntimeError(f"{name} must be one integer or {rank}, not {list(listed)}")

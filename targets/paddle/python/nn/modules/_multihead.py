@@ -73,7 +73,7 @@ class MultiheadAttention(Module):
         attn_mask: Tensor | None = None,
         average_attn_weights: bool = True,
         is_causal: bool = False,
-    ) -> tuple[Tensor, Tensor | None]:
+    ) -> Any:
         projection = self.out_proj
         return F.multi_head_attention_forward(
             *(query, key, value, self.embed_dim, self.num_heads),

@@ -72,7 +72,16 @@ class RReLU(
 
 
 class Hardtanh(Configured, function=F.hardtanh, passes="min_val max_val inplace"):
-    def __init__(self, min_val: float = -1.0, max_val: float = 1.0, inplace: bool = False) -> None:
+    def __init__(
+        self,
+        min_val: float = -1.0,
+        max_val: float = 1.0,
+        inplace: bool = False,
+        min_value: float | None = None,
+        max_value: float | None = None,
+    ) -> None:
+        min_val = min_val if min_value is None else min_value
+        max_val = max_val if max_value is None else max_value
         if max_val <= min_val:
             raise AssertionError(f"max_val, {max_val}, is not greater than min_val, {min_val}")
         self._configure(min_val, max_val, inplace)

@@ -38,7 +38,7 @@ class _NormBase(Module):
         vector = [num_features], device, dtype
         for name in ("weight", "bias"):
             self.register_parameter(name, new_parameter(*vector) if affine else None)
-        counter = [], device, paddle.int64
+        counter = (), device, paddle.int64
         buffers = {"running_mean": vector, "running_var": vector, "num_batches_tracked": counter}
         for name, layout in buffers.items():
             self.register_buffer(name, allocate(*layout) if track_running_stats else None)

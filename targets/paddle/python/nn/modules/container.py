@@ -35,7 +35,7 @@ class _ModuleSequence(Module):
         return len(self._sub_layers)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._sub_layers.values())
+        return iter(list(self._sub_layers.values()))
 
     def _key(self, index: Any) -> str:
         return str(next(itertools.islice(self._sub_layers, _position(index, len(self)), None)))
@@ -70,7 +70,7 @@ class _ModuleSequence(Module):
         return self
 
     def pop(self, key: Any) -> Any:
-        taken = self[key]  # type: ignore[index]
+        taken = self[key]
         del self[key]
         return taken
 
@@ -80,7 +80,7 @@ class Sequential(_ModuleSequence):
         super().__init__()
         is_named = len(args) == 1 and isinstance(args[0], OrderedDict)
         for name, module in args[0].items() if is_named else enumerate(args):
-            self.add_module(name if is_named else str(name), module)
+            self.add_module(str(name), module)
 
     def __getitem__(self, idx: Any) -> Any:
         if isinstance(idx, slice):
@@ -103,7 +103,7 @@ class Sequential(_ModuleSequence):
         self._renumber(self * other)
         return self
 
-    def forward(self, input: Any) -> Any:  # type: ignore[override]
+    def forward(self, input: Any) -> Any:
         for module in self._sub_layers.values():
             input = module(input)
         return input
@@ -150,7 +150,7 @@ class ModuleDict(Module):
         return len(self._sub_layers)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._sub_layers)
+        return iter(list(self._sub_layers))
 
     def __contains__(self, key: object) -> bool:
         return key in self._sub_layers

@@ -177,8 +177,8 @@ class _Transposed(_ConvTransposeNd):
         dtype: Any = None,
     ) -> None:
         each = _ntuple(self._rank)
-        geometry = *map(each, (kernel_size, stride, padding, dilation)), True, each(output_padding)
-        rest = groups, bias, padding_mode, device, dtype
+        geometry = each(kernel_size), each(stride), each(padding), each(dilation), True
+        rest: Any = each(output_padding), groups, bias, padding_mode, device, dtype
         super().__init__(in_channels, out_channels, *geometry, *rest)
 
     def forward(self, input: Tensor, output_size: Any = None) -> Tensor:

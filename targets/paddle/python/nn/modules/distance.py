@@ -9,7 +9,7 @@ from ._configured import Configured
 
 
 class _Comparison(Configured, shows=""):
-    def forward(self, x1: Tensor, x2: Tensor) -> Tensor:
+    def forward(self, x1: Tensor, x2: Tensor) -> Tensor:  # type: ignore[override]
         return self._call(x1, x2)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from paddle import Tensor
 
 from ..functional._shared import split_shape
+from ..module import Module
 from ..parameter import UninitializedParameter, is_lazy
 from . import conv
 from .linear import Linear
@@ -17,11 +18,11 @@ class LazyModuleMixin:
 
     cls_to_become: Any = None
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._initialize_hook = self.register_forward_pre_hook(_on_first_call, with_kwargs=True)
 
-    def has_uninitialized_params(self) -> bool:
+    def has_uninitialized_params(self: Any) -> bool:
         return any(map(is_lazy, self._parameters.values()))
 
     def initialize_parameters(self, *args: Any, **kwargs: Any) -> None:
@@ -36,7 +37,7 @@ def _on_first_call(layer: Any, args: Any, kwargs: Any) -> None:
     layer.__class__ = layer.cls_to_become or type(layer)
 
 
-class _Lazy(LazyModuleMixin):
+class _Lazy(LazyModuleMixin, Module):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         for name, each in self._parameters.items():

@@ -45,7 +45,7 @@ class _MaxUnpoolNd(Configured, passes="kernel_size stride padding"):
         stride = kernel_size if stride is None else stride
         self._configure(*map(_ntuple(self._rank), (kernel_size, stride, padding)))
 
-    def forward(self, input: Tensor, indices: Tensor, output_size: Any = None) -> Tensor:
+    def forward(self, input: Tensor, indices: Tensor, output_size: Any = None) -> Tensor:  # type: ignore[override]
         geometry = self.kernel_size, self.stride, self.padding
         return self._function(input, indices, *geometry, output_size)
 

@@ -97,7 +97,7 @@ class RNNBase(Module):
         """Paddle's kernel lays the weights out for cuDNN by itself."""
 
     def _run(self, x: Tensor, state: Any, lengths: Tensor | None = None) -> Any:
-        weights = tuple(
+        weights: Any = tuple(
             (
                 *own[:2],
                 *(own[2:4] if self.bias else (None, None)),
@@ -250,11 +250,7 @@ class RNNCell(RNNCellBase):
         dtype: Any = None,
     ) -> None:
         super().__init__(input_size, hidden_size, bias, 1, device, dtype)
-        self.nonlinearity = nonlinearity
-
-    @property
-    def _mode(self) -> str:
-        return _plain_mode(self.nonlinearity)
+        self.nonlinearity, self._mode = nonlinearity, _plain_mode(nonlinearity)
 
     def extra_repr(self) -> str:
         return listed(super().extra_repr(), *settings(self, nonlinearity="tanh"))

@@ -20,7 +20,7 @@ class _Table(Module):
     ) -> None:
         super().__init__()
         self.num_embeddings, self.embedding_dim = shape
-        vars(self).update(options, padding_idx=padding_row(options["padding_idx"], shape[0]))
+        self.__dict__.update(options, padding_idx=padding_row(options["padding_idx"], shape[0]))
         if given is None:
             self.weight = new_parameter(shape, device, dtype)
             self.reset_parameters()
@@ -37,17 +37,17 @@ class _Table(Module):
         if self.padding_idx is not None:
             init.zeros_(self.weight.detach()[self.padding_idx])
 
-    def _renorm_options(self) -> tuple[Any, ...]:
+    def _renorm_options(self) -> tuple[Any, Any, Any]:
         return self.max_norm, self.norm_type, self.scale_grad_by_freq
 
     def _unusual(self) -> list[str]:
         return settings(self, max_norm=None, norm_type=2, scale_grad_by_freq=False)
 
 
-def _matrix_shape(embeddings: Tensor) -> Any:
+def _matrix_shape(embeddings: Tensor) -> tuple[int, int]:
     if embeddings.ndim != 2:
         raise AssertionError(f"embeddings are a matrix, not of shape {tuple(embeddings.shape)}")
-    return embeddings.shape
+    return embeddings.shape[0], embeddings.shape[1]
 
 
 class Embedding(_Table):
@@ -88,7 +88,8 @@ class Embedding(_Table):
         sparse: bool = False,
     ) -> Embedding:
         options = padding_idx, max_norm, norm_type, scale_grad_by_freq, sparse
-        return cls(*_matrix_shape(embeddings), *options, embeddings, freeze)
+        rows, width = _matrix_shape(embeddings)
+        return cls(rows, width, *options, embeddings, freeze)
 
     def forward(self, input: Tensor) -> Tensor:
         return F.embedding(input, self.weight, self.padding_idx, *self._renorm_options())
@@ -140,9 +141,8 @@ class EmbeddingBag(_Table):
         padding_idx: int | None = None,
     ) -> EmbeddingBag:
         options = max_norm, norm_type, scale_grad_by_freq, mode, sparse
-        bag = cls(
-            *_matrix_shape(embeddings), *options, embeddings, include_last_offset, padding_idx
-        )
+        rows, width = _matrix_shape(embeddings)
+        bag = cls(rows, width, *options, embeddings, include_last_offset, padding_idx)
         bag.weight.stop_gradient = bool(freeze)
         return bag
 

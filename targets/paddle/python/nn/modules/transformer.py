@@ -29,7 +29,7 @@ def _get_clones(module: Any, N: int) -> ModuleList:
 def _get_activation_fn(activation: str) -> Operation:
     if activation not in ("relu", "gelu"):
         raise RuntimeError(f"the activation is 'relu' or 'gelu', not {activation!r}")
-    return getattr(F, activation)
+    return F.relu if activation == "relu" else F.gelu
 
 
 class _TransformerLayer(Module):

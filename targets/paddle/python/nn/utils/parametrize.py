@@ -64,7 +64,7 @@ def is_parametrized(module: Any, tensor_name: str | None = None) -> bool:
 
 
 def type_before_parametrizations(module: Any) -> type:
-    return type(module).__base__ if is_parametrized(module) else type(module)
+    return type(module).__bases__[0] if is_parametrized(module) else type(module)
 
 
 def register_parametrization(

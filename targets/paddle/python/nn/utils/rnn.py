@@ -28,7 +28,7 @@ class PackedSequence(_Packed):
         batch_sizes: Tensor | None = None,
         sorted_indices: Tensor | None = None,
         unsorted_indices: Tensor | None = None,
-    ) -> Any:
+    ) -> PackedSequence:
         if batch_sizes is None:
             data, batch_sizes = data
         if unsorted_indices is None:
