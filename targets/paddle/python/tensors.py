@@ -375,7 +375,7 @@ nelement = alias(numel, "nelement")
 
 def _pieces(input: Tensor, sizes: Sequence[int], dim: int) -> tuple[Tensor, ...]:
     """Slices, unlike what paddle.split gives, are views."""
-    sizes = [each if type(each) is int else number_of(each) for each in sizes]
+    sizes = [each if isinstance(each, int) else number_of(each) for each in sizes]
     axis, ends = wrap_dim(dim, input), list(itertools.accumulate(sizes))
     if ends[-1] != input.shape[axis]:
         raise RuntimeError(f"the sizes {list(sizes)} do not add up to {input.shape[axis]}")
