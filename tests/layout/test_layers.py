@@ -22,12 +22,15 @@ def files_of(layer):
     return {path.relative_to(layer).as_posix(): path for path in found}
 
 
-def needs_of(path):
+def needs_of(path, depth):
+    """Of a module `depth` packages deep, only the imports that leave them count."""
     text = path.read_text()
     if path.suffix != ".py":
         return set(re.findall(r'^#include "(opferry/.*)"', text, re.MULTILINE))
-    imports = [n for n in ast.walk(ast.parse(text)) if isinstance(n, ast.ImportFrom) and n.level]
-    return {f"{node.module or alias.name}.py" for node in imports for alias in node.names}
+    nodes = ast.walk(ast.parse(text))
+    imports = [each for each in nodes if isinstance(each, ast.ImportFrom) and each.level > depth]
+    names = {node.module or alias.name for node in imports for alias in node.names}
+    return {f"{name.partition('.')[0]}.py" for name in names}
 
 
 def seam_files():
@@ -42,8 +45,9 @@ def test_a_layer_of_the_runtime_uses_only_earlier_ones_and_the_seam(target):
         assert files
         assert not shipped & files.keys()
         shipped |= files.keys()
-        for path in files.values():
-            assert needs_of(path) <= shipped | seam_files(), path
+        packages = {name.replace("/__init__", "") for name in shipped}
+        for name, path in files.items():
+            assert needs_of(path, name.count("/")) <= shipped | packages | seam_files(), path
     assert seam_files() <= shipped
 
 
