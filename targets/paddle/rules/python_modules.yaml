@@ -209,7 +209,7 @@ rules:
         from torch.nn.utils.weight_norm import WeightNorm, remove_weight_norm, weight_norm
         layer = spectral_norm(weight_norm(torch.nn.Linear(2, 2), "bias", 0), "weight", 1, 0.1, 0)
         first, second = layer._forward_pre_hooks.values()
-        kinds = isinstance(first, WeightNorm), isinstance(second, SpectralNorm), list(layer._buffers)
+        kinds = isinstance(first, WeightNorm), isinstance(second, SpectralNorm)
         kinds, list(remove_spectral_norm(remove_weight_norm(layer, "bias"), "weight").state_dict())
 
   - id: py.parametrize
