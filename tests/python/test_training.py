@@ -37,7 +37,7 @@ def mixed(tmp_path_factory):
     return json.loads(result.stdout.splitlines()[-1]) | {"folder": folder}
 
 
-@pytest.mark.parametrize("name", ["adam", "momentum"])
+@pytest.mark.parametrize("name", ["adam", "adamw", "adagrad", "momentum"])
 def test_training_resumes_from_the_state_of_paddles_optimizer(mixed, name):
     unbroken, resumed = (np.concatenate(each) for each in mixed[name])
     np.testing.assert_allclose(resumed, unbroken, atol=1e-5)

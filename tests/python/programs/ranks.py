@@ -53,9 +53,11 @@ def movements():
     sent, uneven = list(range(1, SIZE + 1)), torch.zeros(SIZE * (RANK + 1), 3)
     dist.all_to_all_single(uneven, own(rows=sum(sent)), [RANK + 1] * SIZE, sent)
     yield even, uneven
-    if "paddle" in sys.modules:  # PyTorch's Gloo has no all_to_all.
+    if "paddle" in sys.modules:  # What PyTorch's Gloo lacks, and one of Paddle's own calls.
         dist.all_to_all(list(listed := torch.zeros(SIZE, 3)), list(own()))
         assert torch.equal(listed, even)
+        sys.modules["paddle"].distributed.all_reduce(ones := torch.ones(1), group=dist.group.WORLD)
+        assert ones.item() == SIZE
 
 
 def messages():

@@ -21,6 +21,8 @@ def descend(optimizer, weights, clear):
 # What earlier ports saved: the state of Paddle's optimizers, in Paddle's files.
 for name, theirs, ours in (
     ("adam", lambda ws: paddle.optimizer.Adam(0.1, parameters=ws), torch.optim.Adam),
+    ("adamw", lambda ws: paddle.optimizer.AdamW(0.1, parameters=ws), torch.optim.AdamW),
+    ("adagrad", lambda ws: paddle.optimizer.Adagrad(0.1, 1e-10, ws), torch.optim.Adagrad),
     ("momentum", lambda ws: paddle.optimizer.Momentum(0.1, 0.9, ws), torch.optim.SGD),
 ):
     weights = [paddle.nn.Parameter(paddle.linspace(0.1, 0.5, size)) for size in (2, 3)]
