@@ -62,7 +62,7 @@ def rewritten(source, path, change):
     [
         (lambda index, _: index.update(version=2), "a recording of version 2"),
         (lambda index, _: index.update(calls=[{}]), "is damaged"),
-        (lambda _, entries: entries.update({min(entries): b"other"}), "has been changed"),
+        (lambda _, entries: entries.update({f"data/{0:032}": b"other"}), "has been changed"),
         (lambda _, entries: entries.update(large=bytes(2 << 20)), "more than --max-size"),
     ],
 )

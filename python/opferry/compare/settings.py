@@ -9,6 +9,7 @@ from pathlib import Path
 from .tree import Tree
 
 VARIABLE = "OPFERRY_COMPARE_SETTINGS"  # Names the file that holds them.
+DEFAULT_SAMPLE = 200
 PACKAGE_FOLDER = Path(__file__).resolve().parents[2]  # Where `import opferry` finds us.
 
 

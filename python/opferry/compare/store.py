@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import hashlib
 import os
 import re
@@ -12,6 +13,9 @@ from .errors import IncomparableError
 
 NAME = re.compile(r"data/[0-9a-f]{32}")
 TOO_LARGE = "the recording would pass its size limit; see --max-size"
+
+# A file costs more than a small tensor's whole call, so such bytes stand in the name itself.
+_INLINE, _LARGEST_INLINE = "base64:", 2048
 
 
 def name_of(data: bytes) -> str:
@@ -32,6 +36,8 @@ class Store:
             raise IncomparableError("its tensors pass a quarter of the size limit; see --max-size")
 
     def put(self, data: bytes) -> str:
+        if len(data) <= _LARGEST_INLINE:
+            return _INLINE + base64.b64encode(data).decode()
         name = name_of(data)
         if name not in self._known and not (self.folder / name).exists():
             if self.written + len(data) > self.limit:
@@ -44,6 +50,8 @@ class Store:
         return name
 
     def get(self, name: str) -> bytes:
+        if name.startswith(_INLINE):
+            return base64.b64decode(name[len(_INLINE) :])
         if not NAME.fullmatch(name):
             raise ValueError(f"{name!r} names no data")
         return (self.folder / name).read_bytes()

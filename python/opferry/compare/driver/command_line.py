@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import CannotRunError
-from ..settings import Criteria
+from ..settings import DEFAULT_SAMPLE, Criteria
 from ..tolerance import FLOATS
 from . import reproducers, text
 from .session import Plan, Session
@@ -97,8 +97,8 @@ def _parser() -> argparse.ArgumentParser:
         "--sample",
         type=_whole,
         metavar="N",
-        default=500,
-        help="calls of a function before only some are recorded; 500",
+        default=DEFAULT_SAMPLE,
+        help="calls of a function before only some are recorded; %(default)s",
     )
     return parser
 

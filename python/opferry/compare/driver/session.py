@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..calls import CONSTRUCTOR, OPERATOR, Name
 from ..errors import CannotRunError
-from ..settings import Criteria, Settings, Target, known_targets
+from ..settings import DEFAULT_SAMPLE, Criteria, Settings, Target, known_targets
 from ..store import Store
 from ..tree import IMPORT_FOLDERS, NATIVE_HEADERS, NATIVE_SOURCES, files_of, is_harness
 from . import replays, running
@@ -40,7 +40,7 @@ class Plan:
     allow_failure: bool = False
     timeout: int = 20
     max_bytes: int = 1 << 30
-    sample: int = 500
+    sample: int = DEFAULT_SAMPLE
 
 
 @dataclass

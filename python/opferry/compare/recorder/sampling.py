@@ -9,10 +9,12 @@ from typing import Any
 
 import torch
 
+from ..settings import DEFAULT_SAMPLE
+
 _THINNING = 4
-_SIMILAR_SHARE = 16  # Calls with the same shapes and options get this part of a function's budget.
-_BYTES, _SECONDS = 128 << 20, 4.0  # For a function, at the default sample.
-_DEFAULT_SAMPLE = 500
+_SIMILAR_SHARE = 8  # Calls with the same shapes and options get this part of a function's budget.
+_BYTES, _SECONDS = 64 << 20, 2.0  # For a function, at the default sample.
+_GOLDEN = 0.6180339887  # Its multiples spread evenly, and follow no cycle of the command's.
 _BUSY = 20_000  # After so many calls of a function, even a look at each would slow the run.
 _LONGEST_SEQUENCE = 16
 
@@ -25,10 +27,10 @@ class Budget:
 
     def admits(self) -> bool:
         self._seen += 1
-        return not self._seen % _THINNING ** int(self._spent)
+        return bool(self._seen * _GOLDEN % 1 < _THINNING ** -int(self._spent))
 
     def charge(self, calls: float, size: int, seconds: float) -> None:
-        in_calls = calls + _DEFAULT_SAMPLE * (size / _BYTES + seconds / _SECONDS)
+        in_calls = calls + DEFAULT_SAMPLE * (size / _BYTES + seconds / _SECONDS)
         self._spent += min(1.0, in_calls / self._calls)
 
 

@@ -7,6 +7,7 @@ PyTorch cannot repeat from it would differ on any port.
 from __future__ import annotations
 
 import contextlib
+import json
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -56,7 +57,7 @@ class Original:
         inner: list[Call] = []
         is_missing = False
         try:
-            call.outcome = self._outcome(call, inner).pack(self._store)
+            call.outcome = self._outcome(call, inner)
         except MissingError as error:
             call.leave_out(f"a fresh process of the original cannot find it: {error}")
             is_missing = True
@@ -75,7 +76,7 @@ class Original:
             "is_missing": is_missing,
         }
 
-    def _outcome(self, call: Call, inner: list[Call]) -> Outcome:
+    def _outcome(self, call: Call, inner: list[Call]) -> Json:
         @contextlib.contextmanager
         def recorded() -> Iterator[None]:
             with self._recorder.calls_within(call) as found:
@@ -90,19 +91,28 @@ class Original:
         if is_new and Raised in (type(outcome.result), type(outcome.gradients)):
             raise IncomparableError("the original refuses it")
 
-        name = str(call.function)
-        others = [] if is_new else [Outcome.unpack(call.outcome, self._store)]
+        name, packed = str(call.function), outcome.pack(self._store)
+        is_identical = not is_new and json.dumps({**packed, "gradients": None}) == json.dumps(
+            call.outcome
+        )
+        recorded_ones = (
+            [] if is_new or is_identical else [Outcome.unpack(call.outcome, self._store)]
+        )
         self._counts[name] += 1
-        if is_new or (self._counts[name] <= _REPEATS and call.seconds < _QUICK_SECONDS):
-            others.append(self.runner.run(call).outcome)
+        is_repeated = is_new or (self._counts[name] <= _REPEATS and call.seconds < _QUICK_SECONDS)
+        repeats = [self.runner.run(call).outcome] if is_repeated else []
         if call.function.kind == CONSTRUCTOR:
-            _forget_drawn_values(outcome, others)
-        agree = [not judge(call, outcome, other, Criteria()).differences for other in others]
-        if not is_new and not all(agree[1:]):
-            self._stateful.add(name)
-        if not all(agree) or name in self._stateful:
-            raise IncomparableError(_UNREPEATABLE)
-        return outcome
+            _forget_drawn_values(outcome, recorded_ones + repeats)
+            packed = outcome.pack(self._store)
+
+        def any_differs(others: list[Outcome]) -> bool:
+            return any(judge(call, outcome, other, Criteria()).differences for other in others)
+
+        if any_differs(repeats):
+            self._stateful |= set() if is_new else {name}
+        elif name not in self._stateful and not any_differs(recorded_ones):
+            return packed
+        raise IncomparableError(_UNREPEATABLE)
 
 
 def _forget_drawn_values(outcome: Outcome, others: list[Outcome]) -> None:

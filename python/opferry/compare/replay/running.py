@@ -23,6 +23,10 @@ from .finder import Finder
 
 Scope = Callable[[], AbstractContextManager[object]]
 
+# What cotangents are made of: sixteenths, which every dtype holds exactly, of both signs and never
+# zero. Their number is prime, and RandomState gives the same in every release of NumPy.
+_DRAWN = np.random.RandomState(0).choice([*range(-24, -7), *range(8, 25)], 8191).astype("f") / 16
+
 
 def _call_plainly(function: Callable[..., Any], args: list[Any], kwargs: dict[str, Any]) -> Any:
     return function(*args, **kwargs)
@@ -149,13 +153,5 @@ class Runner:
 
 
 def _seeded(where: str, shape: tuple[int, ...], dtype: str) -> arrays.Array:
-    """Sixteenths, which every dtype holds exactly, of both signs and never zero.
-
-    RandomState gives the same numbers in every release of NumPy.
-    """
-    random = np.random.RandomState(zlib.crc32(where.encode(errors="replace")))
-    choices = np.concatenate([np.arange(8, 25), -np.arange(8, 25)]).astype(np.float32) / 16
-    values = choices[random.randint(0, len(choices), shape, np.uint8)]
-    if dtype.startswith("complex"):
-        return np.asarray(values + 1j * choices[random.randint(0, len(choices), shape, np.uint8)])
-    return np.asarray(values)
+    values = np.resize(np.roll(_DRAWN, zlib.crc32(where.encode(errors="replace"))), shape)
+    return values + 1j * _seeded(f"{where}.imag", shape, "") if "complex" in dtype else values
