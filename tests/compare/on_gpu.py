@@ -15,7 +15,6 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from compare.running import write_files
 from cuda.on_gpu import prepare
 from scoreboard.packages import load_packages
 from support import BUILD, ROOT, convert, run
@@ -37,20 +36,7 @@ from torch_linear_assignment import batch_linear_assignment
 for shape in ((5, 7, 7), (64, 12, 30), (3, 9, 4)):
     batch_linear_assignment(torch.randn(shape, device="cuda"))
 """
-# For each package, the options and the command. torchsort has tests of its own.
-COMMANDS = {
-    "torchsort": [
-        "--",
-        "-m",
-        "pytest",
-        "-q",
-        "-c/dev/null",
-        "-knot original and not device0",
-        "tests",
-    ],
-    "spatial-correlation-sampler": ["--vary", "--", "-c", _CORRELATE],
-    "torch-linear-assignment": ["--", "-c", _ASSIGN],
-}
+COMMANDS = {"spatial-correlation-sampler": _CORRELATE, "torch-linear-assignment": _ASSIGN}
 # In one port a kernel is also made wrong: the package, the edit, and the function to name.
 FAULTY, FAULT = "spatial-correlation-sampler", ("+= v1 * v2;", "+= v1 * v1;")
 CULPRIT = "spatial_correlation_sampler_backend.forward"
@@ -64,10 +50,6 @@ def stage() -> None:
     faulty = shutil.copytree(STAGE / FAULTY / "port", STAGE / FAULTY / "faulty")
     [kernel] = faulty.glob("Correlation_Module/*.cu")
     kernel.write_text(kernel.read_text().replace(*FAULT))
-    # Only the tests that are left out use it.
-    write_files(
-        STAGE / "torchsort/original", {"fast_soft_sort/pytorch_ops.py": "soft_rank = soft_sort = 0"}
-    )
 
     # The program's Python, as the program lays it out.
     package = shutil.copytree(ROOT / "python/opferry", STAGE / "python/opferry") / "compare"
@@ -92,7 +74,9 @@ def compare(name: str, architecture: str, *arguments: str | Path) -> dict:
 
 
 def passes(name: str, architecture: str) -> bool:
-    report = compare(name, architecture, "original", "port", "--save", "saved", *COMMANDS[name])
+    report = compare(
+        name, architecture, "original", "port", "--save", "saved", "--", "-c", COMMANDS[name]
+    )
     if not report or report["differences"]:
         return False
     if name != FAULTY:

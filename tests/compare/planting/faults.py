@@ -99,6 +99,8 @@ def _edits(function: ast.FunctionDef) -> Iterator[tuple[str, ast.AST, ast.AST]]:
     parameters = {each.arg for each in function.args.args} - {"self", "ctx"}
     is_backward = function.name == "backward"
     for node in (node for statement in function.body for node in ast.walk(statement)):
+        if "cuda" in ast.unparse(node).lower():
+            continue  # It would not run here.
         if isinstance(node, ast.Return) and node.value is not None:
             for kind in ("value",) if is_backward else ("value", "dtype", "gradient"):
                 yield (

@@ -20,11 +20,13 @@ Arrangement = Callable[[list[int]], tuple[list[int], list[int]]]
 
 
 def variants_of(call: Call, store: Store) -> Iterator[Call]:
-    arguments = [] if call.function.kind == CONSTRUCTOR else _free_arguments(call.inputs)
+    arguments = [] if call.function.kind == CONSTRUCTOR else _arguments(call.inputs)
     tensors = [call.inputs["tensors"][number] for number in arguments]
     changes: dict[str, Arrangement] = {"transposed": _transposed, "with gaps": _with_gaps}
     sizes = dict.fromkeys(size for tensor in tensors for size in tensor["shape"] if size > 1)
-    for size in list(sizes)[:_MOST_SIZES]:
+    # C++ often trusts its caller for sizes, and would read past its tensors. So it gets other
+    # sizes only through the callers that it has.
+    for size in list(sizes)[: _MOST_SIZES if call.is_direct or not call.function.is_native else 0]:
         odd = size - 1 if size % 2 == 0 else size - 2
         for new in dict.fromkeys((0, 1, odd)):
             changes[f"with size {size} cut to {new}"] = _cut(size, new)
@@ -51,15 +53,10 @@ def _variant(call: Call, inputs: Json, label: str) -> Call:
     return replace(call, id=identity, inputs=inputs, variant=label, **fresh)
 
 
-def _free_arguments(inputs: Json) -> list[int]:
-    """The tensors that are no object's state, and share no memory with another."""
+def _arguments(inputs: Json) -> list[int]:
+    """The tensors that are no object's state."""
     owners = tuple(f"{each['label']}." for each in inputs["objects"])
-    storages = [tensor["storage"] for tensor in inputs["tensors"]]
-    return [
-        number
-        for number, tensor in enumerate(inputs["tensors"])
-        if not tensor["label"].startswith(owners) and storages.count(tensor["storage"]) == 1
-    ]
+    return [n for n, each in enumerate(inputs["tensors"]) if not each["label"].startswith(owners)]
 
 
 def _transposed(shape: list[int]) -> tuple[list[int], list[int]]:
@@ -89,6 +86,6 @@ def _rearrange(inputs: Json, tensor: Json, arrange: Arrangement, store: Store) -
     # It is no shorter than before, so that an index that is now too large reads the same in both.
     data = bytearray(max(len(old), arrays.reach(shape, strides) * bits.itemsize))
     arrays.strided(data, tensor["dtype"], shape, strides, 0)[...] = bits
-    storage["data"] = store.put(bytes(data))
-    tensor.update(shape=shape, strides=strides, offset=0)
+    tensor.update(shape=shape, strides=strides, offset=0, storage=len(inputs["storages"]))
+    inputs["storages"].append({**storage, "data": store.put(bytes(data))})
     return True
