@@ -64,6 +64,11 @@ WORKLOADS = {
 for n in range(3000):
     squashed(torch.randn(1 + n % 60, 1 + n // 60, requires_grad=True), 2.0).sum().backward()
 """,
+    "gradcheck on 30 shapes": """
+for n in range(30):
+    x = torch.randn(8, 5 + n, dtype=torch.float64, requires_grad=True)
+    torch.autograd.gradcheck(gram, [x])
+""",
     "12 calls on 9 MiB": "for _ in range(12): gram(torch.randn(1536, 1536))",
     "a transformer of 3 million parameters, 3 steps": TRAINING.format(steps=3),
     "the same, 40 steps": TRAINING.format(steps=40),

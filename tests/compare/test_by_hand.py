@@ -41,7 +41,7 @@ def reasons(result):
 def test_a_right_port_has_no_difference(recorded):
     report = recorded.result.report
     assert (report["schema"], report["differences"]) == (1, [])
-    assert report["summary"] == {"calls": 55, "same": 50, "different": 0, "not_compared": 5}
+    assert report["summary"] == {"calls": 56, "same": 51, "different": 0, "not_compared": 5}
     assert recorded.new_files == []
 
 

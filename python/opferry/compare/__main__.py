@@ -29,7 +29,7 @@ def main() -> int:
     except KeyboardInterrupt:
         print("opferry: interrupted", file=sys.stderr)
     except Exception:  # Python's own status, 1, would mean a difference.
-        sys.excepthook(*sys.exc_info())  # type: ignore[arg-type]
+        sys.excepthook(*sys.exc_info())
     return 2
 
 

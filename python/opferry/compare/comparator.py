@@ -163,7 +163,9 @@ class Comparator:
         worst = int(np.argmax(np.where(wrong, gaps, -1) if wrong.any() else gaps))
         gap = float(gaps[worst])
         error = Error(gap, gap / (scale or 1), distance(sizes, gaps), int(wrong.sum()), want.size)
-        self.largest_error = max(self.largest_error, error.relative)
+        # What has cancelled to nothing is measured against the terms that `absolute` stands for.
+        floor = tolerance.absolute / tolerance.of_largest if tolerance.of_largest else 0
+        self.largest_error = max(self.largest_error, gap / (max(scale, floor) or 1))
         if error.elements:
             index = [int(each) for each in np.unravel_index(worst, expected.shape)]
             problem = (

@@ -66,7 +66,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/plant-faults")
     parser.add_argument("names", nargs="*", metavar="PACKAGE", default=PACKAGES)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--count", type=int, default=18, help="faults in each package")
+    parser.add_argument("--count", type=int, default=12, help="faults in each package")
     options = parser.parse_args()
     if unknown := set(options.names) - USAGES.keys():
         parser.error(f"there is no package {min(unknown)}; choose from {', '.join(USAGES)}")

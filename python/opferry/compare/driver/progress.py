@@ -14,11 +14,11 @@ def say(text: str) -> None:
 
 
 class Progress:
-    def __init__(self, step: str, shares_terminal: bool = False) -> None:
+    def __init__(self, step: str, command: str = "") -> None:
         """A step that shares the terminal with a command's output gets whole lines."""
         self._step, self._last = step, time.monotonic()
-        self._redraws = sys.stderr.isatty() and not shares_terminal
-        say(step)
+        self._redraws = sys.stderr.isatty() and not command
+        say(f"{step} {command}".rstrip())
 
     def __enter__(self) -> Progress:
         return self

@@ -44,7 +44,7 @@ class Report:
     ) -> None:
         self._recording, self._port, self._renames = recording, port, renames
         self._calls = recording.calls
-        self._verdicts = {
+        self._verdicts: dict[str, Json] = {
             key: {"reason": call.reason} if call.reason else verdicts[key]
             for key, call in self._calls.items()
         }

@@ -38,7 +38,7 @@ def record(python: Python, settings: Settings, scratch: Path, allow_failure: boo
     shown, folder = shlex.join(["python", *settings.command]), Path(settings.folder)
 
     with contextlib.ExitStack() as stack:
-        progress = stack.enter_context(Progress(f"recording {shown}", shares_terminal=True))
+        progress = stack.enter_context(Progress("recording", shown))
         command = [python.program, *options, *rest]
         process = stack.enter_context(
             started(command, cwd=settings.tree.root, env=environment, stdout=sys.stderr)

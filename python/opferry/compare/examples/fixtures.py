@@ -8,7 +8,7 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-from ..arrays import dense_strides, encode, reach
+from ..arrays import Array, dense_strides, encode, reach
 
 
 class Fixture(TypedDict):
@@ -41,6 +41,7 @@ def _seeded(
     strides = dense_strides(shape) if strides is None else strides
     count = offset + reach(shape, strides)
     signs = random.permutation(np.resize([1, -1], count))
+    values: Array
     if dtype == "uint8":
         values = random.randint(1, 256, count)
     elif dtype.startswith("int"):

@@ -98,7 +98,7 @@ class Encoder:
 
     def _collection(self, value: Any, label: str) -> Json:
         kind = type(value)
-        name = self._wrappers.name_of(kind)
+        name = None if kind is tuple else self._wrappers.name_of_class(kind)
         if name and (isinstance(value, enum.Enum) or hasattr(kind, "__members__")):
             return {"member": [vars(name), value.name]}
         if name and isinstance(value, tuple):
@@ -175,7 +175,7 @@ class Encoder:
             groups.setdefault(key, []).append((tensor, record))
         spans = [_span([tensor for tensor, _ in group]) for group in groups.values()]
         self._store.expect(sum(end - start for start, end in spans))
-        storages = []
+        storages: list[Json] = []
         for group, (start, end) in zip(groups.values(), spans):
             first, label = group[0][0], group[0][1]["label"]
             # Arrays of NumPy's that start at one address are storages of several lengths.

@@ -8,7 +8,7 @@ import json
 import sys
 import threading
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -26,7 +26,7 @@ from .effects import EFFECTS, has_drawn_since, random_state
 from .encoder import Encoder
 from .journal import Journal
 from .objects import Objects
-from .sampling import Admission, Sampler
+from .sampling import Admission, samplers
 from .wrappers import Function, Wrappers, callers
 
 RANDOM = "it draws random numbers"
@@ -35,7 +35,7 @@ _WRITES = "it writes a file, starts a process or uses the network, which must no
 # Of each function that a recorded call calls, so many calls are recorded whatever the sample says.
 # Without them, a fault would be blamed on the caller.
 _INNER_CALLS = 16
-_REPEAT, _INNER = 1 / 8, 1 / 4  # What these cost of a budget, in calls.
+_REPEAT = 1 / 8  # What it costs of a budget to find that a call is known.
 _SIDE = PyTorch()
 _NO_NAME = Name(PYTHON, "", "")
 
@@ -77,7 +77,7 @@ class Recorder:
         self._wrappers, self._tree, self._journal = wrappers, settings.tree, journal
         self._store = Store(settings.folder, settings.max_bytes)
         self._objects = Objects(wrappers)
-        self._samplers: dict[Function, Sampler] = defaultdict(lambda: Sampler(settings.sample))
+        self._samplers = samplers(settings.sample)
         self._known: set[str] = set()
         self._within: list[Call] = []
         self._thread = _Thread()
@@ -114,7 +114,7 @@ class Recorder:
                 with self._recording(current, caller, constructed):
                     current.result = callee(*args, **kwargs)
                 return current.result
-            admission.charge(_REPEAT, current.size)
+            admission.charge(_REPEAT, 0, current.size, 0)
         if self._journal is not None:
             self._journal.passed_over += 1
         return callee(*args, **kwargs)
@@ -210,7 +210,7 @@ class Recorder:
         call.inner = list(dict.fromkeys(call.inner))
         call.is_direct = self._journal is not None and not self._is_called_by_project()
         self._known.add(call.id)
-        current.admission.charge(1 + current.new_calls * _INNER, current.size, call.seconds)
+        current.admission.charge(1, current.new_calls, current.size, call.seconds)
         if caller is not None:
             caller.new_calls += 1 + current.new_calls
             caller.overhead += time.perf_counter() - current.start - call.seconds

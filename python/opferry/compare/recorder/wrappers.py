@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import enum
 import fnmatch
 import functools
 import inspect
@@ -15,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..calls import AUTOGRAD, CLASS_METHOD, COMPILED, CONSTRUCTOR, PYTHON, Name
 from ..settings import Settings
+from ..tree import is_harness
 
 if TYPE_CHECKING:
     from .recorder import Recorder
@@ -58,10 +60,7 @@ class Wrappers:
     def definition(self, path: str) -> Callable[[Any], Any]:
         """Gives the decorator that instrument.py adds to the definition of that name."""
         module = sys._getframe(1).f_globals
-        file = self.relative(module.get("__file__", "<none>")) or ""
-        dotted = file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-        is_script = not f".{dotted}".endswith(f".{module['__name__']}")
-        name = Name(PYTHON, dotted if is_script else module["__name__"], path, file, is_script)
+        name = self._name_in(module, path)
 
         def decorate(value: Any) -> Any:
             if isinstance(value, type) and value.__module__ == module["__name__"]:
@@ -69,6 +68,21 @@ class Wrappers:
             return self._wrap(value, name) if isinstance(value, FunctionType) else value
 
         return decorate
+
+    def name_of_class(self, kind: type) -> Name | None:
+        """Also of one that a call has made, as namedtuple does, and a module keeps."""
+        if id(kind) not in self._names and issubclass(kind, (tuple, enum.Enum)):
+            module = vars(sys.modules.get(kind.__module__, sys))
+            for key in (key for key, value in module.items() if value is kind):
+                if (name := self._name_in(module, key)).file and not is_harness(name.file):
+                    self.remember(kind, name)
+        return self.name_of(kind)
+
+    def _name_in(self, module: dict[str, Any], path: str) -> Name:
+        file = self.relative(module.get("__file__") or "<none>") or ""
+        dotted = file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+        is_script = not f".{dotted}".endswith(f".{module['__name__']}")
+        return Name(PYTHON, dotted if is_script else module["__name__"], path, file, is_script)
 
     def library(self, module: ModuleType, name: str, path: str) -> None:
         """Wraps a compiled module if it is the project's, or if the project has just built it."""

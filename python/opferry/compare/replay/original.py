@@ -50,7 +50,7 @@ class Original:
     def answer(self, request: Json) -> Json:
         call = Call.from_json(request["call"])
         if request.get("vary"):
-            found = []
+            found: list[Call] = []
             with contextlib.suppress(IncomparableError):
                 found += variants_of(call, self._store)
             return {"calls": [each.to_json() for each in found]}
@@ -90,6 +90,10 @@ class Original:
         outcome = self.runner.run(call, forward, backward).outcome
         if is_new and Raised in (type(outcome.result), type(outcome.gradients)):
             raise IncomparableError("the original refuses it")
+
+        if not is_new and isinstance(outcome.result, Raised) and not call.has_raised:
+            message = " ".join(outcome.result.message.split())[:200]
+            raise IncomparableError(f"with only what is recorded, the original raises: {message}")
 
         name, packed = str(call.function), outcome.pack(self._store)
         is_identical = not is_new and json.dumps({**packed, "gradients": None}) == json.dumps(

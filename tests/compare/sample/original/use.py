@@ -23,6 +23,7 @@ for _ in range(50):
     f.outermost(x)
 f.reduce(x, f.Mode.MEAN, dtype=torch.float64)
 f.overwrite(torch.zeros(6, 4).T, x)
+f.clipped(x, f.Range(-0.5, 1.0))
 whole = x.clone()
 f.shift_then_sum(whole[1], whole)
 f.row_step(x[::2])

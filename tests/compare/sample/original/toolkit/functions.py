@@ -1,9 +1,11 @@
+import collections
 import enum
 import itertools
 from dataclasses import dataclass
 
 import torch
 
+Range = collections.namedtuple("Range", "low high")
 _tickets = itertools.count()
 
 
@@ -36,6 +38,10 @@ def reduce(x, mode, dtype=torch.float32):
 
 def stats(x):
     return Stats(x.min(), x.max().item())
+
+
+def clipped(x, to):
+    return x.clip(to.low, to.high)
 
 
 def pair(x):

@@ -1,7 +1,10 @@
+import collections
 import enum
 from dataclasses import dataclass
 
 import paddle
+
+Range = collections.namedtuple("Range", "low high")
 
 
 class Mode(enum.Enum):
@@ -33,6 +36,10 @@ def reduce(x, mode, dtype=paddle.float32):
 
 def stats(x):
     return Stats(x.min(), x.max().item())
+
+
+def clipped(x, to):
+    return x.clip(to.low, to.high)
 
 
 def pair(x):
