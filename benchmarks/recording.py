@@ -1,4 +1,4 @@
-"""What `opferry compare` adds to a command's time by recording it. Fails if the target is missed."""
+"""What recording by `opferry compare` adds to a command's time. Fails if the target is missed."""
 
 import sys
 import tempfile
@@ -35,7 +35,8 @@ class Block(nn.Module):
     def __init__(self, width):
         super().__init__()
         self.attention, self.norm = Attention(width), nn.LayerNorm(width)
-        self.mix = nn.Sequential(nn.Linear(width, 4 * width), nn.GELU(), nn.Linear(4 * width, width))
+        wide = 4 * width
+        self.mix = nn.Sequential(nn.Linear(width, wide), nn.GELU(), nn.Linear(wide, width))
 
     def forward(self, x):
         x = x + self.attention(self.norm(x))

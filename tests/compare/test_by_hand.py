@@ -30,6 +30,11 @@ FAULTS = {
     "functions.slope": ("value", "3 * x * x", "2 * x * x"),
     "layers.Norm.__init__": ("value", "self.eps = eps", "self.eps = eps / 2"),
     "layers.Average.forward": ("state", "0.9 * self.mean", "0.8 * self.mean"),
+    "layers.Block.__init__": (
+        "state",
+        "(width, width)",
+        "(width, width, paddle.ParamAttr(trainable=False))",
+    ),
     "layers.Ramp.__init__": ("state", "linspace(0, 1,", "linspace(0, 2,"),
 }
 

@@ -10,6 +10,7 @@ from corpus.public.cases import Usage
 from corpus.public.trial import compare, lay_out_original, run_own_tests
 from corpus.public.usages import USAGES
 from scoreboard.calls import CPU_CODE
+from scoreboard.comparing import compare_package
 from scoreboard.compiler import build_units, including
 from scoreboard.packages import DEPENDENCIES
 from scoreboard.port import Port
@@ -54,6 +55,7 @@ def score_of(port: Port, slow_tests: bool) -> Score:
             _count_calls(port, usage, score)
             if usage.tests and (slow_tests or not usage.tests_are_slow):
                 _count_own_tests(port, usage, score)
+            _count_compared(port, usage, slow_tests, score)
     return score
 
 
@@ -114,3 +116,14 @@ def _count_own_tests(port: Port, usage: Usage, score: Score) -> None:
     score.shares["tests"] = counts["passed"], counts.total()
     score.faults += [f"{n} of its tests: {end}" for end, n in counts.items() if end != "passed"]
     score.notes += [f"{name} is not run: it {why}" for name, why in usage.tests_not_run.items()]
+
+
+def _count_compared(port: Port, usage: Usage, slow_tests: bool, score: Score) -> None:
+    totals = Counter()
+    for driver, result in compare_package(usage, port.folder, slow_tests):
+        if result.status == 2:
+            score.faults.append(f"opferry compare cannot run its {driver}: {result.stderr[-300:]}")
+            continue
+        totals.update(result.report["summary"])
+        score.faults += [f"{name}: {each['message']}" for name, each in result.causes.items()]
+    score.shares["compared"] = totals["same"], totals["same"] + totals["different"]

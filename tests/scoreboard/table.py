@@ -14,7 +14,12 @@ _BUILDS = {
     "builds": "Builds",
     "imports": "Imports",
 }
-_COMPARISONS = {"functions": "C++ functions", "calls": "Python calls", "tests": "Own tests"}
+_COMPARISONS = {
+    "functions": "C++ functions",
+    "calls": "Python calls",
+    "tests": "Own tests",
+    "compared": "`opferry compare`",
+}
 
 Scored = Sequence[tuple[Package, Score]]
 

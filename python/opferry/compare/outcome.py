@@ -116,7 +116,7 @@ class Observer:
         state = {}
         for number, path in call.watched:
             label, root = inputs.objects[number] if number >= 0 else ("self", result)
-            state[f"{label}.{path}"] = self._member(root, path)
+            state[f"{label}.{path}"] = self._member(root, path, is_new=number < 0)
         for label, leaf in inputs.graded.items():
             state[f"{label}.grad"] = self._value(self._side.gradient(leaf))
         return Outcome(seen, arguments, state)
@@ -129,11 +129,15 @@ class Observer:
         kind = layout.device.partition(":")[0]
         return Tensor(layout.dtype, layout.shape, values, layout.strides, device=kind)
 
-    def _member(self, root: object, path: str) -> Any:
+    def _member(self, root: object, path: str, is_new: bool) -> Any:
         owner, slot = find_slot(self._side, root, path)
         if slot is None:
             return Unseen()
-        seen = self._value(getattr(owner, slot.name, Absent()))
+        value = getattr(owner, slot.name, Absent())
+        seen = self._value(value)
+        # Later calls are given the original's parameters, which would hide one that is frozen.
+        if is_new and isinstance(seen, Tensor) and arrays.is_differentiable(seen.dtype):
+            seen = replace(seen, requires_grad=self._side.requires_grad(value))
         return transposed(seen) if slot.is_transposed else seen
 
     def _value(self, value: Any, where: str = "", is_result: bool = False, depth: int = 0) -> Any:

@@ -16,6 +16,7 @@ from ..store import NAME, TOO_LARGE, Store
 
 _FORMAT, _VERSION = "opferry recording", 1
 _INDEX = "recording.json"
+_FOR_A_CALL = 512  # The bytes that stay of one that is left out.
 _FOR_AN_ENTRY = 160  # The bytes that the archive itself takes.
 
 Place = tuple[str, int]  # A file and a line. Where neither is known, "" and 0.
@@ -31,12 +32,13 @@ class Recording:
     def keep_within(self, limit: int, store: Store) -> None:
         """Leaves out the calls that do not fit."""
         kept: set[str] = set()
+        limit -= _FOR_A_CALL * len(self.calls)
         for call in self.calls.values():
             text = json.dumps(call.to_json())
             new = _data_in(text, store) - kept
             size = len(text) + sum((store.folder / n).stat().st_size + _FOR_AN_ENTRY for n in new)
-            if size > limit and not call.reason:
-                call.leave_out(TOO_LARGE)
+            if size > limit:
+                call.leave_out(call.reason or TOO_LARGE)
             else:
                 limit -= size
                 kept |= new

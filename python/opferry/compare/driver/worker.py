@@ -11,6 +11,8 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
+from opferry import RUNTIME
+
 from ..calls import Json
 from ..errors import CannotRunError
 from ..settings import PACKAGE_FOLDER, Settings
@@ -36,7 +38,7 @@ class Worker:
     def __init__(
         self, python: Python, settings: Settings, scratch: Path, environment: Mapping[str, str]
     ) -> None:
-        self._python, self._root = python, settings.tree.root
+        self._python, self._tree = python, settings.tree
         self._log = scratch / f"{settings.target or 'original'}.log"
         self._environment = {**os.environ, **environment}
         self._environment |= settings.save(self._log.with_suffix(".json"))
@@ -71,7 +73,7 @@ class Worker:
         with theirs, self._log.open("ab") as log:
             streams = {"stdout": log, "stderr": log, "pass_fds": [theirs.fileno()]}
             self._process = self._resources.enter_context(
-                started(command, cwd=self._root, env=self._environment, **streams)
+                started(command, cwd=self._tree.root, env=self._environment, **streams)
             )
         try:
             self._receive(_SECONDS_TO_START, is_loading=True)
@@ -110,7 +112,8 @@ class Worker:
         self.__exit__()
         output = self._log.read_text(errors="replace")
         # Python's fault handler lists the frames, the innermost first.
-        frame = re.search(rf'File "{re.escape(self._root)}/(.*)", line (\d+) in', output)
+        roots = "|".join(map(re.escape, filter(None, (self._tree.copy, self._tree.root))))
+        frame = re.search(rf'File "(?:{roots})/(?!{RUNTIME})(.*)", line (\d+) in', output)
         said = output.partition("Fatal Python error")[0].strip().rpartition("\n")[2][-_SHOWN_BYTES:]
         place = f" at {frame[1]}:{frame[2]}" if frame else ""
         return f"the process {ending(process.returncode)}{place}" + (f": {said}" if said else "")

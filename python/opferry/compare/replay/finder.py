@@ -6,6 +6,7 @@ A recording may come from anywhere, so a name leads only to what the project's o
 from __future__ import annotations
 
 import contextlib
+import functools
 import importlib
 import inspect
 import re
@@ -19,7 +20,7 @@ from typing import Any
 from ..calls import COMPILED, ELEMENTWISE, FRAMEWORK, OPERATOR, Name
 from ..errors import IncomparableError
 from ..side import Side
-from ..tree import IMPORT_FOLDERS, Tree, files_of, is_harness
+from ..tree import IMPORT_FOLDERS, Tree, files_of, is_foreign, is_harness
 from .scripts import load_script
 
 _PLAIN = re.compile(r"((?!__)\w+\.)*(?!__(class|dict|globals)__)\w+")
@@ -88,14 +89,15 @@ class Finder:
             yield lambda: self._module(self._name_of_file(name.file))
         if name.kind != OPERATOR:
             return
-        files = list(files_of(self._base, with_builds=True))
-        for file in files:
+        files = [file for file in files_of(self._base, with_builds=True) if not is_foreign(file)]
+        modules = [file for file in files if file.endswith(".py") and not is_harness(file)]
+        mention = re.compile(rf"""["']{re.escape(name.module)}["':]""".encode())
+        for file in modules:
             is_package = file.removeprefix("src/").count("/") == 1 and file.endswith("/__init__.py")
-            if is_package and not is_harness(file) and self._tree.relative(f"{self._base}/{file}"):
-                yield lambda file=file: self._module(self._name_of_file(file))  # type: ignore[misc]
-        for file in files:
-            if file.endswith(".so"):
-                yield lambda file=file: self._side.load_operators(str(self._base / file))  # type: ignore[misc]
+            if is_package or mention.search((self._base / file).read_bytes()):
+                yield functools.partial(self._module, self._name_of_file(file))
+        for file in (file for file in files if file.endswith(".so")):
+            yield functools.partial(self._side.load_operators, str(self._base / file))
 
     def _name_of_file(self, file: str) -> Name:
         """What is in no package is loaded as a script, in case it is one."""

@@ -22,7 +22,7 @@ from ..settings import Settings, known_targets
 from ..store import Store
 from . import stability
 from .finder import Finder, MissingError, UnimportableError
-from .running import Run, Runner
+from .running import Run, Runner, UnreadableError
 
 
 class _WithoutPyTorch:
@@ -78,6 +78,8 @@ class Port:
             if call.function.is_script and needs_pytorch and not self._is_converted:
                 return {"reason": f"the port's {call.function.file} still needs PyTorch"}
             return _failure("import", problem)
+        except UnreadableError as error:
+            return _failure("structure", f"what it leaves cannot be read: {error}")
         except IncomparableError as error:
             return {"reason": str(error)}
         except Exception as error:

@@ -14,6 +14,7 @@ import numpy as np
 from .. import arrays
 from ..calls import AUTOGRAD, CLASS_METHOD, Call
 from ..comparator import Raised, Tensor
+from ..errors import last_words
 from ..outcome import Inputs, Observer, Outcome, find_slot, transposed
 from ..side import Side
 from ..store import Store
@@ -30,6 +31,10 @@ _DRAWN = np.random.RandomState(0).choice([*range(-24, -7), *range(8, 25)], 8191)
 
 def _call_plainly(function: Callable[..., Any], args: list[Any], kwargs: dict[str, Any]) -> Any:
     return function(*args, **kwargs)
+
+
+class UnreadableError(Exception):
+    """The call left something like a tensor with no memory."""
 
 
 @dataclass
@@ -79,7 +84,11 @@ class Runner:
             error = raised if isinstance(raised, Exception) else RuntimeError(repr(raised))
             error = error.with_traceback(raised.__traceback__)
         observer = Observer(side, self.tree, inputs)
-        run = Run(observer.outcome(call, result, error), error, odd)
+        try:
+            run = Run(observer.outcome(call, result, error), error, odd)
+        except Exception as raised:
+            side.synchronize()
+            raise UnreadableError(last_words(raised)) from raised
         if error is None and builder.leaves:
             outputs = self._outputs(observer, builder.computed, before)
             try:
