@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from ..calls import Call, Json
+from ..errors import UNREPEATABLE
 from .progress import Progress
 from .worker import CasualtyError, Worker
 
@@ -14,6 +15,7 @@ _VARIED = 3  # Calls of each function.
 # Each costs a new process, and a hang the whole time limit too, so a function gets only a few.
 _COST_OF = {"crash": 1, "timeout": 3}
 _MOST_COST = 3
+_TRIES, _QUICK_SECONDS = 16, 0.01  # To see whether a call draws in the port too.
 
 
 class _Casualties:
@@ -101,7 +103,7 @@ def variants(worker: Worker, calls: Iterable[Call], timeout: float) -> list[Call
     return found
 
 
-def replay_on_port(worker: Worker, calls: Iterable[Call], timeout: float) -> dict[str, Json]:
+def replay_on_port(worker: Worker, calls: Collection[Call], timeout: float) -> dict[str, Json]:
     """The verdicts of replay/port.py, by the id of the call."""
     verdicts = {}
     queue, casualties = _Queue(calls, "replaying on the port"), _Casualties()
@@ -115,4 +117,31 @@ def replay_on_port(worker: Worker, calls: Iterable[Call], timeout: float) -> dic
             failure = {"kind": error.kind, "message": message, "error": None}
             verdicts[call.id] = {"differences": [failure]}
         queue.puts_back(call, verdicts[call.id])
+    for call in _perhaps_random(calls):
+        found = verdicts[call.id].get("differences")
+        if found and found[0]["error"] and _varies(worker, call, timeout, found):
+            verdicts[call.id] = {"reason": UNREPEATABLE}
     return verdicts
+
+
+def _perhaps_random(calls: Collection[Call]) -> Iterator[Call]:
+    """The compared calls of functions with a part in what the original could not repeat.
+
+    C++ with a generator of its own gives a small result twice every so often.
+    """
+    unrepeatable = [call for call in calls if call.reason == UNREPEATABLE]
+    keys = {key for call in unrepeatable for key in (call.id, *call.inner)}
+    functions = {call.function for call in calls if call.id in keys}
+    found: set[str] = set()
+    for call in (each for each in calls if not each.reason):
+        if call.function in functions or not found.isdisjoint(call.inner):
+            found.add(call.id)
+            yield call
+
+
+def _varies(worker: Worker, call: Call, timeout: float, first: Json) -> bool:
+    tries = range(_TRIES if call.seconds < _QUICK_SECONDS else 1)
+    try:
+        return any(_ask(worker, call, timeout).get("differences") != first for _ in tries)
+    except CasualtyError:
+        return False

@@ -15,7 +15,7 @@ from typing import Any
 
 from ..calls import AUTOGRAD, CONSTRUCTOR, Call, Json
 from ..comparator import Raised, Tensor, differences
-from ..errors import IncomparableError, last_words
+from ..errors import UNREPEATABLE, IncomparableError, last_words
 from ..judging import judge
 from ..outcome import Outcome
 from ..recorder import hooks
@@ -25,10 +25,6 @@ from .finder import Finder, MissingError, UnimportableError
 from .running import Runner
 from .variants import variants_of
 
-_UNREPEATABLE = (
-    "the original gives another result when called again, so it draws random numbers, returns "
-    "uninitialised memory, or reads state that is not recorded"
-)
 # So many calls of a function are made twice here, if they are quick, to find hidden state.
 _REPEATS, _QUICK_SECONDS = 2, 0.05
 
@@ -116,7 +112,7 @@ class Original:
             self._stateful |= set() if is_new else {name}
         elif name not in self._stateful and not any_differs(recorded_ones):
             return packed
-        raise IncomparableError(_UNREPEATABLE)
+        raise IncomparableError(UNREPEATABLE)
 
 
 def _forget_drawn_values(outcome: Outcome, others: list[Outcome]) -> None:
