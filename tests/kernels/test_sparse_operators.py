@@ -42,6 +42,7 @@ def test_the_vendors_calls_on_paddle(tmp_path):
         "passes_sm80.cu",
         "passes_sm90.cu",
         "wave_sm90.cu",
+        "key_tiles.cu",
         "slot_sums.cu",
         "sort.cu",
     } <= kernels

@@ -28,16 +28,17 @@ void require_served(const IndexerLoss& inputs, const IndexerGradients& gradients
           ": q, k, dq and dk must be aligned to 16 bytes");
 }
 
-}  // namespace
+void launch(const Context& context, const Wave& wave) {
+  is_hopper() && !wave.inputs.portable ? launch_sm90(context, wave) : launch_sm80(context, wave);
+}
 
-void sparse_lightning_indexer_kl_loss_grad(const Context& context, const IndexerLoss& inputs,
-                                           const IndexerGradients& gradients) {
-  require_served(inputs, gradients);
-  const auto launch = is_hopper() && !inputs.portable ? launch_sm90 : launch_sm80;
-  SlotSums sums(context,
-                {inputs.queries, inputs.slots * head_blocks(inputs.heads), inputs.keys,
-                 IndexerLoss::kWidth, inputs.dtype},
-                inputs.slots * int64_t{sizeof(float)}, inputs.scratch_bytes);
+void sum_slot_rows(const Context& context, const IndexerLoss& inputs,
+                   const IndexerGradients& gradients) {
+  SlotSums sums(
+      context,
+      {inputs.queries, SlotRows::positions_for(inputs.slots) * int64_t{head_blocks(inputs.heads)},
+       inputs.keys, IndexerLoss::kWidth, inputs.dtype},
+      inputs.slots * int64_t{sizeof(float)}, inputs.scratch_bytes);
   Scratch scratch(context);
   float* logit_gradients = scratch.take<float>(sums.wave_queries() * inputs.slots);
   for (int64_t first = 0; first < inputs.queries; first += sums.wave_queries()) {
@@ -47,6 +48,53 @@ void sparse_lightning_indexer_kl_loss_grad(const Context& context, const Indexer
     sums.add_wave(queries);
   }
   sums.write(gradients.dk, gradients.dk_is_float32 ? Dtype::kFloat32 : inputs.dtype);
+}
+
+/// Its shape, or no columns if the slots' rows are faster or it does not fit.
+Table plan_table(const IndexerLoss& inputs) {
+  constexpr int kMostColumnsPerSlot = 6;
+  constexpr int kBlocks = 2 * kNominalMultiprocessors;
+  constexpr int kLeastParts = 4;
+  if (inputs.dtype != Dtype::kBFloat16 || inputs.queries == 0 || inputs.keys == 0) return {};
+  // A sequence may start anywhere in a tile. Only the device knows what cu_seqlens say.
+  const int64_t longest = inputs.keys / (inputs.cu_seqlens_k == nullptr ? inputs.sequences : 1);
+  const int64_t columns = round_up(std::min(longest + kTileKeys - 1, inputs.keys), kTileKeys);
+  const int64_t parts = std::min(
+      inputs.queries, std::max<int64_t>(kLeastParts, kBlocks / ceil_div(inputs.keys, kTileKeys)));
+  const int64_t query_bytes =
+      columns * (4 + 8 * head_blocks(inputs.heads)) + inputs.slots * 4 + int64_t{sizeof(Reach)};
+  const int64_t bytes =
+      inputs.queries * query_bytes + parts * inputs.keys * IndexerLoss::kWidth * 4;
+  if (columns > kMostColumns || columns > kMostColumnsPerSlot * inputs.slots ||
+      bytes > inputs.scratch_bytes)
+    return {};
+  return {{static_cast<int>(columns), static_cast<int>(parts)}};
+}
+
+void sum_key_tiles(const Context& context, const IndexerLoss& inputs,
+                   const IndexerGradients& gradients, Table table) {
+  Scratch scratch(context);
+  const int64_t entries = inputs.queries * table.columns;
+  const int64_t count = inputs.keys * IndexerLoss::kWidth;
+  table.reaches = scratch.take<Reach>(inputs.queries);
+  table.logit_gradients = scratch.take<float>(entries);
+  table.gates = scratch.take<uint16_t>(entries * head_blocks(inputs.heads) * 4);
+  table.sums = scratch.take<float>(table.parts * count);
+  float* logit_gradients = scratch.take<float>(inputs.queries * inputs.slots);
+  launch(context, {inputs, gradients, 0, static_cast<int>(inputs.queries), logit_gradients,
+                   SlotRows(), table});
+  table.add_parts(context, count, gradients.dk,
+                  gradients.dk_is_float32 ? Dtype::kFloat32 : inputs.dtype);
+}
+
+}  // namespace
+
+void sparse_lightning_indexer_kl_loss_grad(const Context& context, const IndexerLoss& inputs,
+                                           const IndexerGradients& gradients) {
+  require_served(inputs, gradients);
+  const Table table = plan_table(inputs);
+  table.columns > 0 ? sum_key_tiles(context, inputs, gradients, table)
+                    : sum_slot_rows(context, inputs, gradients);
 }
 
 }  // namespace opferry::kernels

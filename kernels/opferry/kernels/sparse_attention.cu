@@ -1,7 +1,7 @@
 #include "opferry/kernels/sparse_attention.h"
 
 #include "opferry/kernels/detail/sparse_launch.cuh"
-#include "opferry/kernels/sparse_attention/passes.h"
+#include "opferry/kernels/sparse_attention/listing.cuh"
 
 namespace opferry::kernels {
 namespace {
@@ -35,8 +35,82 @@ void require_served(const SparseAttention& inputs) {
           "sparse_attention: q and kv must be aligned to 16 bytes");
 }
 
+bool runs_on_hopper(const SparseAttention& inputs) { return is_hopper() && !inputs.portable; }
+
 Passes passes_for(const SparseAttention& inputs) {
-  return is_hopper() && !inputs.portable ? passes_sm90() : passes_sm80();
+  return runs_on_hopper(inputs) ? passes_sm90() : passes_sm80();
+}
+
+/// What a query takes in a wave, however dkv is summed.
+int64_t query_bytes(const SparseAttention& inputs) {
+  return Weights::shaped_for(inputs).per_query() * int64_t{sizeof(uint4)} + int64_t{sizeof(int)};
+}
+
+/// Takes all queries, at most `wave.queries` at a time. `take` launches a wave's kernels.
+template <typename Take>
+void for_waves(const Context& context, const SparseAttention& inputs, Wave wave, Take take) {
+  Scratch scratch(context);
+  wave.weights = Weights::shaped_for(inputs);
+  wave.weights.operands = scratch.take<uint4>(wave.queries * wave.weights.per_query());
+  wave.used_slots = scratch.take<int>(wave.queries);
+  for (; wave.first_query < inputs.queries; wave.first_query += wave.queries) {
+    wave.queries = std::min(wave.queries, static_cast<int>(inputs.queries) - wave.first_query);
+    take(wave);
+  }
+}
+
+void sum_slot_rows(const Context& context, const SparseAttention& inputs, Wave whole, void* dkv,
+                   Dtype dtype) {
+  SlotSums sums(context,
+                {inputs.queries, SlotRows::positions_for(inputs.slots), inputs.keys, inputs.width,
+                 inputs.dtype},
+                query_bytes(inputs), inputs.scratch_bytes);
+  whole.queries = static_cast<int>(sums.wave_queries());
+  whole.rows = sums.rows();
+  for_waves(context, inputs, whole, [&](const Wave& wave) {
+    sparse_attention_list_kernel<<<wave.queries, kListingThreads, 0, context.stream>>>(inputs,
+                                                                                       wave);
+    passes_for(inputs).backward(context, inputs, wave);
+    sums.add_wave(wave.queries);
+  });
+  sums.write(dkv, dtype);
+}
+
+/// Its shape, or no columns if the slots' rows are faster or it does not fit.
+Table plan_table(const SparseAttention& inputs) {
+  constexpr int64_t kBlocks = 4 * kNominalMultiprocessors;
+  const int64_t columns = round_up(inputs.keys, kTileKeys);
+  // A slot's row costs the same for any number of heads, but a column does not.
+  const int64_t most_columns = inputs.slots * (head_blocks(inputs.heads) == 1 ? 3 : 2);
+  if (!runs_on_hopper(inputs) || inputs.queries == 0 || columns == 0 ||
+      columns > std::min<int64_t>(most_columns, kMostColumns) || inputs.slots > Table::kMostSlots)
+    return {};
+  const int64_t parts = std::min(inputs.queries, kBlocks / (columns / kTileKeys * Table::kSlabs));
+  if (parts * inputs.keys * inputs.width * 4 > inputs.scratch_bytes / 2) return {};
+  return {{static_cast<int>(columns), static_cast<int>(parts)}};
+}
+
+void sum_key_tiles(const Context& context, const SparseAttention& inputs, Wave whole, void* dkv,
+                   Dtype dtype) {
+  Table& table = whole.table;
+  const int64_t count = inputs.keys * inputs.width;
+  const int64_t table_bytes = (table.columns + inputs.slots) * 4 + int64_t{sizeof(Reach)};
+  const int64_t queries =
+      queries_in_wave(inputs.queries, (inputs.scratch_bytes - table.parts * count * 4) /
+                                          (query_bytes(inputs) + table_bytes));
+  Scratch scratch(context);
+  whole.queries = static_cast<int>(queries);
+  table.reaches = scratch.take<Reach>(queries);
+  table.sums = scratch.take<float>(table.parts * count);
+  table.places = scratch.take<uint32_t>(queries * table.columns);
+  table.counts = scratch.take<int>(queries * inputs.slots);
+  for_waves(context, inputs, whole, [&](const Wave& wave) {
+    sparse_attention_tabulate_kernel<<<wave.queries, kListingThreads,
+                                       table.columns * sizeof(uint32_t), context.stream>>>(inputs,
+                                                                                           wave);
+    passes_for(inputs).backward(context, inputs, wave);
+  });
+  table.add_parts(context, count, dkv, dtype);
 }
 
 }  // namespace
@@ -54,24 +128,14 @@ void sparse_attention_backward(const Context& context, const SparseAttention& in
   require_served(inputs);
   require(are_aligned(16, out, dout, gradients.dq, gradients.dkv),
           "sparse_attention: out, dout, dq and dkv must be aligned to 16 bytes");
-  Weights weights = Weights::shaped_for(inputs);
-  SlotSums sums(context, {inputs.queries, inputs.slots, inputs.keys, inputs.width, inputs.dtype},
-                weights.per_query() * int64_t{sizeof(uint4)} + int64_t{sizeof(int)},
-                inputs.scratch_bytes);
   Scratch scratch(context);
-  weights.operands = scratch.take<uint4>(sums.wave_queries() * weights.per_query());
-  int* used_slots = scratch.take<int>(sums.wave_queries());
   float* sink_terms =
       gradients.dsink != nullptr ? scratch.take<float>(inputs.queries * inputs.heads) : nullptr;
-
-  for (int64_t first = 0; first < inputs.queries; first += sums.wave_queries()) {
-    const int64_t queries = std::min(sums.wave_queries(), inputs.queries - first);
-    passes_for(inputs).backward(context, inputs,
-                                {static_cast<int>(first), static_cast<int>(queries), out, lse, dout,
-                                 gradients.dq, sink_terms, used_slots, weights, sums.rows()});
-    sums.add_wave(queries);
-  }
-  sums.write(gradients.dkv, gradients.dkv_is_float32 ? Dtype::kFloat32 : inputs.dtype);
+  Wave whole = {0, 0, out, lse, dout, gradients.dq, sink_terms};
+  whole.table = plan_table(inputs);
+  const auto sum = whole.table.columns > 0 ? sum_key_tiles : sum_slot_rows;
+  sum(context, inputs, whole, gradients.dkv,
+      gradients.dkv_is_float32 ? Dtype::kFloat32 : inputs.dtype);
   if (gradients.dsink != nullptr) {
     sparse_attention_dsink_kernel<<<inputs.heads, kSinkThreads, 0, context.stream>>>(
         sink_terms, inputs.queries, gradients.dsink);

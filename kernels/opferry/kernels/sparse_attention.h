@@ -36,7 +36,7 @@ struct SparseAttention {
 
   /// What the backward pass may take, beside 4 * (keys * width + queries * heads) bytes. It decides
   /// the order of dkv's sums, and so their last bits.
-  int64_t scratch_bytes = int64_t{3} << 29;
+  int64_t scratch_bytes = int64_t{13} << 27;
   /// Whether Hopper too runs the code for sm_80.
   bool portable = false;
 };

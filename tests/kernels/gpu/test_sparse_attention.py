@@ -17,10 +17,13 @@ from kernels.harness.checks import (
     relative_error,
     same_bits,
 )
+from kernels.harness.timing import profile
 
 NAMES = ("out", "lse", "max_logits", "dq", "dkv", "dsink")
 LIMITS = {"lse": 1e-5, "max_logits": 1e-5}
 both_paths = pytest.mark.parametrize("portable", [False, True], ids=["native", "sm80"])
+# With 300 keys, Hopper sums dkv by slots' rows for the first and from a table for the second.
+both_sums = pytest.mark.parametrize("slots", [150, 270], ids=["rows", "table"])
 
 
 def both_passes(x, sums=False, **options):
@@ -56,7 +59,7 @@ def ragged(queries=12, keys=300, heads=64, width=512, slots=150, **options):
     return x._replace(topk_length=lengths)
 
 
-@both_paths
+@pytest.mark.parametrize(("portable", "slots"), [(False, 150), (False, 270), (True, 150)])
 @pytest.mark.parametrize(
     ("dtype", "heads", "width"),
     [
@@ -69,10 +72,21 @@ def ragged(queries=12, keys=300, heads=64, width=512, slots=150, **options):
     ],
     ids=str,
 )
-def test_ragged_rows_match_float64(dtype, heads, width, portable):
-    results = assert_accurate(ragged(heads=heads, width=width, dtype=dtype), portable=portable)
+def test_ragged_rows_match_float64(dtype, heads, width, portable, slots):
+    x = ragged(heads=heads, width=width, slots=slots, dtype=dtype)
+    results = assert_accurate(x, portable=portable)
     assert not results["out"][:3].any()
     assert not results["dq"][:3].any()
+
+
+@pytest.mark.parametrize(
+    ("heads", "width", "slots"), [(16, 512, 150), (16, 576, 150), (72, 512, 150), (72, 576, 270)]
+)
+def test_a_block_takes_rows_of_any_lengths_in_turn(heads, width, slots):
+    queries = 150 if heads > 64 else 300  # Some of Hopper's 132 blocks get three assignments.
+    x = ragged(queries, heads=heads, width=width, slots=slots)
+    lengths = torch.tensor([0, 0, 1, 32, 33, 65, 97, 129, slots], dtype=torch.int32, device="cuda")
+    assert_accurate(x._replace(topk_length=lengths[torch.randint(len(lengths), (queries,))]))
 
 
 @both_paths
@@ -94,11 +108,32 @@ def test_small_gradients_over_long_rows_in_float16():
 
 
 @both_paths
-def test_dkv_has_the_accuracy_of_float16(portable):
-    x = random_inputs(40, 300, 64, 576, 128, dtype=torch.float16)
+@both_sums
+def test_dkv_has_the_accuracy_of_float16(portable, slots):
+    x = random_inputs(40, 300, 64, 576, slots, dtype=torch.float16)
     error = relative_error(both_passes(x, portable=portable)[4], reference(x)[4])
     print(error)
     assert error < 2**-10  # Rounding to bfloat16 gives 0.0017.
+
+
+@both_sums
+def test_each_key_is_accurate_whatever_the_size_of_its_gradient(slots):
+    x = random_inputs(6, 300, 64, 512, slots)
+    first_keys = torch.arange(0, 300, 50, dtype=torch.int32, device="cuda")
+    x = x._replace(indices=x.indices % 50 + first_keys[:, None])
+    x.dout.mul_(torch.logspace(-20, 20, 6, device="cuda")[:, None, None])
+    errors = list(map(relative_error, both_passes(x)[4].chunk(6), reference(x)[4].chunk(6)))
+    assert all(error < 5e-3 for error in errors), errors
+
+
+@both_sums
+@pytest.mark.parametrize("name", ["q", "dout"])
+def test_a_nan_reaches_only_the_keys_that_its_query_selects(name, slots):
+    x = random_inputs(5, 300, 64, 512, slots)
+    x.indices[1] = -1
+    getattr(x, name)[1:3, 9, 4] = torch.nan
+    spoiled = both_passes(x)[4].isnan().any(1).nonzero().flatten()
+    assert spoiled.tolist() == sorted(x.indices[2].tolist())
 
 
 def test_infinite_sinks():
@@ -110,8 +145,9 @@ def test_infinite_sinks():
 
 
 @both_paths
-def test_a_key_that_nobody_selects_is_not_read_and_gets_zero(portable):
-    x = ragged(width=576)
+@both_sums
+def test_a_key_that_nobody_selects_is_not_read_and_gets_zero(portable, slots):
+    x = ragged(width=576, slots=slots)
     x.indices[(x.indices == 0) | (x.indices == 299)] = -1
     x.indices[1] = 0  # Beyond topk_length.
     expected = both_passes(x, portable=portable)
@@ -126,8 +162,13 @@ def test_waves_of_queries(scratch_bytes):
     assert_accurate(ragged(), scratch_bytes=scratch_bytes)
 
 
-def test_a_few_keys_fill_every_slot():
-    assert_accurate(random_inputs(9, 3, 64, 512, 200))
+def test_waves_of_queries_with_a_table():
+    assert_accurate(random_inputs(25, 20, 128, 512, 256), scratch_bytes=1 << 21)
+
+
+@both_paths
+def test_a_few_keys_fill_every_slot(portable):
+    assert_accurate(random_inputs(9, 3, 64, 512, 200), portable=portable)
 
 
 @pytest.mark.parametrize(("queries", "keys", "slots"), [(0, 5, 4), (3, 0, 4), (3, 5, 0)])
@@ -138,16 +179,28 @@ def test_nothing_to_attend_to(queries, keys, slots):
     assert max_logits.isneginf().all()
 
 
-def test_dkv_is_its_float32_sum_rounded_once():
-    x = ragged()
+@both_sums
+def test_dkv_is_its_float32_sum_rounded_once(slots):
+    x = ragged(slots=slots)
     assert same_bits(both_passes(x, sums=True)[4].bfloat16(), both_passes(x)[4])
 
 
-@pytest.mark.parametrize("model", ["V4-Flash", "V3.2"])
+@pytest.mark.parametrize("model", MODELS)
 def test_large_shapes_match_float64_in_bounded_scratch(model):
     library.scratch.peak_bytes = 0
     assert_accurate(random_inputs(4096, 4096, *MODELS[model]))
     assert 0 < library.scratch.peak_bytes <= 2 << 30
+
+
+@pytest.mark.skipif(
+    not torch.cuda.is_available() or torch.cuda.get_device_capability()[0] != 9,
+    reason="only Hopper takes a table",
+)
+@both_sums
+@pytest.mark.parametrize("heads", [64, 128])
+def test_a_large_share_of_the_keys_takes_a_table(heads, slots):
+    x = ragged(heads=heads, slots=slots)
+    assert ("dkv_table" in profile(lambda: both_passes(x))) == (slots == 270)
 
 
 def test_large_offsets_past_32_bits():
@@ -158,13 +211,14 @@ def test_large_offsets_past_32_bits():
         assert same_bits(whole[-4:], part)
 
 
-@both_paths
+@pytest.mark.parametrize(("portable", "keys"), [(False, 900), (False, 2000), (True, 900)])
 @pytest.mark.parametrize(("heads", "width"), [(64, 512), (128, 576)])
-def test_deterministic(heads, width, portable):
-    x = ragged(700, 900, heads, width, 600)
+def test_deterministic(heads, width, portable, keys):
+    x = ragged(700, keys, heads, width, 600)
     options = {"sums": True, "portable": portable, "scratch_bytes": 1 << 28}
     assert_deterministic(lambda *x: both_passes(Inputs(*x), **options), x, step=8)
 
 
-def test_can_be_captured():
-    assert_capturable(lambda *x: both_passes(Inputs(*x)), ragged(), ragged())
+@both_sums
+def test_can_be_captured(slots):
+    assert_capturable(lambda *x: both_passes(Inputs(*x)), ragged(slots=slots), ragged(slots=slots))

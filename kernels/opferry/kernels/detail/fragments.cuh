@@ -10,6 +10,7 @@
 
 #include <type_traits>
 
+#include "opferry/kernels/context.h"
 #include "opferry/kernels/detail/tile.cuh"
 
 namespace opferry::kernels::detail {
@@ -46,6 +47,32 @@ __device__ float2 unpack(uint32_t pair) {
   } else {
     return {__uint_as_float(pair << 16), __uint_as_float(pair & 0xffff0000)};
   }
+}
+
+/// Into an array of float16, bfloat16 or float32.
+__device__ inline void store_pair(void* array, int64_t index, Dtype dtype, float2 pair) {
+  if (dtype == Dtype::kFloat32) {
+    static_cast<float2*>(array)[index] = pair;
+  } else {
+    static_cast<uint32_t*>(array)[index] = dtype == Dtype::kFloat16
+                                               ? pack<__half>(pair.x, pair.y)
+                                               : pack<__nv_bfloat16>(pair.x, pair.y);
+  }
+}
+
+/// `sum` plus the inner product of two chunks.
+template <typename T>
+__device__ float add_products(float sum, uint4 a, uint4 b) {
+  const auto add = [&](uint32_t a_pair, uint32_t b_pair) {
+    const float2 x = unpack<T>(a_pair);
+    const float2 y = unpack<T>(b_pair);
+    sum = fmaf(x.x, y.x, fmaf(x.y, y.y, sum));
+  };
+  add(a.x, b.x);
+  add(a.y, b.y);
+  add(a.z, b.z);
+  add(a.w, b.w);
+  return sum;
 }
 
 /// Columns [16 * step, 16 * step + 16) of a sum, as a left operand.
@@ -96,8 +123,8 @@ __device__ void read_chunks(uint4 (&chunks)[kSteps], const T* matrix, int pitch,
 #pragma unroll
   for (int i = 0; i < kSteps; ++i) {
     const int row = fragment_row(i % 2);
-    const auto* span = reinterpret_cast<const uint4*>(matrix + row * pitch + i / 2 * kSpan);
-    chunks[i] = row < rows ? __ldg(span + thread_index() % 4) : uint4{};
+    const auto* own = reinterpret_cast<const uint4*>(matrix + row * pitch) + thread_index() % 4;
+    chunks[i] = row < rows ? __ldcs(own + ptrdiff_t{i / 2} * (kSpan / kChunk)) : uint4{};
   }
 }
 
@@ -121,8 +148,8 @@ __device__ void store_sum(T* matrix, int pitch, int rows, const float (&sum)[kCo
   for (int i = 0; i < kCount / 8; ++i) {
     const int row = fragment_row(i % 2);
     const uint4 chunk = regroup_in_quad(pairs_of<T>(sum, i % 2, i / 2, factors[i % 2]));
-    auto* span = reinterpret_cast<uint4*>(matrix + row * pitch + i / 2 * kSpan);
-    if (row < rows) span[thread_index() % 4] = chunk;
+    auto* own = reinterpret_cast<uint4*>(matrix + row * pitch) + thread_index() % 4;
+    if (row < rows) write_once(own + ptrdiff_t{i / 2} * (kSpan / kChunk), chunk);
   }
 }
 
@@ -142,6 +169,10 @@ struct Larger {
   __device__ float operator()(float a, float b) const { return fmaxf(a, b); }
 };
 
+__device__ inline int warp_max(int x) {
+  OPFERRY_SM80_ASM("redux.sync.max.s32 %0, %0, 0xffffffff;" : "+r"(x));
+  return x;
+}
 __device__ inline float quad_sum(float x) { return across_lanes<1, 2>(x, Plus()); }
 __device__ inline float quad_max(float x) { return across_lanes<1, 2>(x, Larger()); }
 

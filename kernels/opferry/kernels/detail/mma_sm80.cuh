@@ -49,6 +49,22 @@ struct MmaSm80 {
                    : "memory");
   }
 
+  /// A warp's product, with the right operand in registers.
+  template <typename T>
+  __device__ static void multiply_16x8(float* sum, uint4 a, uint32_t b0, uint32_t b1) {
+#define OPFERRY_MMA(type)                                                                       \
+  OPFERRY_SM80_ASM("mma.sync.aligned.m16n8k16.row.col.f32." type "." type                       \
+                   ".f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" : "+f"(sum[0]), \
+                   "+f"(sum[1]), "+f"(sum[2]), "+f"(sum[3]) : "r"(a.x), "r"(a.y), "r"(a.z),     \
+                   "r"(a.w), "r"(b0), "r"(b1))
+    if constexpr (kIsHalf<T>) {  // NOLINT(bugprone-branch-clone): likewise.
+      OPFERRY_MMA("f16");
+    } else {
+      OPFERRY_MMA("bf16");
+    }
+#undef OPFERRY_MMA
+  }
+
  private:
   /// The four 8 x 8 blocks in a tile's corner.
   template <bool kTranspose, bool kDownFirst, int kRows>
@@ -80,21 +96,6 @@ struct MmaSm80 {
   __device__ static uint4 left_operand(Tile<kRows> tile) {
     const int first = warp_in_group() * 16;
     return load<kDown, !kDown>(kDown ? tile.from(0, first) : tile.from(first, 0));
-  }
-
-  template <typename T>
-  __device__ static void multiply_16x8(float* sum, uint4 a, uint32_t b0, uint32_t b1) {
-#define OPFERRY_MMA(type)                                                                       \
-  OPFERRY_SM80_ASM("mma.sync.aligned.m16n8k16.row.col.f32." type "." type                       \
-                   ".f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" : "+f"(sum[0]), \
-                   "+f"(sum[1]), "+f"(sum[2]), "+f"(sum[3]) : "r"(a.x), "r"(a.y), "r"(a.z),     \
-                   "r"(a.w), "r"(b0), "r"(b1))
-    if constexpr (kIsHalf<T>) {  // NOLINT(bugprone-branch-clone): likewise.
-      OPFERRY_MMA("f16");
-    } else {
-      OPFERRY_MMA("bf16");
-    }
-#undef OPFERRY_MMA
   }
 };
 

@@ -11,10 +11,12 @@
   OPFERRY_NAMES_32                                                   \
   ",%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47" \
   ",%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
+#define OPFERRY_NAMES_96                                             \
+  OPFERRY_NAMES_64                                                   \
+  ",%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79" \
+  ",%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95"
 #define OPFERRY_NAMES_128                                                        \
-  OPFERRY_NAMES_64                                                               \
-  ",%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79"             \
-  ",%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95"             \
+  OPFERRY_NAMES_96                                                               \
   ",%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111" \
   ",%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
 #define OPFERRY_SUM_4(i) "+f"(sum[i]), "+f"(sum[(i) + 1]), "+f"(sum[(i) + 2]), "+f"(sum[(i) + 3])
@@ -22,6 +24,7 @@
   OPFERRY_SUM_4(i), OPFERRY_SUM_4((i) + 4), OPFERRY_SUM_4((i) + 8), OPFERRY_SUM_4((i) + 12)
 #define OPFERRY_SUM_32(i) OPFERRY_SUM_16(i), OPFERRY_SUM_16((i) + 16)
 #define OPFERRY_SUM_64(i) OPFERRY_SUM_32(i), OPFERRY_SUM_32((i) + 32)
+#define OPFERRY_SUM_96(i) OPFERRY_SUM_64(i), OPFERRY_SUM_32((i) + 64)
 #define OPFERRY_SUM_128(i) OPFERRY_SUM_64(i), OPFERRY_SUM_64((i) + 64)
 
 #define OPFERRY_WGMMA_OF(type, columns, count, flag, operands, ...)                  \
@@ -76,11 +79,12 @@ struct MmaSm90 {
 
   template <typename T, bool kLeftDown, bool kRightDown, int kCount, typename Left, int kRows>
   __device__ static void multiply(float (&sum)[kCount], Left left, Tile<kRows> right, bool add) {
-    static_assert(kCount == 16 || kCount == 32 || kCount == 64 || kCount == 128);
+    static_assert(kCount == 16 || kCount == 32 || kCount == 64 || kCount == 96 || kCount == 128);
     // NOLINTBEGIN(bugprone-branch-clone): the instructions differ.
     OPFERRY_WGMMA(32, 16, 17, 18, 19, 20, 21, 22)
     OPFERRY_WGMMA(64, 32, 33, 34, 35, 36, 37, 38)
     OPFERRY_WGMMA(128, 64, 65, 66, 67, 68, 69, 70)
+    OPFERRY_WGMMA(192, 96, 97, 98, 99, 100, 101, 102)
     OPFERRY_WGMMA(256, 128, 129, 130, 131, 132, 133, 134)
     // NOLINTEND(bugprone-branch-clone)
   }

@@ -11,8 +11,6 @@ constexpr int kThreads = 128;
 // The sorted slots are cut into equal pieces, so that a key that every query selects costs no more
 // than any other. A thread sums one chunk of the rows of a piece.
 constexpr int kPiece = 128;
-// Hopper's multiprocessors. The device is not asked, since the waves decide the order of the sums.
-constexpr int64_t kWaveMultiple = 132;
 
 struct SortedSlots {
   const uint32_t* keys;
@@ -77,7 +75,8 @@ __global__ void __launch_bounds__(kThreads)
     for (int i = 0; i < kReadsInFlight; ++i) {
       keys[i] = slots.key(batch + i);
       const size_t position = __ldg(slots.positions + min(batch + i, slots.count - 1));
-      chunks[i] = keys[i] == slots.no_key ? uint4{} : __ldcs(rows + position * width + chunk);
+      chunks[i] = keys[i] == slots.no_key ? uint4{}
+                                          : __ldcs(rows + SlotRows::place(position, chunk, width));
     }
 #pragma unroll
     for (int i = 0; i < kReadsInFlight; ++i) {
@@ -113,13 +112,7 @@ __global__ void __launch_bounds__(kThreads)
     write_slot_sums(const float2* sums, int64_t pairs, void* gradient, Dtype dtype) {
   const int64_t pair = int64_t{block_index()} * kThreads + thread_index();
   if (pair >= pairs) return;
-  const float2 sum = sums[pair / 16 * 16 + pair % 4 * 4 + pair / 4 % 4];
-  if (dtype == Dtype::kFloat32) {
-    static_cast<float2*>(gradient)[pair] = sum;
-  } else {
-    static_cast<uint32_t*>(gradient)[pair] =
-        dtype == Dtype::kFloat16 ? pack<__half>(sum.x, sum.y) : pack<__nv_bfloat16>(sum.x, sum.y);
-  }
+  store_pair(gradient, pair, dtype, sums[pair / 16 * 16 + pair % 4 * 4 + pair / 4 % 4]);
 }
 
 int64_t plan_wave(const SlotSums::Shape& shape, int64_t other_bytes, int64_t scratch_bytes) {
@@ -127,10 +120,8 @@ int64_t plan_wave(const SlotSums::Shape& shape, int64_t other_bytes, int64_t scr
   // The row, its share of a carry, two keys and two positions, and the sort's own storage.
   const int64_t slot_bytes = shape.width * 2 + ceil_div(shape.width * 4, kPiece) + 16 + 1;
   const int64_t slots = std::max<int64_t>(shape.slots, 1);
-  const int64_t most = std::clamp<int64_t>(scratch_bytes / (slots * slot_bytes + other_bytes), 1,
-                                           kMostSlots / slots);
-  if (most >= shape.queries) return shape.queries;
-  return most < kWaveMultiple ? most : most / kWaveMultiple * kWaveMultiple;
+  return queries_in_wave(shape.queries, std::min(scratch_bytes / (slots * slot_bytes + other_bytes),
+                                                 kMostSlots / slots));
 }
 
 }  // namespace

@@ -13,8 +13,22 @@
 
 namespace opferry::kernels::detail {
 
-/// What a kernel writes for a wave, by position: query * slots + slot.
+/// What a kernel writes for a wave, by position: query * positions_for(slots) + slot.
 struct SlotRows {
+  /// Memory takes a warp's writes faster if they lie together. So the rows lie in blocks, within
+  /// which they take turns with a line of the cache each.
+  static constexpr int kBlockRows = 16;
+  static constexpr int kLineChunks = 8;
+
+  template <typename Position>
+  static constexpr Position place(Position position, int chunk, int row_chunks) {
+    return position / kBlockRows * kBlockRows * row_chunks + position % kBlockRows * kLineChunks +
+           (chunk / kLineChunks * kBlockRows * kLineChunks + chunk % kLineChunks);
+  }
+  static constexpr int positions_for(int64_t slots) {
+    return static_cast<int>(round_up(slots, kBlockRows));
+  }
+
   /// Each 32 columns lie as a quad's row_chunk_of() leaves them, which saves the writer its
   /// shuffles. The row of an invalid slot is never read.
   uint4* chunks;

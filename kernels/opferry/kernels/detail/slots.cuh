@@ -14,6 +14,7 @@ struct Slots {
   int keys;
 
   __device__ int id(int slot) const { return slot < length ? __ldg(ids + slot) : -1; }
+  __device__ int early_id(int slot) const { return slot < length ? read_early(ids + slot) : -1; }
   __device__ bool is_key(int id) const {
     return static_cast<unsigned>(id) < static_cast<unsigned>(keys);
   }
@@ -28,24 +29,24 @@ struct Slots {
         const int slot = end - 32 * i + lane_index();
         if (is_key(slot >= 0 ? __ldg(ids + slot) : -1)) used = max(used, slot + 1);
       }
-      OPFERRY_SM80_ASM("redux.sync.max.s32 %0, %0, 0xffffffff;" : "+r"(used));
+      used = warp_max(used);
     }
-    return {ids, uniform(used), keys};
+    return {kept(ids), uniform(used), keys};
   }
 
-  /// The block tells SlotSums where `count` rows belong. Id 0 is key `first_key`.
+  /// A block of kThreads tells SlotSums where `count` rows belong. Id 0 is key `first_key`.
+  template <int kThreads>
   __device__ void enter_in(const SlotRows& rows, int first_position, int count,
                            int first_key) const {
     constexpr int kReadsInFlight = 8;
-    const int threads = static_cast<int>(blockDim.x);
 #pragma unroll 1
-    for (int first = thread_index(); first < count; first += kReadsInFlight * threads) {
+    for (int first = thread_index(); first < count; first += kReadsInFlight * kThreads) {
       int batch[kReadsInFlight];
 #pragma unroll
-      for (int i = 0; i < kReadsInFlight; ++i) batch[i] = id(first + i * threads);
+      for (int i = 0; i < kReadsInFlight; ++i) batch[i] = id(first + i * kThreads);
 #pragma unroll
       for (int i = 0; i < kReadsInFlight; ++i) {
-        const int slot = first + i * threads;
+        const int slot = first + i * kThreads;
         if (slot >= count) break;
         rows.keys[first_position + slot] = is_key(batch[i]) ? first_key + batch[i] : rows.no_key;
         rows.positions[first_position + slot] = first_position + slot;
@@ -54,24 +55,18 @@ struct Slots {
   }
 };
 
-/// Writes a panel of the first `count` of 64 rows for SlotSums, each times its factor.
+/// Writes a panel of the first `count` of 64 rows for SlotSums, each times its factor. `rows` is
+/// where the first of them starts.
 template <typename T>
-__device__ void write_slot_rows(uint4* panel, int row_chunks, int count,
+__device__ void write_slot_rows(uint4* rows, int width, int column, int count,
                                 const float (&sum)[kPanel / 2], const float (&factors)[2]) {
+  uint4* own = rows + SlotRows::place(fragment_row(0), thread_index() % 4, width / kChunk) +
+               ptrdiff_t{column / kChunk} * SlotRows::kBlockRows;
+  if (warp_in_group() * SlotRows::kBlockRows >= count) return;
 #pragma unroll
-  for (int half = 0; half < 2; ++half) {
-    uint4 first = row_chunk_of<T>(sum, half, 0, factors[half]);
-    uint4 second = row_chunk_of<T>(sum, half, 1, factors[half]);
-    // Neighbouring quads trade, so that each store covers whole lines of the cache.
-    trade(first.x, second.x, 4);
-    trade(first.y, second.y, 4);
-    trade(first.z, second.z, 4);
-    trade(first.w, second.w, 4);
-    const int row = fragment_row(half) & ~1;
-    uint4* chunk = panel + ptrdiff_t{row} * row_chunks + thread_index() % 8;
-    if (row < count) chunk[0] = first;
-    if (row + 1 < count) chunk[row_chunks] = second;
-  }
+  for (int i = 0; i < 4; ++i)
+    write_once(own + SlotRows::place(i / 2 * 8, i % 2 * 4, 0),
+               row_chunk_of<T>(sum, i / 2, i % 2, factors[i / 2]));
 }
 
 /// A warpgroup gathers the rows that slots name, kRows to a tile, into kStages buffers in turn.
@@ -82,7 +77,7 @@ class KeyRing {
   static constexpr int kBytes = kStages * Tile<kRows>::bytes(kWidth);
 
   __device__ KeyRing(const void* buffers, const T* rows, Slots slots)
-      : buffers_(Tile<kRows>::in(buffers)), rows_(rows), slots_(slots) {
+      : buffers_(Tile<kRows>::in(buffers)), rows_(kept(rows + column())), slots_(slots) {
     read_ids(0);
   }
 
@@ -95,15 +90,14 @@ class KeyRing {
   /// Commits one batch of copies, which is empty past the last tile. Tiles are fetched in order.
   __device__ void fetch(int tile) {
     if (tile < tiles()) {
-      const int column = thread_index() % 8 * kChunk;
 #pragma unroll
       for (int pass = 0; pass < kPasses; ++pass) {
         const bool present = slots_.is_key(ids_[pass]);
-        const T* source = rows_ + static_cast<size_t>(present ? ids_[pass] : 0) * kWidth + column;
+        const T* source = rows_ + size_t{present ? static_cast<unsigned>(ids_[pass]) : 0} * kWidth;
 #pragma unroll
         for (int first = 0; first < kWidth; first += kPanel)
           copy_async(
-              (*this)[tile].from(pass * kPassRows, first).address(thread_in_group() / 8, column),
+              (*this)[tile].from(pass * kPassRows, first).address(thread_in_group() / 8, column()),
               source + first, present);
       }
       read_ids(tile + 1);
@@ -114,6 +108,8 @@ class KeyRing {
  private:
   static constexpr int kPassRows = kGroupThreads / 8;
   static constexpr int kPasses = kRows / kPassRows;
+
+  __device__ static int column() { return thread_index() % 8 * kChunk; }
 
   /// A tile early, so that no copy waits for its id.
   __device__ void read_ids(int tile) {

@@ -20,6 +20,20 @@ inline void require_sparse_shape(const char* operation, int64_t queries, int64_t
   require_within("slots in a row", slots, 0, 1 << 20);
 }
 
+/// Hopper's. The device is not asked wherever the answer would decide the order of a sum.
+constexpr int64_t kNominalMultiprocessors = 132;
+
+/// How many queries go at a time, if `most` fit. Whole rounds of blocks are best, unless they
+/// make one more wave.
+constexpr int64_t queries_in_wave(int64_t queries, int64_t most) {
+  most = std::max<int64_t>(most, 1);
+  if (most >= queries) return queries;
+  const int64_t rounds = most / kNominalMultiprocessors * kNominalMultiprocessors;
+  return rounds > 0 && ceil_div(queries, rounds) == ceil_div(queries, most)
+             ? rounds
+             : ceil_div(queries, ceil_div(queries, most));
+}
+
 /// Calls `body` with a value of the type that a 16-bit dtype stands for.
 template <typename Body>
 void with_16_bit_type(Dtype dtype, Body body) {

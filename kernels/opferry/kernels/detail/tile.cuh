@@ -19,7 +19,8 @@ constexpr int kStep = 16;           ///< The terms that one instruction sums.
 constexpr int kChunk = 8;           ///< The numbers in 16 bytes.
 constexpr int kPanel = 64;          ///< The numbers in 128 bytes.
 
-__device__ inline int thread_index() { return static_cast<int>(threadIdx.x); }
+/// The remainder shows the compiler that it is not negative, which makes its divisions shifts.
+__device__ inline int thread_index() { return static_cast<int>(threadIdx.x % 1024); }
 __device__ inline int block_index() { return static_cast<int>(blockIdx.x); }
 __device__ inline int lane_index() { return thread_index() % 32; }
 __device__ inline int thread_in_group() { return thread_index() % kGroupThreads; }
@@ -28,11 +29,42 @@ __device__ inline int warp_in_group() { return thread_index() / 32 % 4; }
 __device__ inline int uniform(int x) { return __shfl_sync(kWholeWarp, x, 0); }
 __device__ inline int group_index() { return uniform(thread_index() / kGroupThreads); }
 
+/// An address in global memory that the compiler must keep, and not work out again for each use.
+template <typename T>
+__device__ T* kept(T* address) {
+  asm("" : "+l"(address));
+  __builtin_assume(__isGlobal(address));
+  return address;
+}
+
+/// The compiler leaves these reads where they are, instead of moving them to their first use.
+__device__ inline int read_early(const int* address) {
+  int x = 0;
+  asm volatile("ld.global.ca.s32 %0, [%1];" : "=r"(x) : "l"(address));
+  return x;
+}
+__device__ inline uint4 read_early(const uint4* address) {
+  uint4 x = {};
+  asm volatile("ld.global.ca.v4.u32 {%0,%1,%2,%3}, [%4];"
+               : "=r"(x.x), "=r"(x.y), "=r"(x.z), "=r"(x.w)
+               : "l"(address));
+  return x;
+}
+
+/// For what is not read again soon, and should not drive the keys out of L2.
+__device__ inline void write_once(uint4* address, uint4 x) {
+  asm volatile("st.global.cs.v4.u32 [%0], {%1,%2,%3,%4};" ::"l"(address), "r"(x.x), "r"(x.y),
+               "r"(x.z), "r"(x.w)
+               : "memory");
+}
+
 /// The block's dynamic shared memory.
 template <typename Memory>
 __device__ Memory& shared_memory() {
   extern __shared__ __align__(1024) char tile_memory[];
-  return *reinterpret_cast<Memory*>(tile_memory);
+  // Or the compiler would read the address from a slow register again for each use.
+  const int address = uniform(static_cast<int>(__cvta_generic_to_shared(tile_memory)));
+  return *static_cast<Memory*>(__cvta_shared_to_generic(static_cast<unsigned>(address)));
 }
 
 /// Panels of kRows x 64 numbers, one after another. Chunk c of a panel's row r lies at c ^ (r % 8):
@@ -83,15 +115,6 @@ __device__ inline void commit_copies() { OPFERRY_SM80_ASM("cp.async.commit_group
 template <int kPending>
 __device__ void wait_for_copies() {
   OPFERRY_SM80_ASM("cp.async.wait_group %0;" ::"n"(kPending) : "memory");
-}
-
-/// A hint to bring whole chunks into L2, which only Hopper has one instruction for.
-template <typename T>
-__device__ void prefetch([[maybe_unused]] const T* first, [[maybe_unused]] int count) {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first),
-               "r"(count * int{sizeof(T)}));
-#endif
 }
 
 /// kThreads neighbours start to fill a tile from a matrix. Rows from `rows` on become zeros.

@@ -8,7 +8,7 @@
 #include "opferry/kernels/detail/fragments.cuh"
 #include "opferry/kernels/detail/sparse_launch.cuh"
 #include "opferry/kernels/indexer/sequences.cuh"
-#include "opferry/kernels/indexer/wave.h"
+#include "opferry/kernels/indexer/table.cuh"
 
 namespace opferry::kernels::detail::indexer {
 
@@ -16,19 +16,22 @@ constexpr int kWidth = IndexerLoss::kWidth;
 constexpr int kRowChunks = kWidth / kChunk;
 constexpr int kSide = kBlockHeads;  ///< The heads and the slots of a tile of scores.
 constexpr int kStages = 3;
+constexpr int kResidentBlocks = 3;  ///< On a multiprocessor of Hopper.
 
 using Scores = float[kSide / 2];
 
-/// Three blocks fit a multiprocessor of Hopper.
 struct Memory {
-  char keys[kStages * Tile<kSide>::bytes(kWidth)];
+  union {
+    char keys[kStages * Tile<kSide>::bytes(kWidth)];
+    float table_row[kMostColumns];
+  };
   char q[Tile<kSide>::bytes(kWidth)];
   char gates[Tile<kSide>::bytes(kSide)];
   float logit_gradients[kStages][kSide];
   float warp_results[4];
 };
 
-template <typename Mma, typename T>
+template <typename Mma, typename T, bool kHasTable>
 class Query {
  public:
   __device__ Query(const Wave& wave, Memory& memory, int query_in_wave)
@@ -63,7 +66,7 @@ class Query {
   /// Of these heads' rows of dk.
   __device__ int first_position(int first_head) const {
     return (query_in_wave_ * head_blocks(wave_.inputs.heads) + first_head / kSide) *
-           static_cast<int>(wave_.inputs.slots);
+           SlotRows::positions_for(wave_.inputs.slots);
   }
   __device__ float weight(int head) const {
     return head < wave_.inputs.heads ? wave_.inputs.w[row_of(head)] : 0;
@@ -133,50 +136,111 @@ class Query {
 
   __device__ void add_logits(int first_head) const {
     Ring ring = start_walk<Walk::kLogits>(first_head);
-    slots().enter_in(wave_.rows, first_position(first_head), static_cast<int>(wave_.inputs.slots),
-                     selection_.first_key);
+    if constexpr (!kHasTable)
+      slots().template enter_in<kGroupThreads>(wave_.rows, first_position(first_head),
+                                               SlotRows::positions_for(wave_.inputs.slots),
+                                               selection_.first_key);
     float2 weights[kSide / 8];
 #pragma unroll
     for (int i = 0; i < kSide / 8; ++i) {
       const int head = first_head + i * 8 + quad_column();
       weights[i] = {weight(head), weight(head + 1)};
     }
+    const int64_t row = query_ * head_blocks(wave_.inputs.heads) + first_head / kSide;
+    uint16_t* gates = kept(wave_.table.gates + (row * wave_.table.columns + first_column()) * 4 +
+                           thread_index() % 4);
+    float* logits = kept(y());
 #pragma unroll 1
     for (int tile = 0; tile < ring.tiles(); ++tile) {
+      const int ids[] = {slots().id(tile * kSide + fragment_row(0)),
+                         slots().id(tile * kSide + fragment_row(1))};
       Scores scores = {};
       score<Walk::kLogits>(scores, ring, tile);
+      if constexpr (kHasTable) tabulate_gates(scores, gates, ids);
       float sums[2] = {};
 #pragma unroll
       for (int i = 0; i < kSide / 2; ++i)
         sums[half_of(i)] += relu(scores[i]) * (i % 2 == 0 ? weights[i / 4].x : weights[i / 4].y);
-#pragma unroll
-      for (int half = 0; half < 2; ++half) {
-        const int slot = tile * kSide + fragment_row(half);
-        const float logit = quad_sum(sums[half]);
-        if (quad_column() == 0 && slot < slots().length)
-          y()[slot] = first_head == 0 ? logit : y()[slot] + logit;
-      }
+      // Neighbours trade, so that each has one row's sum to finish.
+      const int half = thread_index() % 2;
+      float logit = (half == 0 ? sums[0] : sums[1]) +
+                    __shfl_xor_sync(kWholeWarp, half == 0 ? sums[1] : sums[0], 1);
+      logit += __shfl_xor_sync(kWholeWarp, logit, 2);
+      const int slot = tile * kSide + fragment_row(half);
+      if (thread_index() % 4 < 2 && slot < slots().length)
+        logits[slot] = first_head == 0 ? logit : logits[slot] + logit;
     }
   }
 
-  /// Calls `visit(slot, logit, p)` for this thread's slots below `end`. An invalid one has -inf
-  /// and 0. Reads go in batches, since each takes a trip to L2.
+  /// The column in the table of id 0.
+  __device__ int first_column() const { return selection_.first_key % kTileKeys; }
+
+  /// All ones for each of two scores that is positive.
+  __device__ static uint32_t open_gates(const Scores& scores, int i) {
+    return __hgt2_mask(__floats2bfloat162_rn(scores[i], scores[i + 1]), {});
+  }
+
+  /// Duplicates write the same bits.
+  __device__ void tabulate_gates(const Scores& scores, uint16_t* entries,
+                                 const int (&ids)[2]) const {
+    uint32_t gates[2] = {};
+#pragma unroll
+    for (int i = 0; i < kSide / 2; i += 2)
+      gates[half_of(i)] |= open_gates(scores, i) & 0x10001U << i / 4;
+#pragma unroll
+    for (int half = 0; half < 2; ++half)
+      if (slots().is_key(ids[half]))
+        entries[size_t{static_cast<unsigned>(ids[half])} * 4] = gates[half] | gates[half] >> 8;
+  }
+
+  __device__ void clear_table_row(int columns) const {
+    for (int i = thread_index(); i < columns / 4; i += kGroupThreads)
+      reinterpret_cast<float4*>(memory_.table_row)[i] = {};
+  }
+
+  /// Writes the row of dI. If slots have met in it, it is first made again with one thread for
+  /// each key, to add them in order.
+  __device__ void tabulate_logit_gradients(int columns, bool have_met, bool is_finite) const {
+    if (__syncthreads_or(have_met)) {
+      clear_table_row(columns);
+      __syncthreads();
+#pragma unroll 4
+      for (int slot = 0; slot < slots().length; ++slot)
+        if (const int id = slots().id(slot);
+            slots().is_key(id) && id % kGroupThreads == thread_index())
+          memory_.table_row[first_column() + id] += logit_gradients()[slot];
+      __syncthreads();
+    }
+    float* row = wave_.table.logit_gradients + int64_t{query_} * wave_.table.columns;
+    for (int i = thread_index(); i < columns / 4; i += kGroupThreads)
+      reinterpret_cast<float4*>(row)[i] = reinterpret_cast<const float4*>(memory_.table_row)[i];
+    const int first_key = selection_.first_key - first_column();
+    if (thread_index() == 0)
+      wave_.table.reaches[query_] = {first_key, first_key + columns, is_finite};
+  }
+
+  /// Calls `visit(slot, id, logit, p)` for this thread's slots below `end`. An invalid one has -1,
+  /// -inf and 0. Reads go in batches, since each takes a trip to L2.
   template <typename Visit>
   __device__ void sweep(int end, Visit visit) const {
     constexpr int kBatch = 8;
 #pragma unroll 1
     for (int first = thread_index(); first < end; first += kBatch * kGroupThreads) {
+      int ids[kBatch];
       float2 values[kBatch];
 #pragma unroll
       for (int i = 0; i < kBatch; ++i) {
         const int slot = first + i * kGroupThreads;
-        const float2 read = slot < slots().length ? float2{y()[slot], target()[slot]} : float2{};
-        values[i] = slots().is_key(slots().id(slot)) ? read : float2{-INFINITY, 0};
+        ids[i] = slots().id(slot);
+        values[i] = slot < slots().length ? float2{y()[slot], target()[slot]} : float2{};
       }
 #pragma unroll
-      for (int i = 0; i < kBatch; ++i)
+      for (int i = 0; i < kBatch; ++i) {
+        const bool is_valid = slots().is_key(ids[i]);
         if (const int slot = first + i * kGroupThreads; slot < end)
-          visit(slot, values[i].x, values[i].y);
+          visit(slot, is_valid ? ids[i] : -1, is_valid ? values[i].x : -INFINITY,
+                is_valid ? values[i].y : 0);
+      }
     }
   }
 
@@ -186,22 +250,35 @@ class Query {
     float sum = 0;
     float target_sum = 0;
     float target_size = 0;
-    sweep(slots().length, [&](int, float logit, float p) {
+    int last_id = -1;
+    sweep(slots().length, [&](int, int id, float logit, float p) {
+      last_id = max(last_id, id);
       const float ratio = __expf(-fabsf(logit - largest));
       sum = logit > largest ? fmaf(sum, ratio, 1) : sum + ratio;
       largest = fmaxf(largest, logit);
       target_sum += p;
       target_size += fabsf(p);
     });
+    int columns = 0;
+    if (kHasTable && slots().length > 0) {
+      last_id = static_cast<int>(across_block(static_cast<float>(last_id), Larger()));
+      columns = static_cast<int>(round_up(first_column() + last_id + 1, kTileKeys));
+      clear_table_row(columns);
+    }
     const float maximum = across_block(largest, Larger());
     const float normalizer = 1 / across_block(sum * __expf(largest - maximum), Plus());
     target_sum = across_block(target_sum, Plus());
     if constexpr (kIsHalf<T>) gradient_scale_ = into_range(across_block(target_size, Plus()));
-    sweep(static_cast<int>(wave_.inputs.slots), [&](int slot, float logit, float p) {
+    bool have_met = false;
+    sweep(static_cast<int>(wave_.inputs.slots), [&](int slot, int id, float logit, float p) {
       const float share = logit == -INFINITY ? 0 : __expf(logit - maximum) * normalizer;
+      const float gradient = (share * target_sum - p) * gradient_scale_;
       y()[slot] = share;
-      logit_gradients()[slot] = (share * target_sum - p) * gradient_scale_;
+      logit_gradients()[slot] = gradient;
+      if (kHasTable && id >= 0)
+        have_met |= atomicExch(&memory_.table_row[first_column() + id], gradient) != 0;
     });
+    if constexpr (kHasTable) tabulate_logit_gradients(columns, have_met, isfinite(normalizer));
   }
 
   /// The power of two that brings a bound near 2^13. A target that is averaged over tokens is far
@@ -236,19 +313,21 @@ class Query {
       score<Walk::kGradients>(scores, ring, tile);
       uint4 gated[kSide / kStep];
       gate(scores, di, weight_pairs, gated, dw);
-      Mma::publish_tiles();
+      if constexpr (!kHasTable) Mma::publish_tiles();
       Mma::begin(dq, gated, dw);  // Or dw is put off, and keeps the scores in their registers.
 #pragma unroll
       for (int step = 0; step < kSide / kStep; ++step)
         Mma::template multiply<T, false, true>(dq, gated[step], ring[tile].from(step * kStep, 0),
                                                true);
       Mma::commit();
-      __syncthreads();
-      const auto factor = [&](int half) {
-        return di[fragment_row(half)] * unscale * (1 / weight_scale);
-      };
-      write_key_rows(rows + ptrdiff_t{tile} * kSide * kRowChunks, slots().length - tile * kSide,
-                     {factor(0), factor(1)});
+      if constexpr (!kHasTable) {
+        __syncthreads();
+        const auto factor = [&](int half) {
+          return di[fragment_row(half)] * unscale * (1 / weight_scale);
+        };
+        write_key_rows(rows + ptrdiff_t{tile} * kSide * kRowChunks, slots().length - tile * kSide,
+                       {factor(0), factor(1)});
+      }
       Mma::template wait<0>(dq);
     }
 
@@ -279,20 +358,21 @@ class Query {
         const float2 di =
             *reinterpret_cast<const float2*>(logit_gradients + column_of(i) + quad_column());
         dw[half] = fmaf(di.x, fmaxf(scores[i], 0), fmaf(di.y, fmaxf(scores[i + 1], 0), dw[half]));
-        const uint32_t open = __hgt2_mask(__floats2bfloat162_rn(scores[i], scores[i + 1]), {});
+        const uint32_t open = open_gates(scores, i);
         gradients[pair] = open & pack<T>(di.x, di.y);
         weights[pair] = open & weight_pairs[half];
       }
       gated[step] = {gradients[0], gradients[1], gradients[2], gradients[3]};
-      Mma::store(Tile<kSide>::in(memory_.gates).from(0, step * kStep),
-                 {weights[0], weights[1], weights[2], weights[3]});
+      if constexpr (!kHasTable)
+        Mma::store(Tile<kSide>::in(memory_.gates).from(0, step * kStep),
+                   {weights[0], weights[1], weights[2], weights[3]});
     }
   }
 
   __device__ void write_key_rows(uint4* rows, int count, const float (&factors)[2]) const {
     const auto gates = Tile<kSide>::in(memory_.gates);
     const auto q = Tile<kSide>::in(memory_.q);
-#pragma unroll
+#pragma unroll 1
     for (int column = 0; column < kWidth; column += kPanel) {
       float sum[kPanel / 2] = {};
       Mma::begin(sum);
@@ -302,7 +382,7 @@ class Query {
                                               head > 0);
       Mma::commit();
       Mma::template wait<0>(sum);
-      write_slot_rows<T>(rows + column / kChunk, kRowChunks, count, sum, factors);
+      write_slot_rows<T>(rows, kWidth, column, count, sum, factors);
     }
   }
 
@@ -315,17 +395,26 @@ class Query {
 };
 
 /// Late queries go first, since under the causal mask they take longest.
-template <typename Mma, typename T>
-__global__ void __launch_bounds__(kGroupThreads, 3) indexer_gradient_kernel(Wave wave) {
-  Query<Mma, T>(wave, shared_memory<Memory>(), wave.queries - 1 - block_index()).run();
+template <typename Mma, typename T, bool kHasTable>
+__global__ void __launch_bounds__(kGroupThreads, kResidentBlocks)
+    indexer_gradient_kernel(Wave wave) {
+  Query<Mma, T, kHasTable>(wave, shared_memory<Memory>(), wave.queries - 1 - block_index()).run();
 }
 
 template <typename Mma>
 void launch(const Context& context, const Wave& wave) {
-  with_16_bit_type(wave.inputs.dtype, [&](auto element) {
-    launch_on_tensor_cores(kName, context, indexer_gradient_kernel<Mma, decltype(element)>,
-                           wave.queries, kGroupThreads, sizeof(Memory), wave);
-  });
+  const auto walk_queries = [&](void (*kernel)(Wave)) {
+    launch_on_tensor_cores(kName, context, kernel, wave.queries, kGroupThreads, sizeof(Memory),
+                           wave);
+  };
+  if (wave.table.columns == 0)
+    return with_16_bit_type(wave.inputs.dtype, [&](auto element) {
+      walk_queries(indexer_gradient_kernel<Mma, decltype(element), false>);
+    });
+  walk_queries(indexer_gradient_kernel<Mma, __nv_bfloat16, true>);
+  launch_on_tensor_cores(kName, context, indexer_dk_kernel<Mma>,
+                         ceil_div(wave.inputs.keys, kTileKeys) * wave.table.parts, kOwnerThreads,
+                         sizeof(typename DkOwner<Mma>::Memory), wave.inputs, wave.table);
 }
 
 }  // namespace opferry::kernels::detail::indexer
