@@ -4,14 +4,17 @@
 
 Each operator has two baselines, one that gathers the selected keys and one that scores all keys and
 masks. Both take 512 queries at a time and get their gradients by autograd. The faster one counts.
-If `flash_mla` can be imported, the attention's forward pass is also timed beside that.
+If `flash_mla` can be imported, the attention's forward pass is also timed beside that. The
+baselines and the indexer run at 4096 tokens only.
 """
 
 import argparse
 import functools
 import importlib
 import importlib.util
+import itertools
 from collections.abc import Callable, Sequence
+from time import sleep
 
 import torch
 from torch import Tensor
@@ -23,6 +26,7 @@ from kernels.harness.timing import milliseconds, profile
 TOKENS = 4096
 CHUNKS = [slice(first, first + 512) for first in range(0, TOKENS, 512)]
 VALUE_WIDTH = 512
+REST_SECONDS = 0.5
 # A run gives the gradients of the queries and of the keys.
 Run = Callable[[], Sequence[Tensor]]
 
@@ -95,13 +99,21 @@ def indexer_baseline(x: indexer.Inputs, formula: Callable[..., Tensor]) -> Run:
     return functools.partial(_in_chunks, step, x.k)
 
 
+def _rested_milliseconds(work: Callable[[], object], runs: int = 15) -> float:
+    """A card at its power limit lowers its clock, which the case before must not cause."""
+    torch.cuda.synchronize()
+    sleep(REST_SECONDS)
+    time: float = milliseconds(work, runs)
+    return time
+
+
 def _report(label: str, work: Callable[[], object], operations: float) -> float:
     library.scratch.peak_bytes = 0
     work()
     with library.native_allocator():
-        time: float = milliseconds(work)
+        time = _rested_milliseconds(work)
     scratch = library.scratch.peak_bytes / 2**30
-    print(f"{label}: {time:.2f} ms, {operations / time / 1e9:.0f} TFLOP/s, {scratch:.2f} GiB")
+    print(f"{label}: {time:.3f} ms, {operations / time / 1e9:.0f} TFLOP/s, {scratch:.2f} GiB")
     return time
 
 
@@ -115,7 +127,7 @@ def _compare(
         error = max(map(relative_error, run(), ours()))
         if not error < 2e-2:
             raise SystemExit(f"the {name} baseline computes something else: off by {error:.1e}")
-        theirs = milliseconds(run, runs=5)
+        theirs = _rested_milliseconds(run, runs=5)
         print(f"  torch.compile, {name}: {theirs:.2f} ms, {theirs / time:.2f} times ours")
 
 
@@ -129,26 +141,28 @@ def _compare_with_flash_mla(x: attention.Inputs, out: Tensor, time: float) -> No
     )
     if not (error := relative_error(run()[0], out)) < 2e-2:
         raise SystemExit(f"FlashMLA computes something else: off by {error:.1e}")
-    theirs = milliseconds(run)
+    theirs = _rested_milliseconds(run)
     print(f"  FlashMLA: {theirs:.2f} ms, {theirs / time:.2f} times ours")
 
 
-def time_attention(model: str, options: argparse.Namespace) -> None:
+def time_attention(model: str, tokens: int, options: argparse.Namespace) -> None:
     heads, width, slots, _ = attention.MODELS[model]
-    x = attention.random_inputs(TOKENS, TOKENS, *attention.MODELS[model])
+    x = attention.random_inputs(tokens, tokens, *attention.MODELS[model])
     forward = functools.partial(attention.forward, x, portable=options.portable)
     backward = functools.partial(attention.backward, x, portable=options.portable)
     saved = forward()[:2]
-    pairs = 2 * TOKENS * heads * slots
+    pairs = 2 * tokens * heads * slots
 
     def both() -> Sequence[Tensor]:
         gradients: Sequence[Tensor] = backward(*forward()[:2])
         return gradients
 
-    label = f"attention, {model}"
+    label = f"attention, {model}, {tokens} tokens"
     time = _report(f"{label}, forward", forward, pairs * (width + VALUE_WIDTH))
     _compare_with_flash_mla(x, saved[0], time)
     _report(f"{label}, backward", lambda: backward(*saved), pairs * (3 * width + 2 * VALUE_WIDTH))
+    if tokens != TOKENS:
+        return
     time = _report(f"{label}, both", both, pairs * (4 * width + 3 * VALUE_WIDTH))
     formulas = {"gathered": gathered_attention, "dense": dense_attention}
     _compare(both, time, {name: attention_baseline(x, f) for name, f in formulas.items()}, options)
@@ -167,13 +181,14 @@ def time_indexer(model: str, options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    operators = {"attention": time_attention, "indexer": time_indexer}
+    operators = ["attention", "indexer"]
     baselines = ["gathered", "dense"]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--operators", nargs="+", choices=operators, default=operators)
     parser.add_argument("--models", nargs="+", choices=attention.MODELS, default=indexer.MODELS)
+    parser.add_argument("--tokens", nargs="+", type=int, default=[TOKENS], help="queries and keys")
     parser.add_argument("--baselines", nargs="*", choices=baselines, default=baselines)
     parser.add_argument("--portable", action="store_true", help="times the code for sm_80")
     parser.add_argument("--profile", action="store_true", help="lists each launch's microseconds")
@@ -182,10 +197,13 @@ def main() -> None:
         raise SystemExit("there is no GPU")
     torch.manual_seed(0)
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}")
-    for operator in options.operators:
+    if "attention" in options.operators:
+        for tokens, model in itertools.product(options.tokens, options.models):
+            time_attention(model, tokens, options)
+    if "indexer" in options.operators:
         for model in options.models:
-            if operator == "attention" or model in indexer.MODELS:
-                operators[operator](model, options)
+            if model in indexer.MODELS:
+                time_indexer(model, options)
 
 
 if __name__ == "__main__":
