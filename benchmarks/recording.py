@@ -1,10 +1,12 @@
 """What recording by `opferry compare` adds to a command's time. Fails if the target is missed."""
 
+import os
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 
-from measuring import measure, median, opferry, print_heading, print_row
+from measuring import measure, opferry, print_heading, print_row
 
 ROUNDS = 3
 MAX_RATIO = 3
@@ -79,6 +81,7 @@ for n in range(30):
 def main() -> int:
     print_heading("Command", "Plain, s", "Recorded, s", "Ratio", "Recording, MiB")
     worst = 0.0
+    os.environ["OMP_NUM_THREADS"] = "1"  # So that processor time is also the time that one waits.
     with tempfile.TemporaryDirectory() as scratch:
         project, saved = Path(scratch, "project"), Path(scratch, "saved")
         project.mkdir()
@@ -90,7 +93,8 @@ def main() -> int:
             script.write_text(f"import torch\nfrom library import *\n{code}")
             rounds = int(sys.argv[1]) if sys.argv[1:] else ROUNDS
             pairs = [(measure([sys.executable, script]), measure(recording)) for _ in range(rounds)]
-            plain, recorded = (median(costs).seconds for costs in zip(*pairs, strict=True))
+            sides = zip(*pairs, strict=True)
+            plain, recorded = (median(cost.processor_seconds for cost in side) for side in sides)
             worst = max(worst, recorded / plain)
             cells = f"{plain:.1f}", f"{recorded:.1f}", f"{recorded / plain:.1f}"
             print_row(name, *cells, f"{saved.stat().st_size / 2**20:.0f}")

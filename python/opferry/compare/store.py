@@ -39,12 +39,14 @@ class Store:
         if len(data) <= _LARGEST_INLINE:
             return _INLINE + base64.b64encode(data).decode()
         name = name_of(data)
-        if name not in self._known and not (self.folder / name).exists():
+        path = f"{self.folder}/{name}"  # pathlib would take longer than the writing.
+        if name not in self._known and not os.path.exists(path):
             if self.written + len(data) > self.limit:
                 raise IncomparableError(TOO_LARGE)
-            draft = self.folder / f"{name}.{os.getpid()}.{threading.get_ident()}"
-            draft.write_bytes(data)
-            draft.replace(self.folder / name)
+            draft = f"{path}.{os.getpid()}.{threading.get_ident()}"
+            with open(draft, "wb") as file:
+                file.write(data)
+            os.replace(draft, path)
             self.written += len(data)
         self._known.add(name)
         return name
@@ -54,4 +56,5 @@ class Store:
             return base64.b64decode(name[len(_INLINE) :])
         if not NAME.fullmatch(name):
             raise ValueError(f"{name!r} names no data")
-        return (self.folder / name).read_bytes()
+        with open(f"{self.folder}/{name}", "rb") as file:
+            return file.read()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 import sys
@@ -20,6 +21,7 @@ METADATA = ".metadata"  # In a copy: what importlib.metadata knows of the packag
 _HARNESS = re.compile(r"(^|/)(tests?/|(test_[^/]*|[^/]*_test|conftest|setup)\.py$)")
 _FOREIGN = re.compile(rf"(^|/)(site-packages|dist-packages|{RUNTIME})/")
 _NEVER_ENTERED = {".git", ".hg", ".opferry", ".tox", "__pycache__", "node_modules"}
+_real_folder = functools.cache(os.path.realpath)  # It is asked about every module of PyTorch.
 _BUILD_FILES = {"setup.py", "pyproject.toml", "CMakeLists.txt"}
 
 
@@ -60,7 +62,8 @@ class Tree:
 
     def relative(self, path: str) -> str | None:
         """None for a file that is not the project's own."""
-        real = os.path.realpath(path) if not path.startswith("<") else ""
+        folder, name = os.path.split(os.path.abspath(path))
+        real = os.path.join(_real_folder(folder), name) if not path.startswith("<") else ""
         for root in filter(None, (self.copy, self.root)):
             if real.startswith(root.rstrip("/") + "/"):
                 file = os.path.relpath(real, root)

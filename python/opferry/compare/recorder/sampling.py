@@ -11,7 +11,7 @@ import torch
 
 from ..settings import DEFAULT_SAMPLE
 
-_THINNING = 4
+_THINNING = 8
 _SIMILAR_SHARE = 8  # Calls with the same shapes and options get this part of a function's budget.
 _FUNCTIONS_OF_A_RUN = 8  # The whole run has the budget of so many.
 _INNER = 1 / 4  # What an inner call costs of its caller's budget.
@@ -22,7 +22,7 @@ _LONGEST_SEQUENCE = 16
 
 
 class Budget:
-    """Each time that it is used up, it starts again on a quarter as many of the calls."""
+    """Each time that it is used up, it starts again on an eighth as many of the calls."""
 
     def __init__(self, calls: float) -> None:
         self._calls, self._seen, self._spent = max(calls, 1), 0, 0.0

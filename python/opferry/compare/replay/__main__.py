@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import faulthandler
+import gc
 import json
 import os
 import socket
@@ -27,6 +28,7 @@ def main() -> None:
     else:
         from .original import Original as Replayer  # type: ignore[assignment]
     replayer = Replayer(settings, on_call=lambda: send({"event": "calling"}))
+    gc.freeze()  # Each collection would walk all that the framework has imported.
     send({"event": "ready"})
     for line in channel.makefile("rb"):
         send(replayer.answer(json.loads(line)))
