@@ -22,6 +22,7 @@ def converted(convert_text, body):
         ("(p -  # why\n q).sum()", "_sums.sum(_promoting.sub(p,  # why\n q))"),
         ("p[q], p[:, [0]]", "_subscripts.items(p)[q], _subscripts.items(p)[:, [0]]"),
         ("p[q] = 1", "_inplace.items(p)[q] = 1"),
+        ("p[q].zero_()", "_inplace.zero_(_subscripts.items(_inplace.base(p))[q])"),
         ("p[g()] += q", "_inplace.updating(p)[g()] += q"),
         ("p.grad -= q", "_inplace.updating(p).grad -= q"),
         ("p.grad = q.data", "_gradients.assigned(p).grad = _gradients.data(q)"),
@@ -51,3 +52,15 @@ def test_the_rest_stays(convert_text, body):
 def test_a_chain_too_long_for_brackets_is_reported(convert_text):
     result = convert_text(f"import torch\nx = {' + '.join(['p', 'q'] * 150)}\n").result
     assert [each.code for each in result.findings if each.status != "converted"] == ["unproved"]
+
+
+def test_a_file_of_helpers_that_imports_nothing_is_known_by_its_calls(convert_text):
+    assert "_subscripts.items(p)[:, q]" in convert_text("p[:, q].unsqueeze(0)\n").text
+    assert "_promoting.mul(p, q)" in convert_text("p * q\np.sum(dim=1)\n").text
+    assert convert_text("p[:, q].sum(axis=1) * q\n").result.changed == {}
+
+
+def test_deepcopy_is_converted_only_beside_pytorch(convert_text):
+    source = "import copy\ncopy.deepcopy(p)\n"
+    assert convert_text(source).text == source
+    assert "_gradients.deepcopy(p)" in convert_text(f"import torch\n{source}").text

@@ -5,6 +5,7 @@ With `insist` it fails at once if this Python lacks the target's converter, and 
 
 import gc
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -29,3 +30,4 @@ def main(request_path: str, response_path: str, manner: str) -> None:
 
 if __name__ == "__main__":
     main(*sys.argv[1:])
+    os._exit(0)  # Freeing every object would take a twentieth of a short run.

@@ -17,7 +17,7 @@ from opferry.engine.context import Context, is_build_script
 from opferry.engine.import_plan import ImportPlan
 from opferry.engine.inline_sources import Answer, InlineSources
 from opferry.engine.markers import report_marked_uses
-from opferry.engine.member_scope import is_distinctive
+from opferry.engine.member_scope import TELLING_METHODS, is_distinctive
 from opferry.engine.member_uses import MemberUses
 from opferry.engine.module_names import ModuleNames
 from opferry.engine.target import Delegate, Target
@@ -121,11 +121,16 @@ class Engine:
     @functools.cached_property
     def _ruled_words(self) -> re.Pattern[bytes]:
         members = (
-            name for name in self.module_rules.member_names if is_distinctive(name, self.target)
+            name
+            for name in self.module_rules.member_names
+            if is_distinctive(name, self.target) or name in TELLING_METHODS
         )
         distinctive = "|".join(sorted(members)) or "(?!)"
-        vendors = "|".join(sorted(self.module_rules.vendors)) or "(?!)"
-        return re.compile(rf"\.[\s\\]*(?:{distinctive})\b|\b(?:{vendors})\b".encode())
+        vendors = (
+            "|".join(sorted(self.module_rules.vendors - self.module_rules.standard_modules))
+            or "(?!)"
+        )
+        return re.compile(rf"\.[\s\\]*(?:{distinctive})\b|\b(?:{vendors})\b|dim\s*=".encode())
 
     def _context(self, path: str) -> Context:
         rules = self.build_rules if is_build_script(path) else self.module_rules

@@ -1,6 +1,7 @@
 """A file's imports, and the uses of PyTorch that resolve to them."""
 
 import ast
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from opferry.engine.context import Context
 from opferry.project.exports import Origins, Outside
 from opferry.project.modules import Module
-from opferry.syntax.imports import Import
+from opferry.syntax.imports import Import, imports_in
 from opferry.syntax.nodes import ImportStatement, is_read, is_within
 
 
@@ -101,9 +102,20 @@ class Bindings:
             return relayed
         return Binding(
             *(statement, alias, written.name, written.meaning, written.imported, written),
-            is_vendors=self._context.rules.leads_to_vendors_rule(written.imported),
+            is_vendors=self._is_vendors(written.imported),
             module=origin if isinstance(origin, Module) else None,
         )
+
+    def _is_vendors(self, imported: str) -> bool:
+        """A built-in rule about the standard library is for the files that import PyTorch."""
+        rules = self._context.rules
+        if imported.partition(".")[0] in rules.standard_modules and not self._imports_torch:
+            return False
+        return rules.leads_to_vendors_rule(imported)
+
+    @functools.cached_property
+    def _imports_torch(self) -> bool:
+        return any(is_within(each.imported, "torch") for each in imports_in(self._script.module))
 
     def _relayed(
         self,
@@ -113,7 +125,7 @@ class Bindings:
         origin: Outside,
         written: Import | None,
     ) -> Binding | None:
-        is_vendors = self._context.rules.leads_to_vendors_rule(origin.imported)
+        is_vendors = self._is_vendors(origin.imported)
         meaning, imported = origin.meaning, origin.imported
         binding = Binding(statement, alias, name, meaning, imported, written, is_vendors, origin)
         return binding if binding.is_ruled else None

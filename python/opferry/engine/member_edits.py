@@ -1,6 +1,7 @@
 """The edits that put a helper's call in the place of a method, an attribute or an operator."""
 
 import ast
+import enum
 import functools
 import re
 from collections.abc import Callable
@@ -18,6 +19,14 @@ _OPERATOR = re.compile(r"[-+*/%&|^<>=!@]+?=?(?![*/=<>])")
 _OPERATIONS = ast.BinOp | ast.BoolOp | ast.Compare | ast.IfExp | ast.UnaryOp
 
 
+class _Depth(enum.IntEnum):
+    """Of edits around the same text, which is further in."""
+
+    WRAPPER = enum.auto()
+    BASE = enum.auto()
+    OWN = enum.auto()
+
+
 class MemberEdits:
     def __init__(self, context: Context, scope: MemberScope, imports: ImportPlan) -> None:
         self._context = context
@@ -25,7 +34,7 @@ class MemberEdits:
         self._document = context.script.document
         self._scope = scope
         self._imports = imports
-        self._planned: list[tuple[tuple[int, int, bool], Edit]] = []
+        self._planned: list[tuple[tuple[int, int, _Depth], Edit]] = []
         self._wrapped: set[ast.AST] = set()
 
     def in_order(self) -> list[Edit]:
@@ -48,26 +57,36 @@ class MemberEdits:
     def wrap(self, node: ast.expr, helper: str, whole: ast.AST) -> None:
         """`x` becomes `helper(x)`."""
         self._wrapped.add(node)
-        self._plan(self._script.outer_span(node), whole, False, self._enclose, node, helper)
+        self._plan(
+            self._script.outer_span(node), whole, _Depth.WRAPPER, self._enclose, node, helper
+        )
+
+    def wrap_base(self, node: ast.expr, helper: str) -> None:
+        """The same for a helper that needs the tensor itself, and not another's result."""
+        self._plan(self._script.outer_span(node), node, _Depth.BASE, self._enclose, node, helper)
 
     def pass_receiver(self, node: ast.Attribute, call: ast.Call | None, helper: str) -> None:
         """`x.f(a)` becomes `helper(x, a)`, and `x.f` becomes `helper(x)`."""
         whole = call or node
-        self._plan(self._script.span(whole), whole, True, self._pass_receiver, node, call, helper)
+        self._plan(
+            self._script.span(whole), whole, _Depth.OWN, self._pass_receiver, node, call, helper
+        )
 
     def call_instead(self, node: ast.expr, left: ast.expr, right: ast.expr, helper: str) -> None:
         """`x * y` becomes `helper(x, y)`."""
-        self._plan(self._script.span(node), node, True, self._call_instead, left, right, helper)
+        self._plan(
+            self._script.span(node), node, _Depth.OWN, self._call_instead, left, right, helper
+        )
 
     def spell_out(self, node: ast.AugAssign, helper: str) -> None:
         """`x += y` becomes `x = helper(x, y)`."""
-        self._plan(self._script.span(node), node, True, self._spell_out, node, helper)
+        self._plan(self._script.span(node), node, _Depth.OWN, self._spell_out, node, helper)
 
     def _plan(
-        self, span: Span, whole: ast.AST, is_inner: bool, edit: Callable[..., None], *parts: object
+        self, span: Span, whole: ast.AST, depth: _Depth, edit: Callable[..., None], *parts: object
     ) -> None:
         make = functools.partial(self._make, self._script.span(whole), edit, *parts)
-        self._planned.append(((span.start, -span.end, is_inner), make))
+        self._planned.append(((span.start, -span.end, depth), make))
 
     def _make(self, whole: Span, edit: Callable[..., None], *parts: object) -> None:
         with self._document.converting(whole):

@@ -15,6 +15,22 @@ from opferry.syntax.tree import Inherited
 
 # Decorators that hand a function's source to another compiler, such as Triton's or Numba's.
 _COMPILERS = {"guvectorize", "jit", "kernel", "njit", "prim_func", "vectorize"}
+# Of the libraries of arrays, only PyTorch and those that imitate it have these.
+TELLING_METHODS = frozenset(
+    [
+        "contiguous",
+        "expand_as",
+        "masked_fill",
+        "new_ones",
+        "new_zeros",
+        "numel",
+        "permute",
+        "type_as",
+        "unsqueeze",
+        "view_as",
+    ]
+)
+_TELLING_KEYWORDS = ("dim", "keepdim")
 
 
 def is_distinctive(member: str, target: Target) -> bool:
@@ -32,6 +48,10 @@ class MemberScope:
         tops = {binding.imported.partition(".")[0] for binding in bindings.all}
         self._imports_torch = "torch" in tops or any(use.through for use in uses)
         self._is_ported = not tops.isdisjoint({"torch", context.target.module, RUNTIME})
+        is_free = context.target.converts_python and not self._is_ported
+        self._imports_torch |= is_free and any(
+            map(self._shows_tensors, script.tree.by_type[ast.Call])
+        )
         # A merge brings statements that name torch into a port that no longer imports it.
         unbound = [use.chain[0] for use in uses if not use.served_by]
         self._merged = {script.logical_line(script.start(name)) for name in unbound}
@@ -39,6 +59,19 @@ class MemberScope:
         self._is_inert = Inherited(script.tree, _makes_inert, False)
         self.may_have_operators = self._imports_torch or bool(unbound) or self._authorship.is_port
         self.doubted: set[ast.AST] = set()  # Live, but nothing says whose they are.
+
+    def _shows_tensors(self, call: ast.Call) -> bool:
+        """A file of helpers may work on tensors, and yet import nothing."""
+        callee = call.func
+        if (
+            not isinstance(callee, ast.Attribute)
+            or callee.attr not in self._context.rules.member_names
+        ):
+            return False
+        is_telling = callee.attr in TELLING_METHODS or any(
+            each.arg in _TELLING_KEYWORDS for each in call.keywords
+        )
+        return is_telling and self._context.origin_at(self._start(callee)) != Origin.PORT.value
 
     def is_live(self, node: ast.AST, member: str) -> bool:
         """Whether the interpreter runs this as it stands, in code that is PyTorch's."""

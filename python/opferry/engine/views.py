@@ -30,7 +30,7 @@ class Views:
             base, values = self._base_of(pending.pop())
             if base and base not in self._exposed:
                 self._exposed.add(base)
-                self._edits.wrap(base, self._edits.spell(self._rule.replacement, base), base)
+                self._edits.wrap_base(base, self._edits.spell(self._rule.replacement, base))
             if values and values not in self._exposed:
                 self._exposed.add(values)
                 pending += values.first

@@ -176,13 +176,15 @@ class Project:
         sizes = {path: self._size(path) for path in paths}
         keys = {path: (path, remembered_as(path)) for path in sizes} if remembered_as else {}
 
-        def run(path: str) -> tuple[_T, _Report]:
+        def run(path: str) -> tuple[list[_T], _Report]:
             if self.exists(path):
                 open(self.location(path), "rb").close()  # If it cannot be read, this says why.
             compute = functools.partial(work, path)
             result = self.memory.recall(self, keys[path], compute) if keys else compute()
             sought, self._newly_sought = self._newly_sought, {}
-            return result, _Report(self.memory.take_learned(), sought)
+            learned = self.memory.take_learned()
+            is_saved = bool(keys) and keys[path] not in learned  # Then the parent has it too.
+            return [] if is_saved else [result], _Report(learned, sought)
 
         results: dict[str, _T] = {}
         processes = max(1, min(self._jobs, sum(sizes.values()) // _BYTES_FOR_A_PROCESS))
@@ -195,7 +197,8 @@ class Project:
                 if isinstance(answer, Failure):
                     self.given_up[answer.culprit] = answer
                     continue
-                results[path], report = answer
+                fresh, report = answer
+                results[path] = fresh[0] if fresh else self.memory.saved(keys[path])
                 self.unlisted |= report.unlisted
                 self.memory.keep([keys[path]] if keys else [], report.learned if is_whole else {})
         return {path: results[path] for path in sizes if path in results}

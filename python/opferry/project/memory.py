@@ -62,6 +62,9 @@ class Memory:
         finally:
             self._basis = outer
 
+    def saved(self, key: _Key) -> Any:
+        return self._saved[key].value
+
     def take_learned(self) -> Learned:
         """What a worker has worked out since it was last asked, for its parent to `keep`."""
         learned, self._learned = self._learned, {}

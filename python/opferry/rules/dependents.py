@@ -9,6 +9,7 @@ from opferry.project.modules import owns
 from opferry.rules.table import Row
 from opferry.text.findings import Outcome, Status
 
+_KINDS = ("python_import", "python_requirement")
 _REQUIREMENT = re.compile(
     r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[([^\]]*)\]|$|[(<>=!~;@#\\{%]|--)", re.ASCII
 )
@@ -41,7 +42,7 @@ class Dependents:
         self.project = project
         self._modules: dict[str, Dependent | None] = {}
         self._distributions: dict[str, Dependent | None] = {}
-        for row in rows:
+        for row in (each for each in rows if each["kind"] in _KINDS):
             name, reason = row["name"], row["unsupported"] or row["caveat"]
             entry = Dependent(name, reason, row["hint"], row["id"], bool(row["unsupported"]))
             if row["kind"] == "python_import":

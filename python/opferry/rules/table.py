@@ -1,6 +1,7 @@
 """The rules about Python's names and members, and which of them is in force for a use."""
 
 import keyword
+import sys
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -49,6 +50,8 @@ class RuleTable:
             if self._names[name]["kind"] == _BUILD
         }
         self.vendors = {name.partition(".")[0] for name in self._names} - {"torch"}
+        users = {name.partition(".")[0] for name, row in self._names.items() if row["is_users"]}
+        self.standard_modules = (self.vendors - users) & sys.stdlib_module_names
         self.member_names = {name for _, name in self._members}
 
     def _add(self, row: Row, kind: str, name: str) -> None:

@@ -9,7 +9,6 @@ import collections
 import functools
 import importlib
 import importlib.util
-import logging
 import os
 import re
 import sys
@@ -59,6 +58,12 @@ def _module(name: str) -> Any:
         return importlib.import_module(f"paconvert.{name}")
 
 
+def _silent_logger() -> object:
+    import logging  # Slow to import, and only PaConvert needs it.
+
+    return logging.Logger("paconvert", logging.CRITICAL)
+
+
 def _mapping(api: str) -> dict[str, object] | None:
     tables = _module("global_var").GlobalManager
     row: dict[str, object] | None = tables.API_MAPPING.get(tables.ALIAS_MAPPING.get(api, api))
@@ -84,10 +89,10 @@ def ask(expression: str) -> str | None:
     """None unless PaConvert converts the expression to another, which needs no helper."""
     imports: dict[str, dict[str, object]] = collections.defaultdict(dict)
     refused: dict[str, int] = collections.defaultdict(int)
-    logger = logging.Logger("paconvert", logging.CRITICAL)
     try:
         if _mapping(expression.partition("(")[0]) is None:
             return None
+        logger = _silent_logger()
         definitions = _module("utils").UtilsFileHelper(_FILE).code_map
         definitions.clear()
         tree = ast.parse(f"import torch\n{expression}")
