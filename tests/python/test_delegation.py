@@ -38,7 +38,7 @@ def test_arguments_stay_as_written_in_a_new_call(convert_text):
     assert list(result.result.changed) == ["module.py"]
 
 
-@pytest.mark.parametrize("call", ["torch._foreach_abs(xs)", "torch.linalg.solve_ex(a, b)"])
+@pytest.mark.parametrize("call", ["torch._foreach_abs(xs)", "torch.linalg.tensorinv(a)"])
 def test_an_answer_that_needs_a_helper_is_not_written(convert_text, call):
     result = convert_text(f"import torch\n{call}\n")
     assert (codes(result), list(result.result.changed)) == (["no-rule"], ["module.py"])

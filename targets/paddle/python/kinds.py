@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import builtins
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Union
 
 import paddle
 from paddle import Tensor
@@ -94,3 +95,14 @@ def iinfo(type: Any) -> Any:
     if category(as_dtype(type)) != 1:
         raise TypeError(f"iinfo takes an integer dtype, not {type}")
     return paddle.iinfo(as_dtype(type))
+
+
+# For annotations.
+Number = _Number = Union[builtins.int, float, builtins.bool]
+Device = Union[devices.device, str, builtins.int, None]
+_size = Sequence[builtins.int]
+_dtype = paddle.dtype
+
+
+class SymInt:
+    """Only PyTorch's compilers make these."""

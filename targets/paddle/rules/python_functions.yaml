@@ -302,7 +302,8 @@ rules:
 
   - id: py.linalg
     python:
-      [torch.linalg.LinAlgError, torch.linalg.cholesky, torch.linalg.cond, torch.linalg.cross,
+      [torch.linalg.LinAlgError, torch.linalg.cholesky,
+       torch.linalg.cholesky_ex, torch.linalg.lu_factor_ex, torch.linalg.solve_ex, torch.linalg.cond, torch.linalg.cross,
        torch.linalg.det, torch.linalg.diagonal, torch.linalg.eigh, torch.linalg.eigvalsh,
        torch.linalg.inv, torch.linalg.inv_ex, torch.linalg.lstsq, torch.linalg.lu,
        torch.linalg.lu_factor, torch.linalg.lu_solve, torch.linalg.matmul, torch.linalg.matrix_exp,
@@ -313,6 +314,7 @@ rules:
     to: opferry_runtime.linalg.$name
     examples:
       - "torch.linalg.norm(a, dim=1), torch.linalg.solve(a[:, :3], b), issubclass(torch.linalg.LinAlgError, RuntimeError)"
+      - "torch.linalg.cholesky_ex(ties[:, 1:], check_errors=False).info, torch.linalg.inv_ex(x[:, :3] * 0, check_errors=False).info"
 
   - id: py.linalg.module
     python_module: torch.linalg

@@ -96,6 +96,17 @@ rules:
         torch.set_default_tensor_type(torch.FloatTensor)
         made, torch.ones(1)
 
+  - id: py.annotations
+    python:
+      [torch.SymInt, torch.types.Number, torch.types._Number, torch.types.Device, torch.types._size,
+       torch.types._dtype]
+    to: opferry_runtime.kinds.$name
+    examples:
+      - |
+        from torch import types
+        names = types.Number, types._Number, types.Device, types._size, types._dtype
+        len(names), isinstance(1, torch.SymInt)
+
   - id: py.same_methods
     python_method:
       [torch.Tensor.reshape, torch.Tensor.permute, torch.Tensor.transpose,

@@ -4,6 +4,7 @@ from ..norms import vector_norm
 from ..products import matmul
 from . import older
 from ._matrices import LinAlgError
+from .checked import cholesky_ex, inv_ex, lu_factor_ex, solve_ex
 from .decompositions import cholesky, eigh, eigvalsh, lu, lu_factor, qr, svd, svdvals
 from .functions import (
     cond,
@@ -20,7 +21,6 @@ from .functions import (
 from .solving import (
     det,
     inv,
-    inv_ex,
     lstsq,
     lu_solve,
     matrix_rank,
@@ -33,6 +33,7 @@ from .solving import (
 __all__ = [
     "LinAlgError",
     "cholesky",
+    "cholesky_ex",
     "cond",
     "cross",
     "det",
@@ -44,6 +45,7 @@ __all__ = [
     "lstsq",
     "lu",
     "lu_factor",
+    "lu_factor_ex",
     "lu_solve",
     "matmul",
     "matrix_exp",
@@ -57,6 +59,7 @@ __all__ = [
     "qr",
     "slogdet",
     "solve",
+    "solve_ex",
     "solve_triangular",
     "svd",
     "svdvals",

@@ -97,24 +97,6 @@ def inv(A: Tensor) -> Tensor:
     return solve(A, identity(A, A.shape[-1]))
 
 
-class CheckedInverse(NamedTuple):
-    inverse: Tensor
-    info: Tensor
-
-
-@function
-def inv_ex(A: Tensor, *, check_errors: bool = False) -> CheckedInverse:
-    packed, pivots = lu_factor(A)
-    is_zero = diagonal(packed.detach(), 0, -2, -1) == 0
-    info = (
-        maths.mul(sums.argmax(is_zero, -1) + 1, sums.any(is_zero, -1))
-        if A.shape[-1]
-        else sums.sum(is_zero, -1)
-    )
-    found = inv(A) if check_errors else lu_solve(packed, pivots, identity(A, A.shape[-1]))
-    return CheckedInverse(found, cast(info, paddle.int32))
-
-
 class SignAndLogarithm(NamedTuple):
     sign: Tensor
     logabsdet: Tensor
