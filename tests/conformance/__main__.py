@@ -10,7 +10,7 @@ from pathlib import Path
 from conformance import converting, delegated, expected, table
 from conformance.results import Record, Verdict
 
-SUITES = ("operators", "subscripts", "modules", "optimizers", "examples")
+SUITES = ("operators", "subscripts", "second_derivatives", "modules", "optimizers", "examples")
 
 
 def summary(records: list[Record]) -> str:

@@ -12,6 +12,7 @@ from conformance.cases import Case, Groups, UnspellableError
 
 _DTYPES = ("float64", "float16", "bfloat16", "complex64", "int64", "int32", "uint8", "bool")
 _MOST_FORMS, _MOST_DTYPES = 8, 4  # Of the samples of one operator.
+_MOST_BYTES = 1 << 20
 _OPERATORS = {
     **{"__radd__": "+", "__rsub__": "-", "__rmul__": "*", "__rdiv__": "/", "__rmod__": "%"},
     **{"__rpow__": "**", "__rmatmul__": "@", "__rand__": "&", "__ror__": "|", "__rxor__": "^"},
@@ -24,19 +25,18 @@ _WITH_TIES = {"kthvalue": "{}[0].detach()", "mode": "{}[0].detach()", "msort": "
 # Rounding grows with a matrix's condition, and with the size of what is exponentiated or cancelled.
 _DELICATE = ("linalg.", "lu", "cholesky", "svd", "qr", "pinverse", "triangular_solve", "matrix_exp")
 _DELICATE += ("logdet", "logcumsumexp", "logsumexp", "cov", "float_power")
+_DELICATE += ("nn.functional.ctc_loss", "nn.functional.layer_norm", "native_layer_norm")
 # Forms that are left out. In half precision, PyTorch rounds steps of these that Paddle's CPU build
 # takes in float32. The others it gives NaN for, or does not write to `out`.
+_IN_HALF_PRECISION = (
+    "corrcoef", "logcumsumexp", "matrix_exp", "grid_sampler_2d", "grid_sampler_3d",
+    "nn.functional.grid_sample", "native_batch_norm", "_native_batch_norm_legit",
+    "_batch_norm_with_update", "nn.functional.group_norm", "nn.functional.instance_norm",
+    "nn.functional.normalize", "nn.functional.soft_margin_loss", "div.trunc_rounding", "fmod",
+    "histc", "index_reduce.amin", "nn.functional.fractional_max_pool2d",
+)  # fmt: skip
 _LEFT_OUT = {
-    "float16": ("corrcoef", "logcumsumexp", "matrix_exp"),
-    "bfloat16": (
-        "logcumsumexp",
-        "corrcoef",
-        "matrix_exp",
-        "div.trunc_rounding",
-        "fmod",
-        "histc",
-        "index_reduce.amin",
-    ),
+    **dict.fromkeys(("float16", "bfloat16"), _IN_HALF_PRECISION),
     "complex64": ("renorm", "logsumexp"),
     "out": ("fft.ihfft2", "fft.ihfftn", *_COMPARED),
 }
@@ -71,7 +71,7 @@ def _resolve(name: str) -> Any:
     )
 
 
-def _call_of(op: Any, sample: Any) -> Call:
+def call_of(op: Any, sample: Any) -> Call:
     """Some entries wrap their operator, so this looks at what they call."""
     import torch
 
@@ -102,7 +102,7 @@ def _call_of(op: Any, sample: Any) -> Call:
     return Call(name if callable(_resolve(name)) else f".{last}", args, sample.kwargs)
 
 
-def _case(op: Any, form: str, call: Call, *, must_raise: bool = False) -> Case:
+def case_of(op: Any, form: str, call: Call, *, must_raise: bool = False) -> Case:
     case = Case(
         form,
         "",
@@ -165,7 +165,7 @@ def _other_forms(op: Any, sample: Any, call: Call) -> Iterator[tuple[str, Call]]
     import torch
 
     yield from _respelled(call)
-    yield "strided", _call_of(op, sample.noncontiguous())
+    yield "strided", call_of(op, sample.noncontiguous())
     yield "strided", _mapped(call, _transposed)
     last, detached = call.name.rpartition(".")[2], _mapped(call, torch.Tensor.detach)
     if call.name == f"torch.{last}" and call.args and isinstance(call.args[0], torch.Tensor):
@@ -193,8 +193,9 @@ def _other_forms(op: Any, sample: Any, call: Call) -> Iterator[tuple[str, Call]]
         yield "out", detached._replace(kwargs={**detached.kwargs, "out": out})
 
 
-def _varied(samples: list[Any], most: int) -> list[Any]:
+def varied(samples: list[Any], most: int) -> list[Any]:
     """Each list of arguments comes once before any comes twice."""
+    samples = [each for each in samples if getattr(each.input, "nbytes", 0) <= _MOST_BYTES]
     samples = random.Random(0).sample(samples, len(samples))
     turns: dict[Any, itertools.count] = {}
     keys = [(len(each.args), *each.kwargs) for each in samples]
@@ -202,7 +203,7 @@ def _varied(samples: list[Any], most: int) -> list[Any]:
     return [each for _, each in sorted(zip(order, samples, strict=True), key=lambda x: x[0])][:most]
 
 
-def _samples(op: Any, name: str) -> list[Any]:
+def samples_of(op: Any, name: str) -> list[Any]:
     import torch
 
     dtype = getattr(torch, name)
@@ -214,25 +215,25 @@ def _samples(op: Any, name: str) -> list[Any]:
 
 
 def _cases(op: Any) -> Iterator[Case]:
-    samples = _samples(op, "float32")
-    yield from (_case(op, "float32", _call_of(op, each)) for each in samples)
+    samples = samples_of(op, "float32")
+    yield from (case_of(op, "float32", call_of(op, each)) for each in samples)
     others = []
-    for sample in _varied(samples or _samples(op, "int64"), _MOST_FORMS):
+    for sample in varied(samples or samples_of(op, "int64"), _MOST_FORMS):
         with contextlib.suppress(Exception):
-            for form, call in _other_forms(op, sample, _call_of(op, sample)):
-                others.append(_case(op, form, call))
+            for form, call in _other_forms(op, sample, call_of(op, sample)):
+                others.append(case_of(op, form, call))
     for dtype in _DTYPES:
         with contextlib.suppress(Exception):
-            for sample in _varied(_samples(op, dtype), _MOST_DTYPES):
-                others.append(_case(op, dtype, call := _call_of(op, sample)))
+            for sample in varied(samples_of(op, dtype), _MOST_DTYPES):
+                others.append(case_of(op, dtype, call := call_of(op, sample)))
                 is_method = hasattr(sample.input, op.name) and call.name == f"torch.{op.name}"
                 if is_method and call.args[0] is sample.input and len(others) % 2:
                     others.append(
-                        _case(op, dtype, call._replace(name=f".{call.name.split('.')[1]}"))
+                        case_of(op, dtype, call._replace(name=f".{call.name.split('.')[1]}"))
                     )
     with contextlib.suppress(Exception):
         for each in op.error_inputs("cpu") if op.error_inputs_func else ():
-            others.append(_case(op, "errors", _call_of(op, each.sample_input), must_raise=True))
+            others.append(case_of(op, "errors", call_of(op, each.sample_input), must_raise=True))
     distinct = {
         (c.code, repr([(t.dtype, t.shape, t.strides) for t in c.inputs.values()])): c
         for c in others

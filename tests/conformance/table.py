@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from typing import Any
 
 from conformance.results import Record, Result, Verdict
 from opferry.engine.proofs import (
@@ -23,7 +24,7 @@ _HEAD = (
 _KINDS = ("python", "python_method", "python_attribute", "python_set", "python_del")
 
 
-def names_of(fields: dict) -> list[str]:
+def names_of(fields: dict[str, Any]) -> list[str]:
     listed = (fields.get(kind, []) for kind in _KINDS)
     return [name for each in listed for name in ([each] if isinstance(each, str) else each)]
 
@@ -44,7 +45,9 @@ def make(records: list[Record], signatures: dict[str, str], absent: Iterable[str
         verdict = record.result.verdict
         for call in record.calls:
             if call.is_delegated:
-                differing |= {call.api} if verdict in (Verdict.WRONG, Verdict.RAISES) else set()
+                may_raise = record.group.startswith("second_derivatives")
+                if verdict is Verdict.WRONG or (verdict is Verdict.RAISES and not may_raise):
+                    differing.add(call.api)
                 continue
             try:
                 given = dict(Signature(signatures[call.api]).bind(call.form))

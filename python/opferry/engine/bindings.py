@@ -186,10 +186,9 @@ class Bindings:
             return Use(*use[:3], is_ambiguous, has_rival, flow.is_rebound_later)
         if held and held[0].meaning == self._placeholder:
             outer = self._script.parent(name)
-            is_torch = isinstance(outer, ast.Attribute) and outer.attr == "torch"
-            return (
-                self._follow(outer, "torch", [])._replace(stands_in=held[0]) if is_torch else None
-            )  # type: ignore[arg-type]
+            if isinstance(outer, ast.Attribute) and outer.attr == "torch":
+                return self._follow(outer, "torch", [])._replace(stands_in=held[0])
+            return None
         # What was merged from upstream means PyTorch's module by `F`, whatever the port imports.
         module = self._counterparts.get(held[0].meaning) if held else None
         if module and self._context.origin_at(self._script.start(name)) == "u":

@@ -237,7 +237,7 @@ def _part_of(whole: _Kind) -> _Kind:
 
 
 def _takes_part(value: ast.AST | None) -> bool:
-    is_method = isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute)
-    return isinstance(value, ast.Subscript | ast.Attribute) or (
-        is_method and not value.func.attr[0].isupper()
-    )  # type: ignore[union-attr]
+    match value:
+        case ast.Call(func=ast.Attribute(attr=name)):
+            return not name[0].isupper()  # Else it is a class.
+    return isinstance(value, ast.Subscript | ast.Attribute)

@@ -325,7 +325,7 @@ def sizes_of(given: Sequence[Any], named: Any = None) -> list[int]:
     """Of `f(2, 3)`, `f((2, 3))` or `f(size=(2, 3))`."""
     if named is not None:
         given = (named,)
-    if len(given) == 1 and isinstance(given[0], Iterable) and getattr(given[0], "ndim", 1):
+    if len(given) == 1 and hasattr(given[0], "__iter__") and getattr(given[0], "ndim", True):
         given = given[0]
     return [each if type(each) is int else operator.index(number_of(each)) for each in given]
 

@@ -18,6 +18,9 @@ from ._operands import (
     count,
     dense,
     elementwise,
+    filled,
+    float32,
+    float64,
     method,
     needs_gradient,
     requires_grad,
@@ -93,7 +96,11 @@ def write(target: Tensor, value: Tensor) -> Tensor:
         return target
     if requires_grad(value) and is_sole_owner(target):
         leave_old_values_to_graph(target)
-        _C_ops.assign_out_(value, target)
+        # Of Paddle's ways to overwrite a tensor, this one has a second derivative.
+        if target.dtype is float32 or target.dtype is float64:
+            _C_ops.where_(filled(target.shape, False, paddle.bool, target.place), target, value)
+        else:
+            _C_ops.assign_out_(value, target)
         return target
     if target.ndim == 0 and not requires_grad(value):
         always = paddle.full([], True, device=target.place)
@@ -117,7 +124,7 @@ def write(target: Tensor, value: Tensor) -> Tensor:
 
 def same_memory(tensor: Tensor) -> Tensor:
     """Unlike with detach(), all else is its own, even the count of writes."""
-    alias = _C_ops.empty([0], tensor.dtype, tensor.place)
+    alias = _C_ops.empty([0], float32, tensor.place)
     alias.get_tensor()._share_data_with(tensor.get_tensor())
     return alias
 

@@ -337,11 +337,19 @@ def _seeds(outputs: list[Tensor], given: Any) -> list[Tensor]:
     ]
 
 
+_WRONG_IN_PARTS = (
+    *("batch_norm", "instance_norm", "layer_norm", "group_norm"),
+    *("slice", "maximum", "minimum", "pow"),
+)
+
+
 @contextlib.contextmanager
 def _decomposed(is_wanted: bool) -> Iterator[None]:
     """Many of Paddle's gradients have one of their own only when it makes them of simpler parts."""
     core = paddle.base.core
     before = core._is_eager_prim_enabled()
+    if is_wanted:
+        core._set_prim_backward_blacklist(*(f"{name}_grad" for name in _WRONG_IN_PARTS))
     core.set_prim_eager_enabled(before or bool(is_wanted))
     try:
         yield

@@ -84,7 +84,7 @@ def _family(kind: str) -> tuple[Operation, ...]:
     def space(input: Tensor, s: Any = None, dim: Any = None, norm: str | None = None) -> Tensor:
         return _transformed(input, s, dim, norm, kind)
 
-    return tuple(map(function, (line, plane, space)))
+    return function(line), function(plane), function(space)
 
 
 fft, fft2, fftn = _family("fft")

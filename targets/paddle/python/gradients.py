@@ -82,7 +82,7 @@ class _Mode:
     """A context manager and a decorator. A generator has the mode only while it runs."""
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
-        return cls()(args[0]) if args and callable(args[0]) else super().__new__(cls)
+        return cls()(args[0]) if args and callable(args[0]) else super().__new__(cls)  # type: ignore[call-arg]
 
     def __init__(self, is_enabled: bool, is_inference: bool | None = None) -> None:
         self._mode = is_enabled, is_inference

@@ -55,7 +55,7 @@ def _reduction(reduce: Operation, neutral: float, is_sum: bool = False) -> Opera
 
 
 def _product(x: Tensor, dim: Any, keepdim: bool, dtype: Any) -> Tensor:
-    for axis in sorted(wrap_dims(dim, x), reverse=True) or [None]:
+    for axis in sorted(wrap_dims(dim, x), reverse=True) or [0]:
         x = reductions.prod(x, axis, keepdim, dtype=dtype)
     return x
 

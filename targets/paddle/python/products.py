@@ -50,7 +50,11 @@ def matmul(input: Tensor, other: Tensor) -> Tensor:
         columns = right[-1:] if len(right) > 1 else []
         shape = [*broadcast_shapes(left[:-2], right[:-2]), *left[-2:-1], *columns]
         return constant(shape, 0, dtype, input, other)
-    if len(left) > 2 < len(right) and left[:-2] != right[:-2] and needs_gradient(input, other):
+    if len(left) == 1 and len(right) > 2:  # Paddle's second derivative fails for these two.
+        return _matmul(input.unsqueeze(0), other).squeeze(-2)
+    if len(right) == 1 and len(left) > 2:
+        return _matmul(input, other.unsqueeze(1)).squeeze(-1)
+    if len(right) > 2 and left[:-2] != right[:-2] and needs_gradient(input, other):
         batch = broadcast_shapes(left[:-2], right[:-2])  # Paddle's gradient fails for some.
         input, other = expanded(input, [*batch, *left[-2:]]), expanded(other, [*batch, *right[-2:]])
     if dtype is float32 or paddle.is_autocast_enabled():

@@ -29,7 +29,8 @@ from ._operands import (
     sizes_of,
 )
 from ._writing import write
-from .creation import finished, laid_out_like, options_like
+from .creation import finished, options_like
+from .layouts import laid_out_like
 
 _SEEDS = 2**63 - 1  # Paddle takes a signed number.
 _STATE_MARK = b"paddle\0"

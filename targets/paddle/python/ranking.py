@@ -44,7 +44,7 @@ def topk(
             f"there are not {k} elements along dimension {dim} of {list(input.shape)}"
         )
     if not input.ndim:
-        return sort(input)
+        return ValuesAndIndices(*sort(input))
     if k == 0 or count(input) == 0:
         return ValuesAndIndices(*(sliced(each, axis, 0, k) for each in sort(input, axis)))
     values, indices = paddle.topk(widened(input), k, axis, bool(largest))
@@ -70,7 +70,7 @@ def mode(input: Tensor, dim: int = -1, keepdim: bool = False) -> ValuesAndIndice
     """The least of the commonest values, at its last place."""
     axis = wrap_dim(dim, input)
     if not input.ndim:
-        return sort(input)
+        return ValuesAndIndices(*sort(input))
     values, order = (
         movedim(each, axis, -1).clone() for each in sort(widened(input.detach()), axis)
     )
@@ -85,7 +85,7 @@ def _running(name: str, kernel: Operation) -> Operation:
     def running(input: Tensor, dim: int) -> ValuesAndIndices:
         axis = wrap_dim(dim, input)
         if not input.ndim or count(input) == 0:
-            return sort(input)
+            return ValuesAndIndices(*sort(input))
         return at_positions(input, axis, kernel(widened(input.detach()), axis)[1], True)
 
     return method(running, name)

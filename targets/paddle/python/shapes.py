@@ -81,7 +81,10 @@ def view(input: Tensor, *sizes: Any, size: Any = None, dtype: Any = None) -> Ten
     """It copies where it must, since a result of Paddle's may lie otherwise than PyTorch's."""
     if dtype is not None or (sizes and isinstance(sizes[0], paddle.dtype)):
         line = dense(input.detach()) if input.ndim else reshaped(input.detach(), [1])
-        viewed = line.view(sizes[0] if dtype is None else dtype)
+        dtype = sizes[0] if dtype is None else dtype
+        # Paddle misplaces the start of a view whose elements have another width.
+        is_shifted = line.offset and paddle.core.size_of_dtype(dtype) != line.element_size()
+        viewed = (line.clone() if is_shifted else line).view(dtype)
         return viewed if input.ndim else reshaped(viewed, [])
     shape = sizes_of(sizes, size)
     return _C_ops.reshape(
@@ -203,10 +206,8 @@ def unbind(input: Tensor, dim: int = 0) -> tuple[Tensor, ...]:
         raise IndexError("a 0-d tensor has no dimension to unbind")
     axis = wrap_dim(dim, input)
     if needs_gradient(input) and count(input):  # One gradient, and not one for each.
-        return tuple(
-            cast(each, input.dtype)
-            for each in _C_ops.unstack(widened(input), axis, input.shape[axis])
-        )
+        pieces = _C_ops.split(widened(input), [1] * input.shape[axis], axis)
+        return tuple(cast(_C_ops.squeeze(each, [axis]), input.dtype) for each in pieces)
     rest = [size for each, size in enumerate(input.shape) if each != axis]
     return tuple(
         input[(slice(None),) * axis + (index,)]

@@ -46,8 +46,8 @@ def to_dense(input: Tensor) -> Tensor:
 
 
 @method
-def to_sparse(input: Tensor) -> Tensor:
-    return input if input.is_sparse_coo() else input.to_sparse_coo(input.ndim)
+def to_sparse(input: Tensor, sparse_dim: int | None = None) -> Tensor:
+    return input if input.is_sparse_coo() else input.to_sparse_coo(sparse_dim or input.ndim)
 
 
 def mm(mat1: Tensor, mat2: Tensor) -> Tensor:

@@ -240,9 +240,8 @@ def _constructed(args: tuple[Any, ...], dtype: Any, place: Any) -> Tensor:
     sizes = args[0] if len(args) == 1 and isinstance(args[0], (Size, paddle.Size)) else args or [0]
     if all(isinstance(each, numbers.Integral) for each in sizes):
         return paddle.empty(list(map(int, sizes)), dtype, device=place)
-    return (
-        to(*args, place, dtype) if isinstance(args[0], Tensor) else from_data(*args, dtype, place)
-    )
+    (data,) = args
+    return to(data, place, dtype) if isinstance(data, Tensor) else from_data(data, dtype, place)
 
 
 def from_data(data: Any, dtype: Any, place: Any) -> Tensor:

@@ -20,6 +20,8 @@ def _fail(name: str) -> NoReturn:
 
 
 class _Name:
+    __name: str
+
     def __init__(self, name: str) -> None:
         vars(self)["_Name__name"] = name
 

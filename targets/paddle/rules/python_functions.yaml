@@ -194,7 +194,7 @@ rules:
        torch.Tensor.view_as, torch.Tensor.vsplit]
     to: opferry_runtime.shapes.$name
     examples:
-      - "a.view(size=(2, 6)), f0.view(1), x.view(torch.int32), f0.view(dtype=torch.int32), a[None].squeeze(), a.flatten(), v.expand(2, -1), v.expand_as(x), x.view_as(xt), a.unbind(1), a.narrow(1, 1, 2)"
+      - "a.view(size=(2, 6)), f0.view(1), x.view(torch.int32), x[1].view(torch.int64), x[1].view(torch.uint8), f0.view(dtype=torch.int32), a[None].squeeze(), a.flatten(), v.expand(2, -1), v.expand_as(x), x.view_as(xt), a.unbind(1)[0], a.narrow(1, 1, 2)"
       - "x.unsqueeze_(0).squeeze_(0).t_(), (a * 1).transpose_(0, 1), y.resize_(2, 2), xl.resize_as_(v), a.adjoint()"
 
   - id: py.broadcast_shapes

@@ -9,8 +9,7 @@ from paddle import Tensor
 
 from .._operands import method, needs_gradient
 from ..attributes import mH
-from ..diagonals import tril
-from ..products import matmul
+from ..diagonals import triu
 from . import decompositions, functions, solving
 from ._matrices import identity, in_batches
 
@@ -72,18 +71,11 @@ def triangular_solve(
 @method
 def cholesky_solve(input: Tensor, input2: Tensor, upper: bool = False) -> Tensor:
     given = mH(input2) if upper else input2
-    lower = tril(given.detach())
-
-    def solved(b: Tensor) -> Tensor:
-        half = solving.solve_triangular(lower, b, upper=False)
-        return solving.solve_triangular(mH(lower), half, upper=True)
-
-    found = solved(input)
-    if not needs_gradient(given):
-        return found
-    # This adds 0, and gives the factor a gradient in both triangles, as PyTorch does.
-    product = matmul(given, mH(given))
-    return found - solved(matmul(product - product.detach(), found.detach()))
+    if needs_gradient(given):  # PyTorch gives the factor a gradient in both triangles.
+        lower = given - triu(given.detach(), 1)
+        return solving.solve(mH(lower), solving.solve(*in_batches(lower, input)))
+    half = solving.solve_triangular(given, input, upper=False)
+    return solving.solve_triangular(mH(given), half, upper=True)
 
 
 @method

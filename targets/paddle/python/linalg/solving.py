@@ -10,15 +10,14 @@ from paddle import Tensor
 from .. import maths, reductions, sums, unary
 from .._operands import (
     COMPLEXES,
-    Operation,
     cast,
     constant,
     count,
+    dense,
     filled,
     function,
     int64,
     method,
-    needs_gradient,
     real_type,
 )
 from ..attributes import mH
@@ -33,20 +32,37 @@ def _transposed(matrix: Tensor) -> Tensor:
     return matrix.transpose(-1, -2)
 
 
-def _solved(kernel: Operation, a: Tensor, b: Tensor) -> Tensor:
+class _Solution(Function):
+    """Paddle's gradient of one side uses that of the other, and crashes if that is not wanted."""
+
+    @staticmethod
+    def forward(ctx: Any, a: Tensor, b: Tensor, is_upper: bool | None) -> Tensor:
+        try:
+            if is_upper is None:
+                found = paddle.linalg.solve(dense(a), dense(b))
+            else:
+                found = paddle.linalg.triangular_solve(dense(a), dense(b), is_upper)
+        except ValueError as error:
+            if "singular" in str(error).lower():
+                raise LinAlgError("the matrix is singular") from None
+            raise
+        ctx.save_for_backward(a, found)
+        ctx.is_upper = is_upper
+        return found
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
+        a, found = ctx.saved_tensors
+        of_b = _Solution.apply(mH(a), gradient, None if ctx.is_upper is None else not ctx.is_upper)
+        return -matmul(of_b, mH(found)), of_b, None
+
+
+def _solved(a: Tensor, b: Tensor, is_upper: bool | None = None) -> Tensor:
+    """With `is_upper`, the matrix is a triangle."""
     if b.ndim < 2 or b.shape[-2] != a.shape[-1]:
         raise RuntimeError(f"{list(a.shape)} and {list(b.shape)} make no system of equations")
     a, b = in_batches(a, b)
-    if count(b) == 0:
-        return constant(b.shape, 0, b.dtype, a, b)
-    if needs_gradient(a) != needs_gradient(b):  # Paddle's gradient of one uses that of the other.
-        b = b + constant((), 0, b.dtype, a)
-    try:
-        return kernel(a, b)
-    except ValueError as error:
-        raise (
-            LinAlgError("the matrix is singular") if "singular" in str(error).lower() else error
-        ) from None
+    return _Solution.apply(a, b, is_upper) if count(b) else constant(b.shape, 0, b.dtype, a, b)
 
 
 @function
@@ -62,7 +78,7 @@ def solve_triangular(
         )
     a = triu(input, int(unitriangular)) if upper else tril(input, -int(unitriangular))
     a = a + identity(a, a.shape[-1]) if unitriangular else a
-    return _solved(lambda m, b: paddle.linalg.triangular_solve(m, b, bool(upper)), a, B)
+    return _solved(a, B, bool(upper))
 
 
 @function
@@ -74,7 +90,7 @@ def solve(A: Tensor, B: Tensor, *, left: bool = True) -> Tensor:
         return solve(A, B.unsqueeze(-1)).squeeze(-1)
     if A.dtype in COMPLEXES:
         return lu_solve(*lu_factor(A), B)
-    return _solved(paddle.linalg.solve, A, B)
+    return _solved(A, B)
 
 
 @function

@@ -32,6 +32,11 @@ def _picked(scores: Tensor, classes: Tensor) -> Tensor:
         raise_bad_index(error, "a target", scores.shape[1])
 
 
+def _ignores_none(target: Tensor, ignore_index: int) -> bool:
+    """False on a GPU, where looking would mean waiting."""
+    return ignore_index < 0 and target.place.is_cpu_place() and target.numpy().min() >= 0
+
+
 def _negative_likelihood(
     logs: Tensor,
     target: Tensor,
@@ -52,6 +57,13 @@ def _negative_likelihood(
     if 0 in shape:
         return reduced(constant(target.shape, 0, logs.dtype, logs), reduction)
     target = cast(target, paddle.int64)
+    if (
+        reduction == "mean"
+        and weight is None
+        and not smoothing
+        and _ignores_none(target, ignore_index)
+    ):
+        return -_C_ops.mean(_picked(logs, _C_ops.unsqueeze(target, [1])), [], False)
     is_kept = _C_ops.not_equal(target, table(target, np.int64, ignore_index))
     shares = _C_ops.cast(is_kept, logs.dtype)
     if len(shape) == 2 and weight is None and not smoothing and not needs_gradient(logs):

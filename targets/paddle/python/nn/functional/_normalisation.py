@@ -13,12 +13,6 @@ from ..._writing import write
 from ._average_pooling import avg_pool2d
 from ._shared import floating, per_channel, precise, shaped
 
-# Made of simpler parts, these gradients take the saved statistics for constants, and so the second
-# derivatives would be wrong. The kernels of the first two have right ones.
-paddle.base.core._set_prim_backward_blacklist(
-    "batch_norm_grad", "instance_norm_grad", "layer_norm_grad", "group_norm_grad"
-)
-
 
 def scaled(x: Tensor, weight: Tensor | None, bias: Tensor | None, rank: int = 0) -> Tensor:
     """With a rank, the two have a value for each channel."""
