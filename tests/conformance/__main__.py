@@ -7,7 +7,7 @@ import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from conformance import converting, delegated, expected, table
+from conformance import converting, expected, table
 from conformance.results import Record, Verdict
 
 SUITES = ("operators", "subscripts", "second_derivatives", "modules", "optimizers", "examples")
@@ -65,9 +65,7 @@ def main() -> int:
     }
     with tempfile.TemporaryDirectory() as folder:
         records, signatures = converting.run(files, Path(folder), options.jobs)
-    proofs = table.make(
-        records, signatures, delegated.absent_from_paddle() if options.write else ()
-    )
+    proofs = table.make(records, signatures)
     table.apply(proofs, records)
     if options.write:
         table.TABLE.write_text(proofs)

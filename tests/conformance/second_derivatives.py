@@ -8,6 +8,8 @@ from typing import Any
 from conformance import operators
 from conformance.cases import Case, Groups
 
+_RANDOM = ("dropout", "fractional", "rrelu")
+
 
 def _cases(op: Any) -> Iterator[Case]:
     with contextlib.suppress(Exception):
@@ -22,7 +24,7 @@ def _cases(op: Any) -> Iterator[Case]:
                     f"y = {case.code}\ny = y if torch.is_tensor(y) else y[0]\n"
                     "torch.autograd.grad((y * y).sum(), t0, create_graph=True)[0]"
                 )
-                case.has_values &= "dropout" not in op.name and "rrelu" not in op.name
+                case.has_values &= not any(each in op.name for each in _RANDOM)
                 yield case
 
 

@@ -36,11 +36,11 @@ def _tested_elsewhere() -> Iterable[str]:
             yield from names_of(rule.fields)
 
 
-def make(records: list[Record], signatures: dict[str, str], absent: Iterable[str] = ()) -> str:
+def make(records: list[Record], signatures: dict[str, str]) -> str:
     passed: Counter[str] = Counter()
     proved: defaultdict[str, set[str]] = defaultdict(set)
     refused: defaultdict[str, set[tuple[str, str | None]]] = defaultdict(set)
-    differing = set(absent)
+    differing = set()
     for record in records:
         verdict = record.result.verdict
         for call in record.calls:

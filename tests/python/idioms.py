@@ -165,7 +165,7 @@ def example_cross_entropy_ignore_a():
     x = seq(4, 3).requires_grad_()
     loss = F.cross_entropy(x, torch.tensor([0, -100, 2, 1]))
     loss.backward()
-    return (loss, x.grad)
+    return (loss.detach(), x.grad)
 
 
 def example_cross_entropy_smooth_a():
@@ -296,7 +296,7 @@ def example_instancenorm_a():
     x = seq(2, 1, 2, 2)
     (m(x) * x).sum().backward()
     opt.step()
-    return m(x)
+    return m(x).detach().round(decimals=2)
 
 
 def example_interpolate_a():

@@ -9,6 +9,7 @@ import itertools
 import json
 import runpy
 import sys
+from collections import UserDict
 from types import SimpleNamespace
 
 import paddle
@@ -26,6 +27,16 @@ class Handle:
 
     def wait_event(self, event):
         calls.append(f"wait_event({self.cuda_stream})")
+
+
+class Flags(UserDict):
+    """The GPU build has more of them."""
+
+    def __init__(self, real):
+        self.data = real
+
+    def is_public(self, name):
+        return "deterministic" in name or self.data.is_public(name)
 
 
 def shown(value):
@@ -78,7 +89,7 @@ def install():
         record(device.cuda, f"max_{name}", lambda n: 1024)
         record(device.cuda, f"reset_max_{name}")
     for owner, names in [
-        (paddle, ["set_flags", "eye"]),
+        (paddle, ["set_flags"]),
         (device, ["synchronize"]),
         (device.cuda, ["empty_cache"]),
         (device.Event, ["record"]),
@@ -92,7 +103,13 @@ def install():
         calls.append(f"_copy_to({place}, blocking={blocking})")
         return tensor.clone()
 
-    paddle.Tensor._copy_to = copy_to
+    def eye(rows, columns, dtype, place):
+        calls.append(f"eye({place})")
+        return paddle.ones([rows, columns], dtype)
+
+    paddle.Tensor._copy_to, paddle._C_ops.eye = copy_to, eye
+    flags = paddle.base.core.globals()
+    paddle.base.core.globals = lambda: Flags(flags)
 
 
 class OnGpu(paddle.Tensor):

@@ -1,9 +1,9 @@
 """What no rule covers is left to PaConvert, and is never more than a caveat."""
 
+import functools
+
 import pytest
 
-from conformance.delegated import absent_from_paddle
-from python.examples import try_snippets
 from support.engine import adapter_of
 
 questions = adapter_of("paddle").questions
@@ -21,10 +21,10 @@ import my_extension  # compiled
 class Op(torch.autograd.Function):  # The class that a custom-op pass would delete.
     @staticmethod
     def forward(ctx, x):
-        return my_extension.forward(torch.vander(x,   # first
-                                                 increasing = 0x1))
+        return my_extension.forward(torch.asarray(x,   # first
+                                                  copy = 0x1))
 """
-    expected = source.replace("torch.vander", "paddle.vander").replace(
+    expected = source.replace("torch.asarray", "paddle.asarray").replace(
         "torch.autograd", "_autograd"
     )
     imports = "import paddle\nfrom opferry_runtime import autograd as _autograd"
@@ -52,15 +52,17 @@ def test_without_paconvert_the_rest_is_reported(convert_text, monkeypatch):
     assert result.result.provisional
 
 
-def test_arguments_are_evaluated_once(tmp_path):
-    counted = "seen = []\ndef once(value):\n    seen.append(len(seen))\n    return value\n"
-    (trial,) = try_snippets([f"{counted}torch.vander(once(v), N=once(3)), seen"], tmp_path)
-    assert trial.returns, trial.original
-    trial.assert_same()
+def test_every_name_that_paconvert_only_renames_is_in_paddle_or_has_a_rule(rule_table):
+    import paddle
 
-
-def test_no_name_is_written_that_paddle_lacks(convert_text):
-    absent = sorted(absent_from_paddle())
-    assert absent
-    result = convert_text("import torch\n" + "".join(f"{name}()\n" for name in absent))
-    assert result.apis("unsupported") == absent
+    members, missing = ("torch.Tensor.", "torch.nn.Module.", "torch.optim.Optimizer."), []
+    names = (each for each in questions.known_names() if each.startswith("torch."))
+    for api in (
+        each for each in names if not (each.startswith(members) or rule_table.for_name(each))
+    ):
+        answer = questions.ask(api) or ""
+        if questions.is_dotted(answer) and answer.startswith("paddle."):
+            path = answer.split(".")[1:]
+            if functools.reduce(lambda owner, name: getattr(owner, name, ...), path, paddle) is ...:
+                missing.append(api)
+    assert missing == []

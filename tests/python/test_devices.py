@@ -33,8 +33,7 @@ CASES = [
     (
         "torch.cuda.set_device(1); torch.eye(2); torch.eye(2, device=once('cuda'))\n"
         "with torch.device('cuda:0'): torch.eye(2)",
-        ON_SECOND
-        + [f"eye(num_rows=2, device={n}, requires_grad=False)" for n in ("cpu", "gpu:1", "gpu:0")],
+        [*ON_SECOND, "eye(Place(cpu))", "eye(gpu:1)", "eye(gpu:0)"],
         None,
     ),
     ('x.cuda("cpu")', [], "ValueError: expected a CUDA device, but got cpu"),
@@ -156,8 +155,8 @@ CASES = [
     (
         "torch.use_deterministic_algorithms(once(True), warn_only=once(True))",
         [
-            "set_flags(flags={'FLAGS_cudnn_deterministic': True, "
-            "'FLAGS_embedding_deterministic': 1})"
+            "set_flags(flags={'FLAGS_cudnn_deterministic': True})",
+            "set_flags(flags={'FLAGS_embedding_deterministic': 1})",
         ],
         None,
     ),

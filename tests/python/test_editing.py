@@ -123,10 +123,10 @@ def test_what_is_evidently_no_tensor_is_left_alone(convert_text, statement):
 
 
 def test_operators_and_views(convert_text):
-    source = "import torch\nself.w -= (lr *\n  g)\nrow = out[0]\nrow += x\n"
+    source = "import torch\nself.w -= (2 *\n  g)\nrow = out[0]\nrow += x\n"
     source += "out[1][2] = 3\ndel x.grad, y\n"
     assert convert_text(source).text.splitlines()[-6:] == [
-        "self.w = _inplace.isub(self.w, (lr *",
+        "self.w = _inplace.isub(self.w, (2 *",
         "  g))",
         "row = _inplace.base(out)[0]",
         "row = _inplace.iadd(row, x)",

@@ -12,6 +12,7 @@ EXAMPLES = [example for rule in RULES for example in rule.examples]
 RUN = [e for rule in RULES if rule.converts for e in rule.examples if e.kind == "cpu"]
 # These rules only take part in another's edit, or make none.
 UNREPORTED = {"py.in_place.base", "py.autograd.context", "py.zero_grad"}
+UNREPORTED |= {"py.same_methods", "py.paddles_methods"}
 UNREPORTED |= {rule.id for rule in RULES if "python_module" in rule.fields}
 
 

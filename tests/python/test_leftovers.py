@@ -131,7 +131,7 @@ def test_an_import_is_unsupported_only_where_the_port_cannot_do_without(convert)
         "setup.py": top + "setup(py_modules=['alone'])",
         "alone.py": top,
         "pkg/tools/boxes.py": top,
-        "flat/ops.py": "from safetensors.torch import load, save\n",
+        "flat/ops.py": "from einops.layers.torch import Rearrange, Reduce\n",
         "flat/model.py": "from transformers.modeling_utils import PreTrainedModel\n",
     }
     optional = {

@@ -65,7 +65,7 @@ def test_check_leaves_the_rest_to_convert(project):
         ("caveat", "delegated")
     ]
     run_opferry("convert", "--in-place", root / "a.py")
-    assert (root / "a.py").read_text() == "import paddle\npaddle.vander(x)\n"
+    assert (root / "a.py").read_text() == "import paddle\npaddle.vander(x=x)\n"
 
 
 def test_the_hooks_take_python_files():

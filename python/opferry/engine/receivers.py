@@ -229,7 +229,9 @@ class Receivers:
                 definitions and all(isinstance(each, ast.ClassDef) for each in definitions)
             ):
                 return _Kind.NO_TENSOR
-        return _Kind((name in _CONTAINER_TYPES and name != "set") or self.is_layer(callee))
+        return _Kind(
+            (isinstance(callee, ast.Name) and name in _CONTAINER_TYPES) or self.is_layer(callee)
+        )
 
 
 def _part_of(whole: _Kind) -> _Kind:

@@ -28,7 +28,7 @@ rules:
       - "torch.contiguous_format == torch.preserve_format, torch.zeros(1, layout=torch.strided)"
       - |
         image = a.reshape(1, 3, 2, 2).contiguous(memory_format=torch.channels_last)
-        volume = torch.zeros(2, 3, 2, 2, 2, memory_format=torch.contiguous_format).to(memory_format=torch.channels_last_3d)
+        volume = torch.empty(2, 3, 2, 2, 2, memory_format=torch.contiguous_format).to(memory_format=torch.channels_last_3d)
         is_last = image.is_contiguous(memory_format=torch.channels_last)
         image, image.stride(), is_last, image.is_contiguous(), volume.stride(), torch.ones_like(image).stride()
 

@@ -126,8 +126,8 @@ rules:
       - |
         x.t()[:, idx[:2]] = 7
         y[..., None, idx[:2]] = a[:, None, :2]
-        xl[1:, :2][idx[:2] // 2] = f0
-        xh[mask], xd[idx[:2]], xi[mask[:, 0], 1], pos[0] = 2, v.double(), 3, y[1]
+        xl[1:, :2][idx[:2] // 2] = l0
+        xh[mask], xd[idx[:2]], xi[mask[:, 0], 1], pos[0] = 2, v.double(), 3, v
         computed = a * 1
         computed[mask] = b[mask]
         computed[idx[:2], idx[1:]] = b[0, :2]
