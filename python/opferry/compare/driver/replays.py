@@ -105,7 +105,7 @@ def variants(worker: Worker, calls: Iterable[Call], timeout: float) -> list[Call
 
 def replay_on_port(worker: Worker, calls: Collection[Call], timeout: float) -> dict[str, Json]:
     """The verdicts of replay/port.py, by the id of the call."""
-    verdicts = {}
+    verdicts: dict[str, Json] = {}
     queue, casualties = _Queue(calls, "replaying on the port"), _Casualties()
     for call in queue:
         try:
