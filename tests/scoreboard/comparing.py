@@ -10,7 +10,8 @@ from corpus.public.cases import Usage
 from scoreboard.packages import DEPENDENCIES
 from support import ROOT
 
-ENVIRONMENT = {"PYTHONPATH": f"{ROOT / 'tests'}:{DEPENDENCIES}"}
+# With Numba's threads, torchlpc's tests take many times as long on a busy machine.
+ENVIRONMENT = {"PYTHONPATH": f"{ROOT / 'tests'}:{DEPENDENCIES}", "NUMBA_NUM_THREADS": "1"}
 
 # The originals are built without CUDA, and the ports with it.
 OPTIONS = ["--skip", "*::cuda_version"]
@@ -32,7 +33,7 @@ def command_for_cases(usage: Usage, scratch: Path, framework: str = "torch") -> 
 
 
 def environment_for(usage: Usage, original: Path) -> dict[str, str]:
-    return {"PYTHONPATH": f"{ENVIRONMENT['PYTHONPATH']}:{original / usage.folder}"}
+    return ENVIRONMENT | {"PYTHONPATH": f"{ENVIRONMENT['PYTHONPATH']}:{original / usage.folder}"}
 
 
 def compare_package(
