@@ -5,6 +5,7 @@ import hashlib
 import importlib
 import importlib.metadata
 import itertools
+import linecache
 import pickle
 import random
 import warnings
@@ -59,8 +60,11 @@ def _trials(make_cases: Callable[[], Any], most: int | None) -> list[Trial]:
 def _trial(case: Case, torch: Any) -> Trial | None:
     if not case.code:
         return case, None
-    names: dict[str, Any] = {}
-    exec(f"{IMPORTS}def run{case.definition()}", names)
+    names: dict[str, Any] = {"__name__": __name__}
+    source = f"{IMPORTS}def run{case.definition()}"
+    # TorchScript reads the source of what it compiles.
+    linecache.cache["case"] = (len(source), None, source.splitlines(keepends=True), "case")
+    exec(compile(source, "case", "exec"), names)
     before = torch.default_generator.get_state()
     outcome = Observer(torch).run(names["run"], case)
     if isinstance(outcome, Raised) != case.must_raise:

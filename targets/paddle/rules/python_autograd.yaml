@@ -103,6 +103,11 @@ rules:
             forward = staticmethod(lambda ctx, p, n: p * n)
             backward = staticmethod(lambda ctx, g: g)
         TooFew.apply(a, 2).sum().backward()  # Raises.
+      - |
+        class Twice(torch.autograd.function.Function):
+            forward = staticmethod(lambda ctx, t: t * 2)
+            backward = staticmethod(torch.autograd.function.once_differentiable(lambda ctx, g: g * 2))
+        Twice.apply(a)
 
   - id: py.autograd.run
     python: [torch.autograd.grad, torch.autograd.backward]
@@ -113,6 +118,8 @@ rules:
       - "torch.autograd.grad((a * 2).sum(), (a, b), materialize_grads=True)[1].detach()"
       - "torch.autograd.grad((a * 2).sum(), (a, b))"
       - "torch.autograd.backward([a * b, a.sum()], [x, None])"
+      - |
+        torch.autograd.grad((a * a).sum(), a, only_inputs=True)
 
   - id: py.autograd.backward
     python_method: torch.Tensor.backward
@@ -179,6 +186,12 @@ rules:
         with torch.set_grad_enabled(mode=False):
             off = torch.autograd.grad_mode.enable_grad()(lambda: a * 1)(), torch.autograd.no_grad(torch.autograd.enable_grad(torch.neg))(a)
         [(each.requires_grad, (a * 1).requires_grad) for each in doubles(a)], inside, off
+      - |
+        with torch.autograd.no_grad():
+            with torch.autograd.enable_grad():
+                inner = a * 2
+            outer = a * 3
+        inner.requires_grad, outer.requires_grad
 
   - id: py.autograd.is_enabled
     python: torch.is_grad_enabled
@@ -254,6 +267,10 @@ rules:
       - |
         z = torch.tensor([1 + 2j, -0.5j], dtype=torch.complex128, requires_grad=True)
         torch.autograd.gradcheck(lambda p: p * p, z)
+      - |
+        [torch.autograd.gradcheck(
+            torch.exp, ad, eps=step, atol=1e-6, rtol=1e-4, nondet_tol=0.0, raise_exception=False,
+            check_undefined_grad=False, check_grad_dtypes=True, fast_mode=False) for step in (1e-6, 0.5)]
 
   - id: py.jacobians
     python: [torch.func.jacfwd, torch.func.jacrev]
@@ -292,3 +309,16 @@ rules:
             agrees(xb, (xb.float() * 1.1).bfloat16()), agrees(xt, xt.contiguous(), check_stride=True),
         ]
       - "torch.testing.assert_close(x, x, rtol=0.1)"
+      - |
+        found = []
+        for other in (x + 1e-2, x + 1, x.double(), x.t().contiguous().t(), nans):
+            for is_strict in (False, True):
+                try:
+                    torch.testing.assert_close(
+                        nans if other is nans else x, other, rtol=1e-3, atol=0.1, msg="apart",
+                        equal_nan=not is_strict, check_dtype=is_strict, check_stride=is_strict,
+                        check_device=is_strict, check_layout=is_strict, allow_subclasses=True)
+                    found.append("close")
+                except AssertionError as error:
+                    found.append(str(error))
+        found

@@ -50,6 +50,8 @@ rules:
     examples:
       - "xh.sin(), mask.exp(), xl.sqrt(), xu.neg(), nans.sign(), nans.relu(), xl.floor(), xl.isnan(), a.relu()"
       - "x.resolve_conj(), x.resolve_neg(), torch.view_as_real(x.cfloat()), (x * 2).round(), torch.logit(pos / 3)"
+      - |
+        torch.relu(a), torch.relu(input=xl), torch.relu(nans)
 
   - id: py.binary.more
     python:
@@ -102,6 +104,10 @@ rules:
       - "(mask.byte() * 200).sum(), mask.sum(1), xh.mean(), torch.all(x > 0, dim=1, keepdims=True), nans.argmax(1), nans.amax(1)"
       - "a.sum(axis=0), x.numpy().sum(axis=0).tolist(), a.sum_to_size(1, 4)"
       - "xl.mean()"
+      - |
+        (torch.sum(a, 1, dtype=torch.float64), torch.sum(mask, dtype=torch.int32),
+         torch.mean(xl, 0, dtype=torch.float32), torch.mean(a, dtype=torch.float64),
+         torch.norm(a, 2, dtype=torch.float64), torch.linalg.norm(b, dim=1, dtype=torch.float64))
 
   - id: py.products_along
     python_method: torch.Tensor.cumprod_

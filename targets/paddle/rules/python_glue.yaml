@@ -54,6 +54,15 @@ rules:
         torch.library.impl("examples::thrice", "cpu", lambda t: t * 3, lib=library)
         torch.ops.examples.thrice(x)
       - "callable(torch.library.impl_abstract), callable(torch.library.register_kernel)"
+      - |
+        @torch.library.custom_op("examples::square", mutates_args=())
+        def square(t: torch.Tensor) -> torch.Tensor:
+            return t * t
+        def keep(ctx, inputs, output):
+            ctx.save_for_backward(*inputs)
+        torch.library.register_autograd(
+            "examples::square", lambda ctx, g: g * 2 * ctx.saved_tensors[0], setup_context=keep)
+        square(a)
 
   - id: py.library.module
     python: [torch.library, torch.utils.cpp_extension]
@@ -138,6 +147,12 @@ rules:
             return t * by
         scaled(a)
       - "torch.compile(disable=True)(lambda t: t + 1)(x)"
+      - |
+        torch.compile(torch.nn.Tanh(), backend="eager", fullgraph=False, dynamic=True)(a)
+      - |
+        def scaled(t: torch.Tensor) -> torch.Tensor:
+            return t * 2
+        torch.jit.script(scaled)(a), torch.jit.script_if_tracing(scaled)(b)
 
   - id: py.eager.hints
     python:
@@ -151,6 +166,13 @@ rules:
         def same(t):
             return t
         same(x)
+      - |
+        @torch.jit.unused
+        @torch.compiler.disable
+        @torch.compiler.allow_in_graph
+        def same(t):
+            return t
+        torch._dynamo.disable(same)(x)
 
   - id: py.eager.is_compiling
     python:

@@ -63,6 +63,9 @@ rules:
       - "torch.FloatTensor([1, 2]), torch.LongTensor(xl.numpy()), torch.IntTensor(2, 3).shape, torch.BoolTensor([1])"
       - "torch.ByteTensor([7]), torch.CharTensor([7]), torch.ShortTensor(x.shape).shape, torch.DoubleTensor([0.1])"
       - "torch.HalfTensor([1]), torch.BFloat16Tensor([1]), x.type(torch.LongTensor), isinstance(x, torch.FloatTensor)"
+      - |
+        (torch.LongTensor([1, 2], device="cpu"), torch.FloatTensor([1, 2], device="cpu"),
+         torch.IntTensor([1, 2], device="cpu"))
 
   - id: py.tensor_types.cuda
     python:
@@ -142,6 +145,19 @@ rules:
       - "x.new_ones(size=(2, 1), layout=torch.strided, pin_memory=False).shape, xl.new_ones(2, 0)"
       - "x.new_empty(size=(2, 1), layout=torch.strided, pin_memory=False).shape, xl.new_empty(2, 0)"
       - "x.new_full((2,), 3, layout=torch.strided, pin_memory=False)"
+      - |
+        made = [torch.zeros_like(x, requires_grad=True), torch.ones_like(x, requires_grad=True),
+                torch.full_like(x, 2, requires_grad=True),
+                x.new_tensor([1, 2], device="cpu", requires_grad=True)]
+        drawn = [torch.empty_like(x, requires_grad=True),
+                 torch.rand_like(xt, layout=torch.strided, requires_grad=True, memory_format=torch.contiguous_format),
+                 torch.randn_like(xt, layout=torch.strided, requires_grad=True, memory_format=torch.contiguous_format),
+                 torch.rand(size=(2, 3), layout=torch.strided),
+                 torch.randint(5, (2,), dtype=torch.float32, layout=torch.strided, requires_grad=True),
+                 torch.normal(0.0, 1.0, (2,), requires_grad=True),
+                 torch.randperm(3, layout=torch.strided, pin_memory=False),
+                 torch.empty(2, 3, memory_format=torch.contiguous_format)]
+        made, [(each.shape, each.dtype, each.requires_grad, each.is_leaf, each.is_contiguous()) for each in made + drawn]
 
   - id: py.factories
     python:
@@ -269,6 +285,8 @@ rules:
       - "a.chunk(2), torch.chunk(x, 3, 1), hollow.chunk(2)"
       - "x.chunk(2, 1)[1].zero_(), a.select(-1, -2), xt.reshape_as(x.view(4, 3))"
       - "x.split([1, 1])"
+      - |
+        torch.split(a, 3, dim=1), b.split(split_size=2)
 
   - id: py.layout
     python: torch.clone
@@ -284,6 +302,9 @@ rules:
         column.add_(1)
       - "xt.clone().stride(), torch.clone(xt, memory_format=torch.contiguous_format).stride(), x[1].storage_offset()"
       - "xt.clone(memory_format=torch.contiguous_format).stride(), xt.long().stride(), x[:, :1].is_contiguous()"
+      - |
+        dense = xt.contiguous(memory_format=torch.contiguous_format)
+        dense, dense.stride(dim=0), dense.stride(-1), xt.cpu(memory_format=torch.preserve_format)
 
   - id: py.tensor.state
     python_method: [torch.Tensor.requires_grad_, torch.Tensor.pin_memory, torch.Tensor.is_pinned]
@@ -344,6 +365,9 @@ rules:
       - "torch.equal(x, x), x.equal(y), x.equal(v), torch.equal(nans, nans), hollow.equal(hollow)"
       - "torch.allclose(a, a + 1e-9), x.allclose(y), torch.allclose(xh, xh), x.allclose(v, atol=9)"
       - "nans.isclose(nans), torch.isclose(nans, nans, equal_nan=True), xl.isclose(xl)"
+      - |
+        (torch.allclose(nans, nans, equal_nan=True), torch.allclose(nans, nans, equal_nan=False),
+         nans.allclose(nans, equal_nan=True))
 
   - id: py.selection
     python:
@@ -404,6 +428,8 @@ rules:
       - "a.index_add(0, idx, b, alpha=2), torch.index_copy(a, 1, idx[:2], b[:, :2])"
       - "x.gather(0, picks - 1)"
       - "x.scatter_add(0, picks + 1, y)"
+      - |
+        torch.gather(a, 1, picks, sparse_grad=False), b.gather(0, picks, sparse_grad=False)
 
   - id: py.binary
     python:
@@ -456,6 +482,8 @@ rules:
         computed.retain_grad()
         (computed * y).sum().backward()
         computed.grad.detach()
+      - |
+        a.numpy(force=True).tolist()
 
   - id: py.mixed_operators
     python_method:

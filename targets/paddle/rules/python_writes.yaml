@@ -45,6 +45,10 @@ rules:
         except RuntimeError:
             outcome = "refused"
         outcome
+      - |
+        x.copy_(xl, non_blocking=True), y.type(torch.float64, non_blocking=True)
+      - |
+        x.scatter_(1, picks[:, :1], value=3.0), y.scatter_(1, picks, 2.0, reduce="add")
 
   - id: py.in_place.functions
     python:
