@@ -36,13 +36,13 @@ def fix(root, *options, status=1):
     ],
     ids=["function", "statement", "same in both", "unclear"],
 )
-def test_hand_written_python_is_left_beside_an_import_of_torch(ported, has_record, own, doubts):
+def test_hand_written_python_is_left_beside_an_unsupported_use(ported, has_record, own, doubts):
     port = ported({"a.py": TRACE}, status=1).port
     if not has_record:
         shutil.rmtree(port / ".opferry")
     append(port / "a.py", own)
     before = snapshot(port)
-    assert "import torch\n" in before["a.py"].decode()
+    assert ".torch.jit.trace(" in before["a.py"].decode()
 
     assert fix(port) == [("unsupported-api", "torch.jit.trace"), *doubts]
     assert snapshot(port) == before
@@ -105,10 +105,10 @@ def test_a_merged_line_means_pytorchs_module_by_a_name_that_is_now_the_targets(m
 
 
 def test_a_merged_name_whose_import_was_dropped_is_reported(merged):
-    text = "import torch.nn.functional as F\ndef f(x):\n    x = F.relu(x)\n    a\n    return x\n"
-    pair = merged("a.py", text, "return x", "return F.one_hot(abs(x))")
-    assert "as F" not in pair.text("a.py")
-    assert fix(pair.port) == [("unresolved-name", "F")]
+    text = "import torch.jit as J\ndef f(x):\n    x = J.is_scripting()\n    a\n    return x\n"
+    pair = merged("a.py", text, "return x", "return J.is_tracing()")
+    assert "as J" not in pair.text("a.py")
+    assert fix(pair.port) == [("unresolved-name", "J")]
 
 
 UNCLEAR_LINES = pytest.mark.parametrize(
@@ -161,7 +161,7 @@ def test_a_line_that_was_committed_to_the_port_is_its_owners(ported, name, text,
     ("name", "text"),
     [
         ("a.py", "import torch\ntorch.no_such_function(1)\n"),
-        ("a.py", "import torch\ntorch.is_tensor(x).sum_to_size(1)\n"),
+        ("a.py", "import torch\ntorch.is_tensor(x).to_sparse()\n"),
         ("a.cpp", f"{INCLUDE}void f(at::Tensor x) {{ x.to_sparse(); }}\n"),
     ],
     ids=["function", "method", "c++"],
@@ -174,6 +174,6 @@ def test_a_use_that_we_marked_fails_until_it_is_gone(ported, has_record, name, t
     assert json.loads(result.stdout)["summary"]["unsupported"] == 1
 
     lines = (port / name).read_text().splitlines(keepends=True)
-    words = ("torch", "sum_to_size", "to_sparse")
+    words = ("torch", "to_sparse")
     write_files(port, {name: "".join(x for x in lines if not any(word in x for word in words))})
     run_opferry("check", port)

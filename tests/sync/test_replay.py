@@ -47,7 +47,7 @@ class Fork:
 def common_edits(cpp: str, python: str) -> list[Edit]:
     return [
         Edit(cpp, "PYBIND11_MODULE", f'    m.attr("edited") = true;  // {TAG}'),
-        Edit(python, "import paddle", f"EDITED = True  # {TAG}"),
+        Edit(python, "opferry_runtime import", f"EDITED = True  # {TAG}"),
         Edit("setup.py", "    url=", f'    maintainer="The port",  # {TAG}'),
         Edit("setup.py", "    version=", f'    platforms=["Linux"],  # {TAG}'),
         Edit("opferry_runtime/opferry/extension.h", "#pragma once", f"#define EDITED 1  // {TAG}"),

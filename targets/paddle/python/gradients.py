@@ -126,12 +126,12 @@ def _switch(is_enabled: bool, is_inference: bool | None) -> None:
 
 
 class no_grad(_Mode):
-    def __init__(self) -> None:
+    def __init__(self, orig_func: Any = None) -> None:
         super().__init__(False)
 
 
 class enable_grad(_Mode):
-    def __init__(self) -> None:
+    def __init__(self, orig_func: Any = None) -> None:
         super().__init__(True)
 
 
