@@ -81,7 +81,9 @@ def section(table: Path, proofs: dict[str, str]) -> str:
             elif name in proofs:
                 rows[outcome(rule), "conformance"].append(proofs[name])
             elif any(isinstance(each, dict) for each in rule["examples"]):
-                rows[outcome(rule), "not run here; [tests of its own](python.md#devices)"].append(f"`{name}`")
+                rows[outcome(rule), "not run here; [tests of its own](python.md#devices)"].append(
+                    f"`{name}`"
+                )
             else:
                 rows["unproved", ""].append(f"`{name}`")
     lines = [
@@ -96,4 +98,6 @@ def section(table: Path, proofs: dict[str, str]) -> str:
 
 
 if __name__ == "__main__":
-    print(INTRODUCTION + "".join(section(table, python_proofs()) for table in table_paths()), end="")
+    print(
+        INTRODUCTION + "".join(section(table, python_proofs()) for table in table_paths()), end=""
+    )
