@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from paddle import Tensor, _C_ops
 
-from ._operands import count, dense, method
+from ._operands import count, method
 
 
 class MemoryFormat(enum.Enum):
@@ -76,8 +76,9 @@ def clone(input: Tensor, *, memory_format: MemoryFormat | None = None) -> Tensor
 
 @method
 def contiguous(input: Tensor, memory_format: MemoryFormat = contiguous_format) -> Tensor:
-    if memory_format is contiguous_format:
-        return dense(input)
+    # Paddle's test also minds the strides of dimensions that have one element.
+    if memory_format is contiguous_format and input.is_contiguous():
+        return input
     return in_order(input, _order_of(input, memory_format))
 
 

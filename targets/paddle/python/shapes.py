@@ -63,7 +63,7 @@ def flatten(input: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
 
 @method
 def ravel(input: Tensor) -> Tensor:
-    return reshaped(dense(input), [count(input)])
+    return dense(reshaped(input, [count(input)]))
 
 
 @method
@@ -80,7 +80,8 @@ def unflatten(input: Tensor, dim: int, sizes: Sequence[int]) -> Tensor:
 def view(input: Tensor, *sizes: Any, size: Any = None, dtype: Any = None) -> Tensor:
     """It copies where it must, since a result of Paddle's may lie otherwise than PyTorch's."""
     if dtype is not None or (sizes and isinstance(sizes[0], paddle.dtype)):
-        line = dense(input.detach()) if input.ndim else reshaped(input.detach(), [1])
+        # Reshaping evens out the strides of dimensions of one element, for which Paddle would copy.
+        line = dense(reshaped(input.detach(), list(input.shape) or [1]))
         dtype = sizes[0] if dtype is None else dtype
         # Paddle misplaces the start of a view whose elements have another width.
         is_shifted = line.offset and paddle.core.size_of_dtype(dtype) != line.element_size()

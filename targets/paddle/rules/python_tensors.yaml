@@ -300,6 +300,11 @@ rules:
         column = x[:, 1]
         column.contiguous().zero_()
         column.add_(1)
+      - |
+        swapped = x.view(3, 1, 4).transpose(0, 1)
+        swapped.contiguous().add_(1)
+        swapped.ravel().mul_(2)
+        swapped.view(torch.int32)[0, 0].zero_()
       - "xt.clone().stride(), torch.clone(xt, memory_format=torch.contiguous_format).stride(), x[1].storage_offset()"
       - "xt.clone(memory_format=torch.contiguous_format).stride(), xt.long().stride(), x[:, :1].is_contiguous()"
       - |
