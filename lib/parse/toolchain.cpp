@@ -13,6 +13,16 @@
 namespace opferry {
 namespace {
 
+/// NVIDIA's installer links include/ to targets/. Conda's packages do not.
+fs::path cuda_include_folder(const fs::path& root) {
+  for (const char* target : {"targets/x86_64-linux", "targets/sbsa-linux"}) {
+    const fs::path folder = root / target / "include";
+    if (!is_file(root / "include/cuda_runtime.h") && is_file(folder / "cuda_runtime.h"))
+      return folder;
+  }
+  return root / "include";
+}
+
 fs::path find_cuda_root(const PythonPackages& packages) {
   std::vector<fs::path> candidates;
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
@@ -28,7 +38,9 @@ fs::path find_cuda_root(const PythonPackages& packages) {
     candidates.push_back(packages.with("cuda", "include"));
   }
   for (const fs::path& root : candidates) {
-    if (!root.empty() && is_file(root / "include/cuda_runtime.h")) return fs::canonical(root);
+    if (!root.empty() && is_file(cuda_include_folder(root) / "cuda_runtime.h")) {
+      return fs::canonical(root);
+    }
   }
   return {};
 }
@@ -87,8 +99,8 @@ std::vector<std::string> Toolchain::command(Language language) const {
                       "-isystem" + python_include.string());
   if (!cuda_root.empty()) {
     // The toolkit's own folder goes last of all, since it may be /usr/include.
-    llvm::append_values(flags, "-isystem" + (cuda_root / "include/cccl").string(),
-                        "-idirafter" + (cuda_root / "include").string());
+    llvm::append_values(flags, "-isystem" + (cuda_include_folder(cuda_root) / "cccl").string(),
+                        "-idirafter" + cuda_include_folder(cuda_root).string());
   }
   if (language == Language::kCuda) {
     llvm::append_values(flags, "-xcuda", "--cuda-host-only", "-nocudalib", "--cuda-gpu-arch=sm_80",

@@ -36,7 +36,11 @@ def architecture_flags(flags: Sequence[str]) -> list[str]:
         return []
     wanted = os.environ.get("TORCH_CUDA_ARCH_LIST") or "native"
     if wanted == "native":
-        wanted = _toolkit.architectures_of(_target.gpu_capabilities())
+        toolkit = _toolkit.find_toolkit()
+        capabilities = _target.gpu_capabilities()
+        if not capabilities and toolkit and toolkit.nvcc.is_file():
+            capabilities = [toolkit.default_capability()]
+        wanted = _toolkit.architectures_of(capabilities)
     try:
         return _toolkit.architecture_flags(wanted)
     except ValueError as error:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -24,6 +26,11 @@ _NAMED_ARCHITECTURES = {
 }
 _ARCHITECTURE = re.compile(r"(?P<major>\d+)\.(?P<minor>\d[af]?)(?P<ptx>\+PTX)?")
 _ARCHITECTURE_OPTION = re.compile(r"(-arch|--gpu-architecture|--?gencode|--generate-code)\b")
+
+_MAIN_HEADER = "include/cuda_runtime.h"
+_MACHINE = platform.machine().replace("aarch64", "sbsa")  # As NVIDIA names it.
+# CUDA 12's default is 5.2, for which half precision and the runtime's kernels do not compile.
+_OLDEST_DEFAULT = (7, 5)
 
 # PyTorch loads these itself, so extensions call them without naming them.
 _IMPLIED_LIBRARIES = ["cublas", "cublasLt", "cudnn", "cufft", "curand", "cusolver", "cusparse"]
@@ -49,28 +56,34 @@ class Toolkit:
         number = macro_value("CUDART_VERSION", "cuda_runtime_api.h", self.include_dirs())
         return f"{number // 1000}.{number % 1000 // 10}" if number else None
 
+    @functools.cache  # noqa: B019 - a process has one toolkit.
     def default_capability(self) -> tuple[int, int]:
-        """What nvcc compiles for when no flag names an architecture."""
+        """What to compile for when nothing names an architecture."""
         command = [str(self.nvcc), "--dryrun", "-x", "cu", "-c", os.devnull]
         steps = subprocess.run(command, capture_output=True, text=True, check=False).stderr
         found = re.search(r"__CUDA_ARCH__=(\d+)(\d)0", steps)
         if found is None:
             raise RuntimeError(f"nvcc names no architecture; set TORCH_CUDA_ARCH_LIST\n{steps}")
-        return int(found[1]), int(found[2])
+        return max((int(found[1]), int(found[2])), _OLDEST_DEFAULT)
 
-    def link_flags(self) -> list[str]:
+    def link_flags(self, other_dirs: Iterable[Path] = ()) -> list[str]:
         """Links the CUDA runtime, and those of the other libraries that the module calls."""
-        implied = [flag for flag in map(self._link_flag, _IMPLIED_LIBRARIES) if flag]
-        cudart = self._link_flag("cudart") or "-lcudart"
+        folders = [*self.library_dirs(), *other_dirs]
+        implied = [flag for name in _IMPLIED_LIBRARIES if (flag := _link_flag(name, folders))]
+        cudart = _link_flag("cudart", folders) or "-lcudart"
         return [cudart, "-ldl", "-Wl,--push-state,--as-needed", *implied, "-Wl,--pop-state"]
 
-    def _link_flag(self, name: str) -> str | None:
-        # NVIDIA's wheels have libcudart.so.13 but no libcudart.so.
-        files = [file for folder in self.library_dirs() for file in folder.glob(f"lib{name}.so*")]
-        return f"-l:{min(files).name}" if files else None
-
     def _existing(self, *names: str) -> list[Path]:
-        return [self.home / name for name in names if (self.home / name).is_dir()]
+        # NVIDIA's installer links include/ and lib64/ to targets/. Conda's packages do not.
+        roots = [self.home, self.home / "targets" / f"{_MACHINE}-linux"]
+        root = next((each for each in roots if (each / _MAIN_HEADER).is_file()), self.home)
+        return [root / name for name in names if (root / name).is_dir()]
+
+
+def _link_flag(name: str, folders: Iterable[Path]) -> str | None:
+    # NVIDIA's wheels have libcudart.so.13 but no libcudart.so.
+    files = (file for folder in folders for file in sorted(folder.glob(f"lib{name}.so*")))
+    return next((f"-l:{file.name}" for file in files), None)
 
 
 def find_toolkit() -> Toolkit | None:

@@ -74,7 +74,7 @@ def _library_includes(toolkit: Toolkit | None) -> list[str]:
     if toolkit and CUDNN_HOME:
         folders.append(Path(CUDNN_HOME, "include"))
     # Naming /usr/include, the home of a distribution's toolkit, breaks #include_next.
-    return [str(folder) for folder in folders if folder != Path("/usr/include")]
+    return [str(folder) for folder in dict.fromkeys(folders) if folder != Path("/usr/include")]
 
 
 def _library_dirs(toolkit: Toolkit | None) -> list[str]:
@@ -149,7 +149,7 @@ def _attach_framework(extension: Extension, toolkit: Toolkit | None) -> Extensio
     extension.extra_link_args = [
         *link_flags,
         *_target.LINK_FLAGS,
-        *(toolkit.link_flags() if toolkit else []),
+        *(toolkit.link_flags(_target.library_dirs()) if toolkit else []),
     ]
     _kernels.attach(extension, toolkit)
     return extension

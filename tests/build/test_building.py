@@ -170,7 +170,7 @@ def test_cuda_sources_get_pytorchs_defaults_and_their_own_flags(make_project):
         ([], "9.0a+PTX", ["compute_90a,code=compute_90a", "compute_90a,code=sm_90a"]),
         (["-arch=sm_86"], "8.0", []),
         (["-Xcompiler", "-march=native"], "8.0", ["compute_80,code=sm_80"]),
-        ([], "", []),
+        ([], "", ["compute_75,code=compute_75", "compute_75,code=sm_75"]),
     ],
 )
 def test_the_architectures_that_nvcc_is_given(make_project, flags, architectures, expected):

@@ -3,50 +3,41 @@
 from __future__ import annotations
 
 import importlib
-import importlib.util
-import runpy
 from pathlib import Path
 
+from ._installed import CUDA_VERSION, ROOT
 from ._toolkit import Toolkit
 
 NAME_MACRO = "PADDLE_EXTENSION_NAME"
 LINK_FLAGS: list[str] = []
 
-
-def _locate() -> Path:
-    spec = importlib.util.find_spec("paddle")
-    if spec is None or spec.origin is None:
-        raise ModuleNotFoundError(
-            "this package is built against Paddle, which is not installed here. Install "
-            "paddlepaddle or paddlepaddle-gpu, then use `pip install --no-build-isolation`.",
-            name="paddle",
-        )
-    return Path(spec.origin).parent
+# Paddle's GPU headers include these. Toolkits may lack them, and its wheel brings most along.
+_GPU_HEADERS = (
+    *("cuda_runtime.h", "thrust/complex.h", "cublas_v2.h", "cudnn.h", "cufft.h", "curand.h"),
+    *("cusolverDn.h", "cusparse.h", "nvrtc.h"),
+)
+_WHEELS = ROOT.parent / "nvidia"
 
 
-ROOT = _locate()
-
-
-def _cuda_version() -> str | None:
-    # Importing Paddle takes seconds, and pip runs setup.py several times.
-    version = str(runpy.run_path(str(ROOT / "version" / "__init__.py"))["cuda_version"])
-    return version if version[:1].isdigit() else None
-
-
-CUDA_VERSION = _cuda_version()
+def _having(header: str, folders: list[Path]) -> list[Path]:
+    return [folder for folder in folders if (folder / header).is_file()]
 
 
 def include_dirs(toolkit: Toolkit | None) -> list[Path]:
     """Leaves out Paddle's compat/, under which unconverted code would compile by accident."""
     folders = [ROOT / "include", ROOT / "include" / "third_party"]
     if toolkit and CUDA_VERSION:
-        # Paddle's GPU headers include cudnn.h, which its wheel installs and toolkits often lack.
-        folders.append(ROOT.parent / "nvidia" / "cudnn" / "include")
+        # Only the wheel's cuDNN is sure to match the library that Paddle loads.
+        folders += [_WHEELS / "cudnn" / "include", *toolkit.include_dirs()]
+        for header in _GPU_HEADERS:
+            if not _having(header, folders):
+                folders += _having(header, sorted(_WHEELS.glob("*/include")))
     return [folder for folder in folders if folder.is_dir()]
 
 
 def library_dirs() -> list[Path]:
-    return [ROOT / "base", ROOT / "libs"]
+    wheels = sorted(_WHEELS.glob("cu*/lib")) if CUDA_VERSION else []
+    return [ROOT / "base", ROOT / "libs", *wheels]
 
 
 def libraries() -> list[str]:
@@ -66,8 +57,8 @@ def sources(toolkit: Toolkit | None) -> list[Path]:
 
 def helps_cpp_extension(toolkit: Toolkit) -> bool:
     """Whether C++ sources should be built with `toolkit`, so as to see Paddle's current stream."""
-    folders = [*include_dirs(toolkit), *toolkit.include_dirs()]
-    return CUDA_VERSION is not None and any((folder / "cudnn.h").exists() for folder in folders)
+    folders = include_dirs(toolkit)
+    return CUDA_VERSION is not None and all(_having(header, folders) for header in _GPU_HEADERS)
 
 
 def gpu_capabilities() -> list[tuple[int, int]]:

@@ -12,6 +12,8 @@ from typing import Any, NoReturn
 import paddle
 from paddle import Tensor, _C_ops
 
+from . import _installed  # noqa: F401 - it checks Paddle's version.
+
 Operation = Callable[..., Any]
 
 

@@ -8,6 +8,8 @@ from typing import Any
 
 import paddle
 
+from . import _installed  # noqa: F401 - it checks Paddle's version.
+
 _Device = paddle.device.Device
 _CPU = paddle.CPUPlace()
 _SPELLING = re.compile(r"([a-z]+)(?::(0|[1-9]\d*))?")
