@@ -28,6 +28,9 @@ class Handle:
     def wait_event(self, event):
         calls.append(f"wait_event({self.cuda_stream})")
 
+    def wait_stream(self, other):
+        calls.append(f"{self.cuda_stream} waits for {other.cuda_stream}")
+
 
 class Flags(UserDict):
     """The GPU build has more of them."""
@@ -66,6 +69,7 @@ def stream_with(number):
 def install():
     device = paddle.device
     paddle.base.core.CUDAStream = Handle
+    paddle.base.core.set_cuda_current_device_id = lambda index: vars(state).update(launching=index)
     for owner, name, effect in [
         (paddle, "is_compiled_with_cuda", lambda: True),
         (device.cuda, "device_count", lambda: 2),
@@ -122,7 +126,8 @@ def main(module):
     for name, example in runpy.run_path(module).items():
         if name.startswith("example_"):
             vars(state).update(device="gpu:0", streams={"gpu:0": 100, "gpu:1": 101})
-            state.new, evaluated = itertools.count(1), []
+            state.new, state.launching, evaluated = itertools.count(1), 0, []
+            sys.modules["opferry_runtime.cuda"]._stream_pools.clear()
             calls.clear()
 
             def once(value, evaluated=evaluated):
@@ -133,6 +138,9 @@ def main(module):
                 value = example(paddle.ones([2]), once, OnGpu)
             except Exception as error:
                 value = f"{type(error).__name__}: {error}"
+            # Paddle's set_device alone leaves CUDA on the GPU where it was.
+            if state.device != f"gpu:{state.launching}":
+                value = f"Paddle is on {state.device}, but CUDA launches on {state.launching}"
             outcomes[name] = {"calls": list(calls), "value": value, "evaluated": len(evaluated)}
     print(json.dumps(outcomes))
 

@@ -4,6 +4,8 @@ They are not run on a GPU. See recorded_gpu.py.
 """
 
 import json
+import re
+import runpy
 import sys
 import textwrap
 from pathlib import Path
@@ -11,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from python.examples import WITHOUT_TORCH
-from support import convert, run
+from support import convert, cuda_home, run, runtime_roots
 
 TO_FIRST, TO_SECOND = "_copy_to(gpu:0, blocking=True)", "_copy_to(gpu:1, blocking=True)"
 NEW_STREAM = "Stream(device=gpu:1, priority=2)"
@@ -109,9 +111,36 @@ CASES = [
             "CUDAGraph(place=gpu:0, mode=global, pool_id=9)",
             "capture_begin()",
             "capture_end()",
+            "set_stream(stream=stream 100)",
             "replay()",
         ],
         None,
+    ),
+    (
+        "g = torch.cuda.CUDAGraph()\n"
+        "with torch.cuda.graph(g, 9, torch.cuda.Stream()): pass\ng.replay()",
+        [
+            "Stream(device=gpu:0, priority=2)",
+            "synchronize(device=gpu:0)",
+            *BACK,
+            "set_stream(stream=stream 1)",
+            "CUDAGraph(place=gpu:0, mode=global, pool_id=9)",
+            "capture_begin()",
+            "capture_end()",
+            "set_stream(stream=stream 1)",
+            *BACK,
+            "set_stream(stream=stream 100)",
+            *BACK,
+            "1 waits for 100",
+            "replay()",
+            "100 waits for 1",
+        ],
+        None,
+    ),
+    (
+        "return [torch.cuda.Stream(1).cuda_stream for _ in range(34)][-3:]",
+        [NEW_STREAM] * 32,
+        [32, 1, 2],
     ),
     (
         'for d in (once(1), "cuda:1", f"cuda:{once(1)}", torch.device("cuda", 1), "cuda"):\n'
@@ -143,6 +172,8 @@ CASES = [
         '    depth = torch.cuda.nvtx.range_push("{}"), torch.cuda.nvtx.range_pop()\n'
         'torch.cuda.nvtx.mark(once("end")); return depth',
         [
+            "range_push(msg=)",  # Whether Paddle finds the library.
+            "range_pop()",
             "range_push(msg=step 3 4)",
             "range_push(msg={})",
             "range_pop()",
@@ -184,3 +215,13 @@ def test_call(outcomes, index):
     code, calls, value = CASES[index]
     expected = {"calls": calls, "value": value, "evaluated": code.count("once(")}
     assert outcomes[f"example_{index}"] == expected
+
+
+def test_the_properties_have_the_drivers_numbers():
+    (module,) = (path for root in runtime_roots() for path in root.glob("_gpu_properties.py"))
+    header = (cuda_home() / "include" / "cuda.h").read_text()
+    drivers = {int(n): name for name, n in re.findall(r"CU_DEVICE_ATTRIBUTE_(\w+) = (\d+)", header)}
+    spelled = {"regs": "registers", "multi_processor": "multiprocessor", "is_": ""}
+    for name, number in runpy.run_path(module)["DRIVER_ATTRIBUTES"].items():
+        expected = re.sub("|".join(spelled), lambda found: spelled[found[0]], name)
+        assert re.fullmatch(f"(MAX_|GLOBAL_)?{expected.upper()}", drivers[number]), name

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import weakref
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +14,7 @@ from paddle import Tensor
 from paddle.device.cuda import graphs
 
 from . import devices
+from ._gpu_properties import GpuProperties
 from ._operands import method
 from .devices import cuda_index, gpu_name
 
@@ -41,9 +43,15 @@ def _is_negative(device: Any) -> bool:
     return isinstance(device, int) and device < 0
 
 
+def _enter_place(name: str) -> None:
+    paddle.device.set_device(name)
+    # Paddle tells CUDA at its next operator, too late for an extension that launches first.
+    paddle.base.core.set_cuda_current_device_id(devices.current_index())
+
+
 def set_device(device: Any) -> None:
     if not _is_negative(device):
-        paddle.device.set_device(gpu_name(device))
+        _enter_place(gpu_name(device))
 
 
 class device:
@@ -58,7 +66,7 @@ class device:
 
     def __exit__(self, *exception: object) -> None:
         if self.idx >= 0:
-            paddle.device.set_device(self._previous)
+            _enter_place(self._previous)
 
 
 def device_of(obj: Tensor) -> device:
@@ -72,7 +80,8 @@ def synchronize(device: Any = None) -> None:
 
 def get_device_properties(device: Any = None) -> Any:
     _require_gpu()
-    return paddle.device.cuda.get_device_properties(cuda_index(device))
+    index = cuda_index(device)
+    return GpuProperties(paddle.device.cuda.get_device_properties(index), index)
 
 
 def get_device_name(device: Any = None) -> str:
@@ -126,15 +135,27 @@ OutOfMemoryError = MemoryError  # What Paddle raises.
 # Streams and events
 
 _HIGH_PRIORITY, _NORMAL_PRIORITY = 1, 2  # Paddle's. PyTorch's are negative, and 0.
+_POOL_SIZE = 32
+_stream_pools: defaultdict[tuple[int, int], deque[Any]] = defaultdict(deque)
 _default_streams: dict[int, Stream] = {}
 _current_streams: dict[int, Stream] = {}  # Paddle does not keep its current stream alive.
+
+
+def _pooled_stream(index: int, level: int) -> Any:
+    """As in PyTorch, streams take turns and never end: Paddle's handles may be bound to one."""
+    pool = _stream_pools[index, level]
+    if len(pool) < _POOL_SIZE:
+        pool.append(paddle.device.Stream(device=gpu_name(index), priority=level))
+    else:
+        pool.rotate(-1)
+    return pool[-1]
 
 
 class Stream(paddle.device.Stream):  # type: ignore[misc]
     def __init__(self, device: Any = None, priority: int = 0) -> None:
         index = cuda_index(None if _is_negative(device) else device)
         level = _HIGH_PRIORITY if priority < 0 else _NORMAL_PRIORITY
-        self._adopt(paddle.device.Stream(device=gpu_name(index), priority=level), index)
+        self._adopt(_pooled_stream(index, level), index)
         self.priority = -1 if priority < 0 else 0
 
     def _adopt(self, stream: Any, index: int) -> None:
@@ -228,7 +249,7 @@ class StreamContext:
         if self.stream is not None:
             place, displaced = self._previous.pop()
             set_stream(displaced)
-            paddle.device.set_device(place)
+            _enter_place(place)
 
 
 def stream(stream: Stream | None) -> StreamContext:
@@ -308,6 +329,8 @@ def is_current_stream_capturing() -> bool:
 
 
 class CUDAGraph:
+    _stream: Stream  # That of the capture.
+
     def __init__(self) -> None:
         self._graph: Any = None
         self._pool: int | None = None
@@ -316,6 +339,7 @@ class CUDAGraph:
         self._pool = graph_pool_handle() if pool is None else pool
         place = devices.place_of("cuda")
         self._graph = graphs.CUDAGraph(place=place, mode=capture_error_mode, pool_id=self._pool)
+        self._stream = current_stream()
         self._graph.capture_begin()
 
     def _captured(self) -> Any:
@@ -325,12 +349,22 @@ class CUDAGraph:
 
     def capture_end(self) -> None:
         self._captured().capture_end()
+        # A change of stream during the capture left Paddle allocating from the graph's pool.
+        paddle.device.set_stream(current_stream(self._stream.device))
 
     def replay(self) -> None:
-        self._captured().replay()
+        """Paddle replays on the stream of the capture, and PyTorch on the current one."""
+        graph = self._captured()
+        caller = current_stream(self._stream.device)
+        if caller != self._stream:
+            self._stream.wait_stream(caller)
+        graph.replay()
+        if caller != self._stream:
+            caller.wait_stream(self._stream)
 
     def reset(self) -> None:
         if self._graph is not None:
+            self._stream.synchronize()  # A replay may still be using the graph's pool.
             self._graph.reset()
             self._graph = None
 

@@ -1,8 +1,9 @@
-"""`torch.cuda.nvtx`. Paddle's CPU build has no NVTX, so there the ranges are only counted."""
+"""`torch.cuda.nvtx`. Where Paddle has no NVTX, as on the CPU, the ranges are only counted."""
 
 from __future__ import annotations
 
 import contextlib
+import functools
 import threading
 from collections.abc import Iterator
 
@@ -16,11 +17,24 @@ class _Ranges(threading.local):
 _open = _Ranges()
 
 
+@functools.cache
+def _has_nvtx() -> bool:
+    """Paddle opens libnvToolsExt.so at its first range, and NVIDIA's later wheels lack that."""
+    if not paddle.is_compiled_with_cuda():
+        return False
+    try:
+        paddle.cuda.nvtx.range_push("")
+    except (OSError, RuntimeError):
+        return False
+    paddle.cuda.nvtx.range_pop()
+    return True
+
+
 def range_push(msg: str) -> int:
     """Returns the depth of the new range, from 0."""
     if not isinstance(msg, str):
         raise TypeError(f"the label of a range must be a string, not {type(msg).__name__}")
-    if paddle.is_compiled_with_cuda():
+    if _has_nvtx():
         paddle.cuda.nvtx.range_push(msg)
     _open.depth += 1
     return _open.depth - 1
@@ -28,7 +42,7 @@ def range_push(msg: str) -> int:
 
 def range_pop() -> int:
     """Returns the depth of the range that ended, or a negative number if none was open."""
-    if paddle.is_compiled_with_cuda():
+    if _has_nvtx():
         paddle.cuda.nvtx.range_pop()
     depth = _open.depth - 1
     _open.depth = max(depth, 0)

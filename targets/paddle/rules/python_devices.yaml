@@ -68,14 +68,22 @@ rules:
 
   - id: py.cuda.streams
     python:
-      [torch.cuda.Stream, torch.cuda.ExternalStream, torch.cuda.StreamContext, torch.cuda.stream,
-       torch.cuda.set_stream, torch.cuda.current_stream, torch.cuda.default_stream,
+      [torch.cuda.Stream, torch.cuda.ExternalStream, torch.cuda.current_stream, torch.cuda.default_stream,
        torch.cuda.Event, torch.cuda.streams.Stream, torch.cuda.streams.Event]
     python_attribute: torch.cuda.Stream.cuda_stream
     to: opferry_runtime.cuda.$name
     examples:
       - compile: torch.cuda.Stream(device=1, priority=-1).cuda_stream
       - compile: torch.cuda.Event(enable_timing=True).record(torch.cuda.default_stream())
+
+  - id: py.cuda.set_stream
+    python: [torch.cuda.StreamContext, torch.cuda.stream, torch.cuda.set_stream]
+    to: opferry_runtime.cuda.$name
+    caveat: >-
+      Paddle's current stream is the same for all threads, and its cuBLAS, cuDNN and Eigen operators
+      stay on the stream where they first ran
+    examples:
+      - compile: torch.cuda.set_stream(torch.cuda.Stream())
 
   - id: py.cuda.record_stream
     python_method: torch.Tensor.record_stream
@@ -90,7 +98,9 @@ rules:
        torch.cuda.is_current_stream_capturing, torch.cuda.graphs.CUDAGraph, torch.cuda.graphs.graph,
        torch.cuda.graphs.graph_pool_handle]
     to: opferry_runtime.cuda.$name
-    caveat: a graph replays on the stream that it was captured on
+    caveat: >-
+      Paddle's cuBLAS, cuDNN and Eigen operators stay on the stream where they first ran, and a
+      capture on another misses them. Warm up on the stream that you capture on
     examples:
       - compile: "torch.cuda.graph(torch.cuda.CUDAGraph(), torch.cuda.graph_pool_handle())"
 

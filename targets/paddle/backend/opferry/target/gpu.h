@@ -65,7 +65,8 @@ inline int device_count() {
 inline std::string why_no_device() {
   return built_with_cuda()
              ? "Paddle found no CUDA device: check the driver and CUDA_VISIBLE_DEVICES"
-             : "this Paddle was built without CUDA: install paddlepaddle-gpu";
+             : "this Paddle was built without CUDA: install paddlepaddle-gpu from Paddle's own "
+               "index";
 }
 
 inline int current_device() { return phi::backends::gpu::GetCurrentDeviceId(); }
@@ -131,11 +132,19 @@ inline CUstream_st* current_stream(int device) {
 }
 
 // Paddle forgets its main stream while another is current, but its default pool still belongs to
-// it.
+// it. A capture has another pool, so the answer is kept.
 inline CUstream_st* default_stream(int device) {
-  const phi::GPUPlace place(device);
-  paddle::GetCurrentCUDAStream(place);  // Creates the context, which gives that pool its stream.
-  return paddle::memory::GetStream(paddle::memory::AllocShared(place, 1));
+  static auto& known = *new std::map<int, CUstream_st*>;
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  if (const auto found = known.find(device); found != known.end()) return found->second;
+  // Asking for the current stream also creates the context, which gives that pool its stream.
+  auto capture = cudaStreamCaptureStatusNone;
+  OPFERRY_CHECK(cudaStreamIsCapturing(current_stream(device), &capture) == cudaSuccess &&
+                    capture == cudaStreamCaptureStatusNone,
+                "Paddle cannot name its default stream during a capture: ask for it once before");
+  const auto block = paddle::memory::AllocShared(phi::GPUPlace(device), 1);
+  return known[device] = paddle::memory::GetStream(block);
 }
 
 inline void restore_stream(int device, SavedStream stream) {
