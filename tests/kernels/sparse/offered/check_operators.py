@@ -28,6 +28,13 @@ def test_attention_in_the_vendors_forms():
     assert_close((out, lse, max_logits, *gradients), attention.reference(x, 0.135))
 
 
+def test_the_lse_of_the_indexers_slots():
+    x = attention.random_inputs(9, 200, 64, 576, 70)
+    *_, lse = flash_mla.flash_mla_sparse_fwd(x.q, x.kv, x.indices, 0.135, indexer_topk=32)
+    expected = attention.reference(x._replace(indices=x.indices[:, :32]), 0.135)[1]
+    torch.testing.assert_close(lse.double(), expected.double(), atol=1e-3, rtol=1e-3)
+
+
 def test_attention_on_strided_and_misaligned_tensors_with_the_defaults():
     x = attention.random_inputs(9, 200, 16, 512, 70, sink=False, dtype=torch.float16)
     inputs = x.q.mT.contiguous().mT, shifted(x.kv, 1), x.indices
