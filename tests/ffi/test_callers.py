@@ -54,6 +54,16 @@ def test_writes_and_views_reach_the_callers_memory(sample, caller):
     assert sample.same(x) is x
 
 
+def test_a_parameter_comes_in_without_the_exchange_api(sample):
+    class OlderTensor(torch.Tensor):
+        """As PyTorch's before 2.10."""
+
+        __dlpack_c_exchange_api__ = None
+
+    x = torch.tensor(VALUES).as_subclass(OlderTensor).requires_grad_()
+    assert float(sample.ops.sum(x, [0, 1], False)) == 66
+
+
 def test_a_result_may_have_no_dimensions(sample, caller):
     make, kind = caller
     total = sample.ops.sum(make(VALUES), [0, 1], False)

@@ -99,8 +99,11 @@ OPFERRY_COLD inline Tensor import_by_protocol(const Object& array, const Object&
   const Object none = Object::result(PyTuple_New(0));
   const Object keywords =
       stream ? Object::result(Py_BuildValue("{sO}", "stream", stream.get())) : Object();
+  // PyTorch before 2.10 comes this way, and will not export a tensor that requires a gradient.
+  const Object detach = array.find("detach");
+  const Object exported = detach ? detach() : array;
   const Object capsule =
-      Object::result(PyObject_Call(array.attr("__dlpack__").get(), none.get(), keywords.get()));
+      Object::result(PyObject_Call(exported.attr("__dlpack__").get(), none.get(), keywords.get()));
   auto* managed = static_cast<DLManagedTensor*>(PyCapsule_GetPointer(capsule.get(), "dltensor"));
   if (managed == nullptr) throw Raised();
   PyCapsule_SetName(capsule.get(), "used_dltensor");
