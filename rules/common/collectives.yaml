@@ -7,7 +7,8 @@ rules:
     include: opferry/process_group.h
     caveat: >-
       Python passes a ring id, or on Paddle its own group. The collectives run on NCCL, on the
-      current stream, and throw for a tensor on the CPU.
+      current stream, and throw for a tensor on the CPU. They have a communicator of their own, and
+      may hang while one of the framework's is at work.
     examples: &members
       - compile: |
           #include <torch/csrc/distributed/c10d/ProcessGroup.hpp>
@@ -94,7 +95,8 @@ rules:
     include: opferry/process_group.h
     caveat: >-
       A group's name is its ring id, or on Paddle that of its own group. The collectives run on
-      NCCL, on the current stream, and throw for a tensor on the CPU.
+      NCCL, on the current stream, and throw for a tensor on the CPU. They have a communicator of
+      their own, and may hang while one of the framework's is at work.
     examples: &functional
       - compile: |
           #include <torch/csrc/distributed/c10d/Functional.hpp>
