@@ -87,7 +87,7 @@ class ModuleNames(NamedUses):
     def choose(self, use: Use) -> Decision:
         last, name, node = len(use.chain) - 1, use.meanings[-1], use.chain[-1]
         if name in self._modules:
-            return Decision(use, last, Rule(name, self._of_module(name, node), self._modules[name]))
+            return Decision(use, last, self._rule_for_module(name, node))
         rule = self.rules.for_call(name) if self.script.call_of(node) else None
         if rule:
             return Decision(use, last, self.context.judge(rule, node))
@@ -108,14 +108,19 @@ class ModuleNames(NamedUses):
         left_over = _STOOD_IN if use.stands_in and not self._delegate else self._left_over
         return Decision(use, last, choice or Rule(name, left_over, None))
 
-    def _of_module(self, name: str, node: ast.expr) -> Outcome:
-        """`hasattr(F, "gelu")` is right if the new module has the name under a rule."""
+    def _rule_for_module(self, name: str, node: ast.expr) -> Rule:
+        outcome, module = _ESCAPES, self._modules[name]
         match self.script.parent(node):
             case ast.Call(ast.Name("hasattr" | "getattr"), [_, ast.Constant(str() as member), *_]):
+                # `hasattr(F, "gelu")` is right if the new module has the name under a rule.
                 rule = self.rules.for_name(f"{name}.{member}")
-                if rule and rule.replacement == f"{self._modules[name]}.{member}":
-                    return rule.outcome
-        return _ESCAPES
+                if rule and rule.replacement == f"{module}.{member}":
+                    outcome = rule.outcome
+            case ast.Call(ast.Name("hasattr" | "getattr"), [owner, *_]) if owner is node:
+                rule = self.rules.for_name(f"{name}.__getattr__")
+                if rule and rule.api.endswith(".__getattr__") and rule.replacement:
+                    return rule._replace(api=name)
+        return Rule(name, outcome, module)
 
     def _delegated(self, use: Use) -> Rule | Template | None:
         name, call = use.meanings[-1], self.script.call_of(use.chain[-1])

@@ -136,6 +136,17 @@ rules:
     to: opferry_runtime.framework.mps_is_available
     examples: ["torch.backends.mps.is_available(), torch.xpu.is_available()"]
 
+  - id: py.lookup
+    python: torch.__getattr__
+    to: opferry_runtime.lookups.torch
+    caveat: this finds PyTorch's dtypes and modules for devices; any other name is looked up in Paddle, and may differ
+    hint: name what is needed directly
+    examples:
+      - |
+        devices = [getattr(torch, name) for name in ("cpu", "cuda", "xpu")]
+        dtypes = [getattr(torch, name) for name in ("half", "long")]
+        dtypes, [(each.is_available(), each.device_count()) for each in devices], hasattr(torch, x.device.type)
+
   - id: py.eager
     python: [torch.jit.script, torch.jit.script_if_tracing, torch.compile]
     to: opferry_runtime.eager.unchanged
