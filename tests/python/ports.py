@@ -22,6 +22,6 @@ def on_pytorch(*arguments, **variables):
     return run([sys.executable, *arguments], env={**_QUIET, **variables}, timeout=300)
 
 
-def on_paddle(port, *arguments, status=0):
-    environment = {**_QUIET, **without_torch()}
+def on_paddle(port, *arguments, status=0, **variables):
+    environment = {**_QUIET, **without_torch(), **variables}
     return run([sys.executable, *arguments], env=environment, cwd=port, status=status, timeout=300)
