@@ -18,7 +18,7 @@ from typing import Generic, Literal, NamedTuple, TypeVar
 _T = TypeVar("_T")
 _CLOCK_ALLOWANCE = 10  # Work that is blocked uses no processor time, so the clock is watched too.
 _PR_SET_PDEATHSIG = 1
-_OBJECTS_WORTH_COLLECTING = 500_000
+_OBJECTS_WORTH_COLLECTING = 50_000  # Collecting them costs less than the fresh pages it saves.
 
 
 class Failure(NamedTuple):
