@@ -5,7 +5,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-sys.path[:0] = [str(Path(__file__).resolve().parents[1] / each) for each in ("tests", "python")]
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "python"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 from conformance.table import TABLE, names_of
 from rules.harness.tables import read_table, table_name, table_paths
@@ -25,8 +26,8 @@ unsupported. One that is listed may still have an overload that no rule fits, wh
 The proof is what the rule's [examples](testing.md) do. Those that run are compared with PyTorch:
 on the CPU under Paddle, and on a GPU [over the plain-CUDA back end](cuda.md#what-has-been-checked).
 
-For Python, the proof is the [conformance run](conformance.md). The number after a name is that of its cases
-that passed. Arguments in brackets are `unproved`, or with `=` refused.
+For Python, the proof is the [conformance run](conformance.md). The number after a name is that
+of its cases that passed. Arguments in brackets are `unproved`, or with `=` refused.
 """
 
 Row = dict[str, Any]

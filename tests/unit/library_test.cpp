@@ -80,6 +80,19 @@ TEST(Library, CancelsAParseThatWouldNeverEnd) {
   EXPECT_THROW(result.get(), Cancelled);
 }
 
+TEST(Library, CancelsAParseThatWouldNeverEnd) {
+  const TemporaryFolder folder;
+  std::string endless;
+  for (int n = 1; n < 60; ++n) endless += fmt::format("#define A{0} A{1} + A{1}\n", n, n - 1);
+  Options options = options_for(folder.path() / "a.cpp", endless + "#if A59\n#endif");
+  const std::stop_source source;
+  options.cancel = source.get_token();
+  std::future<Conversion> result = std::async(std::launch::async, convert, options);
+  EXPECT_EQ(result.wait_for(std::chrono::milliseconds(500)), std::future_status::timeout);
+  source.request_stop();
+  EXPECT_THROW(result.get(), Cancelled);
+}
+
 TEST(Library, ConvertsAndFixesUnsavedPython) {
   const TemporaryFolder folder;
   const fs::path file = folder.path() / "new.py";
