@@ -67,8 +67,14 @@ def deepcopy(x: Any, memo: dict[int, Any] | None = None) -> Any:
     return result
 
 
-def Variable(data: Tensor, requires_grad: bool = False, volatile: bool = False) -> Tensor:
-    return requires_grad_(data.detach(), requires_grad)
+class _AnyTensor(type):
+    def __instancecheck__(cls, instance: object) -> bool:
+        return isinstance(instance, Tensor)
+
+
+class Variable(metaclass=_AnyTensor):
+    def __new__(cls, data: Tensor, requires_grad: bool = False, volatile: bool = False) -> Any:
+        return requires_grad_(data.detach(), requires_grad)
 
 
 class _State(threading.local):

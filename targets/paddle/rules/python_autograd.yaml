@@ -210,6 +210,7 @@ rules:
         a.grad, b.grad = old * 10, None
         x.data = xd[0]
         torch.autograd.Variable(y, requires_grad=True, volatile=False) * 2, old, kept, a.data, b.grad
+      - "isinstance(x, torch.autograd.Variable), isinstance(1.0, torch.autograd.Variable)"
 
   - id: py.autograd.assign
     python_set: [torch.Tensor.grad, torch.Tensor.data]
