@@ -25,7 +25,8 @@ class Form(NamedTuple):
 
     positional: tuple[str | None, ...] = ()
     keywords: tuple[tuple[str, str | None], ...] = ()
-    is_open: bool = False  # It unpacks more.
+    unpacks_positional: bool = False
+    unpacks_keywords: bool = False
 
     @classmethod
     def of(cls, call: ast.Call | None) -> "Form":
@@ -33,8 +34,8 @@ class Form(NamedTuple):
             return cls()
         plain = [each for each in call.args if not isinstance(each, ast.Starred)]
         named = [(each.arg, _literal(each.value)) for each in call.keywords if each.arg]
-        is_open = len(plain) + len(named) < len(call.args) + len(call.keywords)
-        return cls(tuple(map(_literal, plain)), tuple(named), is_open)
+        unpacks = len(plain) < len(call.args), len(named) < len(call.keywords)
+        return cls(tuple(map(_literal, plain)), tuple(named), *unpacks)
 
 
 def _literal(node: ast.expr) -> str | None:
@@ -61,6 +62,11 @@ class Signature:
         self._rest = words[star][1:] if star < len(words) and words[star] != "**" else ""
         self.names = {word for word in words if word[0] != "*"}
         self._takes_any_keyword = "**" in words
+
+    def may_be_unpacked(self, name: str, form: Form) -> bool:
+        if form.unpacks_positional and name in (*self._positional, self._rest):
+            return True
+        return form.unpacks_keywords and name != self._rest
 
     def bind(self, form: Form) -> Iterator[tuple[str, str | None]]:
         for index, value in enumerate(form.positional):
@@ -130,7 +136,11 @@ class Proofs:
                 return _refusal(f"the argument `{name}={value}`")
             if f"{name}={ANY_VALUE}" in refusals and value not in ("None", "False"):
                 return _refusal(f"the argument `{name}`")
-        doubted = [name for name in signature.unproved if form.is_open or name in given]
+        doubted = [
+            name
+            for name in signature.unproved
+            if name in given or signature.may_be_unpacked(name, form)
+        ]
         doubted += [name for name, _ in form.keywords if name in given.keys() - signature.names]
         if doubted:
             names = " or ".join(f"`{name}`" for name in doubted)
