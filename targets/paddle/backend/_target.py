@@ -5,9 +5,10 @@ from __future__ import annotations
 import importlib
 from pathlib import Path
 
-from ._installed import CUDA_VERSION, ROOT
+from . import _installed
 from ._toolkit import Toolkit
 
+ROOT, CUDA_VERSION = _installed.ROOT, _installed.CUDA_VERSION
 NAME_MACRO = "PADDLE_EXTENSION_NAME"
 LINK_FLAGS: list[str] = []
 
