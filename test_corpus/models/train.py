@@ -20,7 +20,9 @@ from transformer import Transformer
 STEPS = 100
 RECIPES = {
     "resnet": (
-        ResNet,
+        # In float32, rounding now and then moves a ReLU's input across zero, and the runs part.
+        # So do two runs of PyTorch with different kernels.
+        lambda: ResNet().double(),
         lambda groups: optim.SGD(groups, lr=0.01, momentum=0.9, nesterov=True),
         lambda optimizer: lr_scheduler.OneCycleLR(optimizer, [0.02, 0.01], total_steps=STEPS),
     ),
@@ -40,7 +42,8 @@ RECIPES = {
 def make_data(name):
     if name == "resnet":
         labels = torch.randint(10, (160,))
-        return torch.randn(10, 3, 12, 12)[labels] + torch.randn(160, 3, 12, 12), labels
+        images = torch.randn(10, 3, 12, 12)[labels] + torch.randn(160, 3, 12, 12)
+        return images.double(), labels
     tokens = (torch.randint(20, (160, 1)) + torch.arange(13) * torch.randint(1, 3, (160, 1))) % 20
     return tokens[:, :-1], tokens[:, 1:]
 
