@@ -40,9 +40,12 @@ def test_hand_written_python_is_left_beside_an_unsupported_use(ported, has_recor
     port = ported({"a.py": TRACE}, status=1).port
     if not has_record:
         shutil.rmtree(port / ".opferry")
+        # Release 0.1.0, which wrote no record, kept the import for such a use.
+        edit(port / "a.py", ", unsupported as _unsupported\n", "\nimport torch\n")
+        edit(port / "a.py", "_unsupported.torch", "torch")
     append(port / "a.py", own)
     before = snapshot(port)
-    assert ".torch.jit.trace(" in before["a.py"].decode()
+    assert "torch.jit.trace(" in before["a.py"].decode()
 
     assert fix(port) == [("unsupported-api", "torch.jit.trace"), *doubts]
     assert snapshot(port) == before
@@ -161,7 +164,7 @@ def test_a_line_that_was_committed_to_the_port_is_its_owners(ported, name, text,
     ("name", "text"),
     [
         ("a.py", "import torch\ntorch.no_such_function(1)\n"),
-        ("a.py", "import torch\ntorch.is_tensor(x).to_sparse()\n"),
+        ("a.py", "import torch\ntorch.is_tensor(x).sparse_mask(y)\n"),
         ("a.cpp", f"{INCLUDE}void f(at::Tensor x) {{ x.to_sparse(); }}\n"),
     ],
     ids=["function", "method", "c++"],
@@ -174,6 +177,6 @@ def test_a_use_that_we_marked_fails_until_it_is_gone(ported, has_record, name, t
     assert json.loads(result.stdout)["summary"]["unsupported"] == 1
 
     lines = (port / name).read_text().splitlines(keepends=True)
-    words = ("torch", "to_sparse")
+    words = ("torch", "sparse")
     write_files(port, {name: "".join(x for x in lines if not any(word in x for word in words))})
     run_opferry("check", port)
