@@ -33,9 +33,18 @@ def statements(count: int) -> str:
     return f"{HEADER}void f(torch::Tensor x, long n) {{\n{body}}}\n"
 
 
+def chains(link: str, length: int) -> str:
+    """Many of them, or starting up would hide a square."""
+    return HEADER + "".join(
+        f"at::Tensor f{i}(at::Tensor x) {{ return x{link * length}; }}\n" for i in range(20)
+    )
+
+
 SHAPES: dict[str, Callable[[int], Files]] = {
     "a file of 2,000 lines": lambda times: {"a.cpp": functions(200 * times)},
     "a function of 2,000 lines": lambda times: {"a.cpp": statements(2000 * times)},
+    "a chain of 100 calls": lambda times: {"a.cpp": chains(".abs()", 100 * times)},
+    "a chain of 100 operators": lambda times: {"a.cpp": chains(" + x", 100 * times)},
     "20 files": lambda times: {f"{i}.cpp": functions(10, 10 * i) for i in range(20 * times)},
 }
 

@@ -155,6 +155,13 @@ std::vector<std::string> UseCollector::member_names(clang::QualType type,
   return names;
 }
 
+const Effects& UseCollector::effects_of(const clang::Stmt& expression) {
+  const auto known = effects_.find(&expression);
+  if (known != effects_.end()) return known->second;
+  Effects found(*this, expression);
+  return effects_.emplace(&expression, std::move(found)).first->second;
+}
+
 void UseCollector::find_tensor_class(clang::ASTContext& context) {
   const auto* scope = context.getTranslationUnitDecl()
                           ->lookup(&context.Idents.get("at"))

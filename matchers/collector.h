@@ -9,8 +9,10 @@
 
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
+#include "matchers/effects.h"
 #include "matchers/matchers.h"
 #include "matchers/spelling.h"
 
@@ -79,6 +81,8 @@ class UseCollector {
   void find_tensor_class(clang::ASTContext& context);
   std::vector<const clang::NamedDecl*> tensor_members(clang::DeclarationName name) const;
 
+  const Effects& effects_of(const clang::Stmt& expression);
+
  private:
   struct FileOrigin {
     Owner owner = Owner::kOther;
@@ -91,6 +95,7 @@ class UseCollector {
   Matches& matches_;
   std::vector<const clang::CXXRecordDecl*> tensor_classes_;  ///< The class, then its base.
   llvm::DenseMap<clang::FileID, FileOrigin> origins_;
+  std::unordered_map<const clang::Stmt*, Effects> effects_;
 };
 
 /// The name with its namespaces and classes, less template arguments and inline namespaces.

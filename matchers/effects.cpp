@@ -60,8 +60,20 @@ void Effects::visit(UseCollector& collector, const clang::Stmt& node) {
     }
   }
   for (const clang::Stmt* child : node.children()) {
-    if (child != nullptr) visit(collector, *child);
+    if (llvm::isa_and_nonnull<clang::CallExpr>(child)) {
+      add(collector.effects_of(*child));
+    } else if (child != nullptr) {
+      visit(collector, *child);
+    }
   }
+}
+
+void Effects::add(const Effects& part) {
+  writes_elements_ |= part.writes_elements_;
+  writes_anything_ |= part.writes_anything_;
+  reads_elements_ |= part.reads_elements_;
+  reads_memory_ |= part.reads_memory_;
+  locals_.insert_range(part.locals_);
 }
 
 void Effects::visit_call(UseCollector& collector, const clang::CallExpr& call) {

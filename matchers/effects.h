@@ -22,6 +22,7 @@ class UseCollector;
 /// methods look sensitive to the order of evaluation.
 class Effects {
  public:
+  /// Callers ask UseCollector::effects_of(), so that a chain is not walked again from each link.
   Effects(UseCollector& collector, const clang::Stmt& expression) { visit(collector, expression); }
 
   bool writes() const { return writes_elements_ || writes_anything_; }
@@ -34,6 +35,7 @@ class Effects {
  private:
   void visit(UseCollector& collector, const clang::Stmt& node);
   void visit_call(UseCollector& collector, const clang::CallExpr& call);
+  void add(const Effects& part);
   bool disturbs(const Effects& other) const;
 
   bool writes_elements_ = false;

@@ -97,7 +97,9 @@ GradientFlow::GradientFlow(UseCollector& collector, const clang::FunctionDecl& f
   for (std::size_t known = 0; known != carriers_.size();) {
     known = carriers_.size();
     for (const auto& [variable, value] : writes_) {
-      if (!carriers_.contains(variable) && carries(*value)) carriers_.insert(variable);
+      if (carriers_.contains(variable) || !carries(*value)) continue;
+      carriers_.insert(variable);
+      known_carriers_.clear();
     }
   }
   reaches_result_ = llvm::any_of(results_, [&](const Expr* result) { return carries(*result); });
@@ -179,7 +181,11 @@ bool GradientFlow::carries(const Expr& expression) const {
   if (!holds_tensor(expression.getType())) return false;
   if (const clang::ValueDecl* variable = variable_of(expression))
     return carriers_.contains(variable);
-  return llvm::any_of(sources_of(expression), [&](const Expr* source) { return carries(*source); });
+  if (const auto known = known_carriers_.find(&expression); known != known_carriers_.end())
+    return known->second;
+  const bool does =
+      llvm::any_of(sources_of(expression), [&](const Expr* source) { return carries(*source); });
+  return known_carriers_[&expression] = does;
 }
 
 void GradientFlow::follow(const Expr& expression) {

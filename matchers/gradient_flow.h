@@ -4,6 +4,7 @@
 
 #include <clang/AST/Decl.h>
 #include <clang/AST/Expr.h>
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SetVector.h>
 
@@ -59,6 +60,9 @@ class GradientFlow {
   std::vector<const clang::Expr*> results_;
   std::vector<const clang::Expr*> other_ends_;
   llvm::DenseSet<const clang::ValueDecl*> carriers_;
+  /// What carries() has found since `carriers_` last grew. A chain would else be walked from each
+  /// link.
+  mutable llvm::DenseMap<const clang::Expr*, bool> known_carriers_;
   llvm::DenseSet<const clang::ValueDecl*> followed_;
   llvm::SetVector<const clang::CallExpr*> calls_;
   bool reaches_result_ = false;

@@ -109,7 +109,7 @@ Operand describe_operand(UseCollector& collector, const Spelling& spelling,
   Operand operand = {.span = spelling.span(written.getSourceRange()),
                      .facts = {"given", written.isLValue() ? "lvalue" : "rvalue"},
                      .is_postfix = is_postfix(written),
-                     .has_side_effects = Effects(collector, written).writes()};
+                     .has_side_effects = collector.effects_of(written).writes()};
   if (is_braced_list(written)) {
     operand.facts.emplace_back("list");
   } else {
@@ -168,9 +168,9 @@ void locate_call(UseCollector& collector, UseDraft& draft, const clang::CallExpr
 }
 
 bool order_matters(UseCollector& collector, const clang::Expr& first, Expressions others) {
-  const Effects effects(collector, first);
+  const Effects& effects = collector.effects_of(first);
   return llvm::any_of(others, [&](const clang::Expr* other) {
-    return effects.conflicts_with(Effects(collector, *other));
+    return effects.conflicts_with(collector.effects_of(*other));
   });
 }
 
