@@ -66,7 +66,7 @@ void Analysis::State::carry_out(const Cache& cache) {
                 .findings = std::move(scripts.findings),
                 .notes = std::move(scripts.notes),
                 .suppressed = scripts.suppressed};
-  convert_cpp_files(*decided, data, bundle, conversion);
+  convert_cpp_files(*decided, data, cache, bundle, conversion);
 }
 
 std::vector<FileChange> Analysis::State::fix_python(const Finding& finding) const {

@@ -43,8 +43,8 @@ void add_findings(const SourceFile& file, std::vector<Finding> findings, Suppres
 
 }  // namespace
 
-void convert_cpp_files(DecidedProject& decided, const TargetData& data, Bundle& bundle,
-                       Conversion& conversion) {
+void convert_cpp_files(DecidedProject& decided, const TargetData& data, const Cache& cache,
+                       Bundle& bundle, Conversion& conversion) {
   const Project& project = decided.project;
   const Options& options = project.options();
   std::vector<FileChange> changes = std::move(conversion.changes);
@@ -82,7 +82,8 @@ void convert_cpp_files(DecidedProject& decided, const TargetData& data, Bundle& 
     llvm::append_range(conversion.notes, project.build().gaps());
   llvm::append_range(conversion.findings, torch_names_in_flags(project));
   if (options.verify && decided.frontend)
-    llvm::append_range(conversion.findings, verify(decided, data.runtime, conversion, drafts));
+    llvm::append_range(conversion.findings,
+                       verify(decided, data.runtime, conversion, drafts, cache));
   llvm::stable_sort(conversion.findings, [](const Finding& a, const Finding& b) {
     return std::tie(a.file, a.line, a.column) < std::tie(b.file, b.line, b.column);
   });

@@ -19,7 +19,7 @@ struct TargetData {
 /// Converts the sources of `decided`, less what their comments suppress, and adds the result to
 /// `conversion`. The changes that it has already stay, and all are put after those of `bundle`,
 /// which gets what the sources include. With --verify, the whole is then compiled.
-void convert_cpp_files(DecidedProject& decided, const TargetData& data, Bundle& bundle,
-                       Conversion& conversion);
+void convert_cpp_files(DecidedProject& decided, const TargetData& data, const Cache& cache,
+                       Bundle& bundle, Conversion& conversion);
 
 }  // namespace opferry

@@ -26,7 +26,7 @@ InlineResults convert_inline_sources(const InlineSources& sources, const Options
   own.in_place = own.honour_gitignore = false;
   DecidedProject decided(own, data.target, data.rules, data.runtime, cache, {}, nullptr);
   Conversion conversion = {.root = decided.project.root(), .files = decided.project.files()};
-  convert_cpp_files(decided, data, bundle, conversion);
+  convert_cpp_files(decided, data, cache, bundle, conversion);
 
   for (FileChange& change : conversion.changes) {
     if (const auto found = by_folder.find(change.path.parent_path()); found != by_folder.end())

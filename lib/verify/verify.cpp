@@ -13,6 +13,7 @@
 #include "lib/rewrite/file_conversion.h"
 #include "lib/verify/compilations.h"
 #include "lib/verify/compiler_errors.h"
+#include "lib/verify/passed_compilations.h"
 #include "opferry/error.h"
 
 namespace opferry {
@@ -38,7 +39,8 @@ std::map<fs::path, std::string_view> files_to_write(const Project& project, cons
 }
 
 std::vector<ProgramResult> compile_all(const Project& project, const Mirror& mirror,
-                                       const std::vector<Compilation>& compilations) {
+                                       const std::vector<Compilation>& compilations,
+                                       const PassedCompilations& passed) {
   const Options& options = project.options();
   const TemporaryFolder objects;
   std::vector<ProgramResult> results(compilations.size());
@@ -52,12 +54,16 @@ std::vector<ProgramResult> compile_all(const Project& project, const Mirror& mir
                            Progress::Stage::kVerifying});
     }
     const fs::path object = objects.path() / fmt::format("{}.o", i);
+    const fs::path make_rule = objects.path() / fmt::format("{}.d", i);
     // Messages are read in English, and a compiler that is killed leaves its files behind.
     std::vector<std::string> command = {"env", "LC_ALL=C", "TMPDIR=" + objects.path().string()};
     llvm::append_range(command, compilations[i].command);
-    llvm::append_values(command, "-o", object.string());
+    llvm::append_values(command, "-o", object.string(), "-MD", "-MF", make_rule.string());
+    const auto start = fs::file_time_type::clock::now();
     results[i] = run_program(command, options.time_limit, options.cancel, mirror.root());
     fs::remove(object);
+    if (results[i].succeeded && is_file(make_rule))
+      passed.add(compilations[i], read_file(make_rule), start);
   });
   return results;
 }
@@ -127,8 +133,8 @@ class Reporter {
 }  // namespace
 
 std::vector<Finding> verify(const DecidedProject& decided, const RuntimeFiles& runtime,
-                            const Conversion& conversion,
-                            const std::map<FileId, Rendering>& drafts) {
+                            const Conversion& conversion, const std::map<FileId, Rendering>& drafts,
+                            const Cache& cache) {
   if (decided.frontend->toolchain().target_root.empty()) {
     throw Error(
         "--verify needs the target's headers: activate a Python that has the target installed");
@@ -136,8 +142,10 @@ std::vector<Finding> verify(const DecidedProject& decided, const RuntimeFiles& r
   const Project& project = decided.project;
   const Mirror mirror(project,
                       files_to_write(project, runtime_for_compiling(runtime), conversion, drafts));
-  const std::vector<Compilation> compilations = plan_compilations(decided, mirror);
-  const std::vector<ProgramResult> results = compile_all(project, mirror, compilations);
+  const PassedCompilations passed(project, mirror, cache);
+  std::vector<Compilation> compilations = plan_compilations(decided, mirror);
+  std::erase_if(compilations, [&](const Compilation& each) { return passed.contains(each); });
+  const std::vector<ProgramResult> results = compile_all(project, mirror, compilations, passed);
 
   Reporter reporter(project, drafts, conversion.findings);
   for (const auto& [compilation, result] : llvm::zip(compilations, results)) {

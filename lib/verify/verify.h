@@ -5,6 +5,7 @@
 #include <map>
 #include <vector>
 
+#include "lib/cache/cache.h"
 #include "lib/decide/decided_project.h"
 #include "lib/rewrite/render.h"
 #include "opferry/convert.h"
@@ -15,7 +16,7 @@ namespace opferry {
 /// formatted. Returns a finding for each error, at the place in the input that it stems from,
 /// unless that line is already reported. Throws Error if the build cannot be set up.
 std::vector<Finding> verify(const DecidedProject& decided, const RuntimeFiles& runtime,
-                            const Conversion& conversion,
-                            const std::map<FileId, Rendering>& drafts);
+                            const Conversion& conversion, const std::map<FileId, Rendering>& drafts,
+                            const Cache& cache);
 
 }  // namespace opferry

@@ -1,5 +1,7 @@
 """--verify runs the real compilers with the build's flags, and blames lines of the input."""
 
+import re
+
 from support import convert
 from support.samples import CONVERTED, INCLUDE, SOURCE, snapshot
 
@@ -43,3 +45,17 @@ def test_what_only_the_real_compilers_and_flags_refuse(project, tmp_path):
 
 def test_a_good_conversion_passes(converted):
     assert (converted({"a.cpp": SOURCE}, "--verify").output / "a.cpp").read_text() == CONVERTED
+
+
+def test_only_what_reads_a_changed_file_is_compiled_again(project, tmp_path):
+    checked = '#include "a $b#/size.h"\nstatic_assert(SIZE == 1);\n'
+    files = {"a.cpp": SOURCE + checked, "b.cpp": SOURCE, "a $b#/size.h": "#define SIZE 1\n"}
+    source = project(files)
+
+    def compiled(status=0):
+        result = convert(source, tmp_path / "out", "--verify", status=status)
+        return sorted(re.findall(r"verifying (\S+)", result.stderr))
+
+    assert [compiled(), compiled()] == [["a.cpp", "b.cpp"], []]
+    (source / "a $b#/size.h").write_text("#define SIZE 2\n")
+    assert [compiled(status=1), compiled(status=1)] == [["a.cpp"], ["a.cpp"]]
