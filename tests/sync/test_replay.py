@@ -71,7 +71,7 @@ FORKS = {
         "assert ops.torch_discounted_cumsum_cpu.edited and ops.EDITED\n"
         "sums = ops.discounted_cumsum_left(paddle.ones([1, 3]), 0.5)\n"
         "assert sums.tolist() == [[1, 1.5, 1.75]]\n",
-        {"git": 19, "opferry": 0, "git, edited": 22, "opferry, edited": 3},
+        {"git": 21, "opferry": 0, "git, edited": 24, "opferry, edited": 3},
     ),
 }
 
