@@ -80,34 +80,21 @@ TEST(Library, CancelsAParseThatWouldNeverEnd) {
   EXPECT_THROW(result.get(), Cancelled);
 }
 
-TEST(Library, CancelsAParseThatWouldNeverEnd) {
-  const TemporaryFolder folder;
-  std::string endless;
-  for (int n = 1; n < 60; ++n) endless += fmt::format("#define A{0} A{1} + A{1}\n", n, n - 1);
-  Options options = options_for(folder.path() / "a.cpp", endless + "#if A59\n#endif");
-  const std::stop_source source;
-  options.cancel = source.get_token();
-  std::future<Conversion> result = std::async(std::launch::async, convert, options);
-  EXPECT_EQ(result.wait_for(std::chrono::milliseconds(500)), std::future_status::timeout);
-  source.request_stop();
-  EXPECT_THROW(result.get(), Cancelled);
-}
-
 TEST(Library, ConvertsAndFixesUnsavedPython) {
   const TemporaryFolder folder;
   const fs::path file = folder.path() / "new.py";
   const Analysis analysis({.inputs = {file},
-                           .buffers = {{file, "import torch\ntorch.pi\ntorch.ones_like(x)\n"}},
+                           .buffers = {{file, "import torch\ntorch.pi\ntorch.is_tensor(x)\n"}},
                            .cache_dir = OPFERRY_TEST_CACHE});
   const Conversion& conversion = analysis.conversion();
   const Finding& finding = conversion.findings.back();
 
-  EXPECT_EQ(conversion.changes.back().after, "import paddle\npaddle.pi\npaddle.ones_like(x)\n");
+  EXPECT_EQ(conversion.changes.back().after, "import paddle\npaddle.pi\npaddle.is_tensor(x)\n");
   EXPECT_EQ(conversion.changes.back().before->substr(finding.offset, finding.length),
-            "torch.ones_like");
-  EXPECT_EQ(finding.replacement, "paddle.ones_like(x)");
+            "torch.is_tensor");
+  EXPECT_EQ(finding.replacement, "paddle.is_tensor(x)");
   EXPECT_EQ(analysis.fix(finding).back().after,
-            "import torch\nimport paddle\ntorch.pi\npaddle.ones_like(x)\n");
+            "import torch\nimport paddle\ntorch.pi\npaddle.is_tensor(x)\n");
   EXPECT_TRUE(fs::is_empty(folder.path()));
 }
 
