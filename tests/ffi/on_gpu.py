@@ -20,7 +20,8 @@ HERE = Path(__file__).resolve().parent
 sys.path[:1] = [str(HERE.parent), str(HERE.parents[1] / "benchmarks")]
 
 from cuda.on_gpu import prepare  # noqa: E402
-from ffi.gpu.building import SAMPLE, STAGE, build_all  # noqa: E402
+from ffi.gpu import examples  # noqa: E402
+from ffi.gpu.building import EXAMPLES, SAMPLE, STAGE, build_all  # noqa: E402
 from ffi.gpu.packages import PACKAGES  # noqa: E402
 from scoreboard.packages import load_packages  # noqa: E402
 from support.program import convert  # noqa: E402
@@ -30,6 +31,7 @@ def stage() -> None:
     shutil.rmtree(STAGE, ignore_errors=True)
     pinned = load_packages()
     sources = {each.name: pinned[each.name].unpack(STAGE / each.name) for each in PACKAGES}
+    sources[EXAMPLES] = examples.write_project(STAGE / EXAMPLES / "original")
     for name, source in {**sources, SAMPLE: HERE / SAMPLE}.items():
         convert(source, STAGE / name / "converted", "--target", "tvm-ffi")
 
@@ -50,11 +52,13 @@ def passes(step: Callable[[], int]) -> bool:
 def main() -> int:
     _, architecture = prepare(__doc__, stage)
     failures = build_all([each.name for each in PACKAGES if each.is_small], architecture)
+    failures += build_all([EXAMPLES], architecture)
     failures += build_all([each.name for each in PACKAGES if not each.is_small], architecture)
     print(*failures, sep="\n", flush=True)
     steps = [
         checks("check_packages.py"),
         checks("check_runtime.py"),
+        checks("check_examples.py"),
         lambda: importlib.import_module("ffi_calls").main(),
     ]
     passed = [passes(step) for step in steps]

@@ -51,13 +51,13 @@ def test_a_merged_comparison_of_tensors_is_pointed_out(tmp_path):
     assert any("compares the handles" in finding["message"] for finding in findings)
 
 
-def test_maths_autograd_and_classes_are_reported(tmp_path):
+def test_most_maths_autograd_and_torchscripts_classes_are_reported(tmp_path):
     text = """#include <torch/extension.h>
-struct Counter {};
+enum class Mode {};
 torch::Tensor run(torch::Tensor x) { return x.exp(); }
 void back(torch::Tensor x) { x.backward(); }
-PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { py::class_<Counter>(m, "Counter"); }
-TORCH_LIBRARY(space, m) {}
+PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { py::enum_<Mode>(m, "Mode"); }
+TORCH_LIBRARY_IMPL(_, CPU, m) { m.fallback(torch::CppFunction::makeFallthrough()); }
 struct Held : torch::CustomClassHolder {};
 auto held = c10::make_intrusive<Held>();
 auto bound = torch::class_<Held>("space", "Held");

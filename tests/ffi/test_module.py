@@ -35,6 +35,7 @@ is_same(X, X) | is_same(X, X.view(2, 3)) | resize(X, [2, 3])
 ops.cast(X, torch.float16) | ops.cast(X, 1) | ops.ones(2, torch.device("cpu")) | ops.item(X[1, 1])
 ops.contiguous(X.t()) | ops.clone(X.t()) | ops.sum(X, [0], True) | ops.pad(X, [1, 0])
 ops.clone(X[0, 0]) | ops.clone(torch.zeros((1,) * 7 + (2,))) | ops.cast(X, torch.complex64)
+ops.ends(X.int())
 LIMIT | __doc__ | ops.__doc__ | affine.__name__ | affine.__doc__.endswith("Scales and shifts.\\n")
 """
 FAILURES = "check value type index missing invalid range overflow memory python other"

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from cuda.proof import sources as gpu_sources
+from ffi.gpu import examples as gpu_examples
 from rules.harness.building import INCLUDE, WORK, digest, locked
 from rules.harness.proof import Proof, Refusals, examples_without_cuda
 from rules.harness.tables import Rule, load_rules
@@ -79,6 +80,14 @@ def test_the_examples_for_streams_are_among_those_that_run_on_a_gpu() -> None:
     own = {example.code for rule in rules for example in rule.examples if example.kind == "gpu"}
     assert own
     assert own <= {example.code for example in gpu_sources.EXAMPLES}
+
+
+def test_the_other_examples_for_a_gpu_convert_and_compile(tmp_path: Path) -> None:
+    """on_gpu.py runs them."""
+    project = gpu_examples.write_project(tmp_path / "in")
+    conversion = convert(project, tmp_path / "out", "--target", TARGET, "--verify")
+    fired = {finding["rule"] for finding in conversion.findings("converted")}
+    assert {example.rule for example in gpu_examples.EXAMPLES} <= fired
 
 
 def test_no_rule_points_to_the_other_targets_api() -> None:

@@ -76,13 +76,59 @@ rules:
     include: opferry/error.h
     examples: *module
 
+  - id: ffi.class.types
+    type: [pybind11::class_, pybind11::module_local]
+    constant: pybind11::const_
+    external: true
+    to: opferry::$name
+    include: opferry/bound_class.h
+    examples: &class
+      - compile: |
+          #include <pybind11/pybind11.h>
+          struct Dial {
+            int64_t value;
+            int64_t turned() const { return value + 1; }
+            void turned(int64_t by) { value += by; }
+          };
+          void bind_dial(py::module& m) {
+            py::class_<Dial, std::shared_ptr<Dial>>(m, "Dial", py::module_local())
+                .def(py::init<int64_t>(), py::arg("value") = 0)
+                .def(py::init([](const at::Tensor& t) { return Dial{t.numel()}; }))
+                .def("turned", py::overload_cast<>(&Dial::turned, py::const_))
+                .def_readwrite("value", &Dial::value);
+          }
+
+  - id: ffi.class.init
+    function: pybind11::init
+    overloads: ["", Func]
+    external: true
+    to: opferry::init<$targs>($args)
+    include: opferry/bound_class.h
+    examples: *class
+
+  - id: ffi.class.members
+    constructor: [pybind11::class_, pybind11::module_local]
+    method:
+      - pybind11::class_::def
+      - pybind11::class_::def_static
+      - pybind11::class_::def_readonly
+      - pybind11::class_::def_readwrite
+      - pybind11::class_::def_property
+      - pybind11::class_::def_property_readonly
+    external: true
+    keep: true
+    examples: *class
+
   - id: ffi.module.other
     api: [pybind11::*, PYBIND11_*]
     external: true
-    unsupported: a TVM FFI module has only functions and constants, and no Python objects
+    unsupported: a TVM FFI module has only functions, classes and constants, and no Python objects
     hint: >-
-      Export plain functions of tensors, numbers, strings and containers of those, and write
-      classes and enumerations in Python.
+      Export functions and classes of tensors, numbers, strings and containers of those, and write
+      enumerations, operators and pickling in Python.
     examples:
       - sizeof(py::dict)
       - pybind11::cast(1).is_none()
+      - py::return_value_policy::reference_internal == py::return_value_policy::copy
+      - sizeof(py::keep_alive<1, 2>)
+      - sizeof(py::self)

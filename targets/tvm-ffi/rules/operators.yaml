@@ -110,10 +110,10 @@ rules:
     function: at::*
     method: at::Tensor::*
     operator: at::Tensor::*
-    unsupported: TVM FFI has no tensor operators, and the runtime has few beyond views and copies
+    unsupported: TVM FFI has no tensor operators, and the runtime has only those that plan a launch
     hint: Compute it in Python before or after the call, or in a kernel of your own.
     examples:
-      - x.mul(y)
+      - x.exp()
       - at::matmul(x, w)
-      - x + 1
+      - xi ^ 1
       - layout_of(at::rand({2}))

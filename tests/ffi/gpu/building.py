@@ -18,6 +18,7 @@ from support.process import run
 STAGE = BUILD / "gpu-ffi"
 SIDES = ("original", "converted")
 SAMPLE = "sample"
+EXAMPLES = "rule_examples"
 
 # Some scripts name nine architectures themselves.
 _NVCC = """#!/bin/bash

@@ -94,6 +94,7 @@ void bind_operators(py::module m) {
   m.def("add_", [](Tensor x, const Tensor& y, const at::Scalar& alpha) { x.add_(y, alpha); });
   m.def("add_", [](Tensor x, const at::Scalar& y, const at::Scalar& alpha) { x.add_(y, alpha); });
   m.def("sum", [](const Tensor& x, at::IntArrayRef dims, bool keep) { return x.sum(dims, keep); });
+  m.def("ends", [](const Tensor& lengths) { return (lengths + 1).cumsum(0); });
   m.def("pad", [](const Tensor& x, at::IntArrayRef pad) { return at::constant_pad_nd(x, pad, 3); });
 }
 

@@ -59,10 +59,21 @@ struct call_guard<First, Rest...> {
   };
 };
 
+/// Tells overload_cast to choose a const method.
+inline constexpr std::true_type const_{};
+
 namespace detail {
 
 template <typename... Args>
 struct OverloadCast {
+  template <typename Result, typename Class>
+  constexpr auto operator()(Result (Class::*method)(Args...)) const {
+    return method;
+  }
+  template <typename Result, typename Class>
+  constexpr auto operator()(Result (Class::*method)(Args...) const, std::true_type) const {
+    return method;
+  }
   template <typename Result>
   constexpr auto operator()(Result (*function)(Args...)) const {
     return function;
@@ -123,6 +134,7 @@ struct Overload {
 struct Function {
   std::string name;
   std::list<Overload> overloads;
+  bool is_method = false;
 
   OPFERRY_COLD std::string doc() const {
     std::string text;
@@ -144,7 +156,7 @@ struct Function {
 };
 
 /// An argument as a T, for as long as the call lasts.
-template <typename T, bool = std::is_same_v<T, Tensor> || std::is_same_v<T, std::optional<Tensor>>>
+template <typename T, typename = void>
 class Holder {
  public:
   explicit Holder(const Argument& argument) : read_(Value<T>::read(argument.value)) {}
@@ -155,8 +167,23 @@ class Holder {
   Read<T> read_;
 };
 
+/// The caller's own object, which a parameter that is no reference copies.
 template <typename T>
-class Holder<T, true> {
+class Holder<T, std::enable_if_t<kIsBound<T>>> {
+ public:
+  explicit Holder(const Argument& argument) {
+    if (const std::shared_ptr<T> object = detail::object_in<T>(argument.value)) object_ = *object;
+  }
+  bool fits() const { return object_.has_value(); }
+  std::reference_wrapper<T>& get() { return *object_; }
+
+ private:
+  std::optional<std::reference_wrapper<T>> object_;
+};
+
+template <typename T>
+class Holder<
+    T, std::enable_if_t<std::is_same_v<T, Tensor> || std::is_same_v<T, std::optional<Tensor>>>> {
  public:
   explicit Holder(const Argument& argument)
       : own_(argument.lent ? std::nullopt : Value<Tensor>::read(argument.value)),
@@ -235,11 +262,19 @@ class Attribute {
   Any value;
 };
 
+struct Property {
+  Function getter;
+  Function setter = {};  ///< Has no overload if the property is only read.
+};
+
+/// Of a module or a class.
 struct Contents {
   std::string name;
   std::list<Function> functions = {};
   std::list<Attribute> attributes = {};
-  std::list<Contents> submodules = {};
+  std::list<Contents> submodules = {};    ///< And classes.
+  const std::type_info* bound = nullptr;  ///< Null for a module.
+  std::list<Property> properties = {};
 
   Function* find(std::string_view wanted) {
     for (Function& function : functions) {
@@ -286,6 +321,9 @@ OPFERRY_COLD inline Failure current_failure() {
 template <typename... Args>
 inline constexpr detail::OverloadCast<Args...> overload_cast{};
 
+template <typename T, typename... Options>
+class class_;
+
 /// A handle: copies add to one module.
 class Module {
  public:
@@ -315,7 +353,10 @@ class Module {
   detail::Attribute& doc() { return attr("__doc__"); }
 
  private:
-  void add(const char* name, detail::Overload&& overload);
+  template <typename T, typename... Options>
+  friend class class_;
+
+  detail::Function& add(const char* name, detail::Overload&& overload);
 
   detail::Contents* contents_;
 };

@@ -71,7 +71,7 @@ class FfiModule : public tvm::ffi::ModuleObj {
   }
 
  private:
-  /// A submodule's function is "submodule.function".
+  /// A submodule's function is "submodule.function", and a method is "Class.method".
   static Function* find(Contents& contents, std::string_view path) {
     const size_t dot = path.find('.');
     if (dot == std::string_view::npos) return contents.find(path);

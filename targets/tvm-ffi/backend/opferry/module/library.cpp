@@ -32,11 +32,12 @@ void detail::Overload::add(const arg& given) {
   parameter.converts = given.converts;
 }
 
-void Module::add(const char* name, detail::Overload&& overload) {
+detail::Function& Module::add(const char* name, detail::Overload&& overload) {
   detail::Function* function = contents_->find(name);
   if (function == nullptr) function = &contents_->functions.emplace_back();
   function->name = name;
   function->overloads.push_back(std::move(overload));
+  return *function;
 }
 
 namespace detail {
@@ -70,7 +71,9 @@ struct PythonDefinition {
 int execute(PyObject* module) {
   try {
     Library& library = *reinterpret_cast<PythonDefinition*>(PyModule_GetDef(module))->library;
-    python::populate(python::Object::borrowed(module), library.contents());
+    const python::Object scope = python::Object::borrowed(module);
+    python::populate(scope, scope.attr("__name__"), library.contents());
+    python::set_constants(scope, library.contents());
     return 0;
   } catch (...) {
     python::raise();
@@ -79,6 +82,12 @@ int execute(PyObject* module) {
 }
 
 }  // namespace
+
+void stay_loaded() {
+  if (Dl_info found{}; dladdr(reinterpret_cast<void*>(execute), &found) != 0) {
+    dlopen(found.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  }
+}
 
 Library::Library(const char* name, Body body) : name_(name), body_(body) {
   // Several libraries may have modules of one name, but not at one address.
@@ -89,10 +98,7 @@ Library::Library(const char* name, Body body) : name_(name), body_(body) {
   tvm::ffi::Function::SetGlobal(
       "ffi.Module.load_from_bytes." + std::string(embedded_.kind, sizeof embedded_.kind),
       tvm::ffi::Function::FromExternC(this, load, nullptr), /*override=*/true);
-  // The loader, the functions and the results all outlive TVM FFI's handle to the library.
-  if (Dl_info found{}; dladdr(this, &found) != 0) {
-    dlopen(found.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-  }
+  stay_loaded();
 }
 
 Contents& Library::contents() {

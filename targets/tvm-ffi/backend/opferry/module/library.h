@@ -36,6 +36,9 @@ class gil_scoped_acquire {
 
 namespace detail {
 
+/// The library's functions and results outlive the handle of whoever loaded it.
+OPFERRY_HIDDEN void stay_loaded();
+
 /// TVM FFI finds a library's functions by symbol, but these are named at run time. So this begins
 /// with TVM FFI's list of what a library embeds: one module, of a kind whose loader it registers.
 class Library {

@@ -12,6 +12,7 @@
 #include "opferry/module/definition.h"
 #include "opferry/module/frameworks.h"
 #include "opferry/module/lent_arrays.h"
+#include "opferry/module/python_instance.h"
 #include "opferry/target/call.h"
 
 #pragma GCC visibility push(hidden)
@@ -151,6 +152,8 @@ class PythonCall {
         return read_dtype(Object::borrowed(object));
       case Type::kDevice:
         return read_device(Object::borrowed(object));
+      case Type::kInstance:
+        return object == Py_None ? some(AnyView()) : instance_in(Object::borrowed(object));
       default:
         return read_sequence(object, type, convert);
     }
@@ -247,6 +250,8 @@ class PythonCall {
       const Object make = is_numpy_or_cupy() ? Object() : caller_->package.find("device");
       return make && PyCallable_Check(make.get()) != 0 ? make(name) : name;
     }
+    if (type.kind == Type::kInstance) return object_for(value);
+    if (type.kind == Type::kConstructed) return capsule_for(value);
     if (type.kind == Type::kText) return string(*value.try_cast<std::string>());
 
     Object list = Object::result(PyList_New(0));

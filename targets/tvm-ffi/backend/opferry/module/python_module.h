@@ -143,27 +143,68 @@ inline bool pytorch_is_deterministic() {
   return answer;
 }
 
-OPFERRY_COLD inline void populate(const Object& module, Contents& contents) {
-  const Object name = module.attr("__name__");
-  for (Function& function : contents.functions) {
-    // Python refers to these for good.
-    auto* method =
-        new PyMethodDef{function.name.c_str(), as_method(call_function),
-                        METH_FASTCALL | METH_KEYWORDS, (new std::string(function.doc()))->c_str()};
-    const Object self = Object::result(PyCapsule_New(&function, nullptr, nullptr));
-    module.set(method->ml_name, Object::result(PyCFunction_NewEx(method, self.get(), name.get())));
+/// The first argument is the new object, and the constructors take the rest.
+inline PyObject* construct(PyObject* constructors, PyObject* const* objects, Py_ssize_t positional,
+                           PyObject* keywords) {
+  try {
+    OPFERRY_CHECK_TYPE(positional > 0, "__init__() needs an object");
+    attach(Object::borrowed(objects[0]),
+           Object::result(call_function(constructors, objects + 1, positional - 1, keywords)));
+    Py_RETURN_NONE;
+  } catch (...) {
+    return raise();
   }
-  for (const Attribute& attribute : contents.attributes) {
-    PythonCall call;
-    call.settle_caller();
-    module.set(attribute.name.c_str(), call.write(attribute.value, attribute.type));
+}
+
+/// Python refers to `function` for good. `entry` gets it in a capsule.
+OPFERRY_COLD inline Object builtin_for(Function& function, const Object& module_name,
+                                       decltype(&call_function) entry = call_function) {
+  auto* method =
+      new PyMethodDef{function.name.c_str(), as_method(entry), METH_FASTCALL | METH_KEYWORDS,
+                      (new std::string(function.doc()))->c_str()};
+  const Object self = Object::result(PyCapsule_New(&function, nullptr, nullptr));
+  return Object::result(PyCFunction_NewEx(method, self.get(), module_name.get()));
+}
+
+/// `scope` is a module, or a class in the module `name`.
+OPFERRY_COLD inline void populate(const Object& scope, const Object& name, Contents& contents) {
+  for (Function& function : contents.functions) {
+    const bool constructs = function.is_method && function.name == "__init__";
+    const Object builtin = builtin_for(function, name, constructs ? construct : call_function);
+    scope.set(function.name.c_str(),
+              function.is_method ? Object::result(PyInstanceMethod_New(builtin.get())) : builtin);
+  }
+  if (contents.bound != nullptr) {
+    scope.set("__module__", name);
+    if (contents.find("__eq__") && !contents.find("__hash__")) {
+      scope.set("__hash__", Object::borrowed(Py_None));
+    }
+  }
+  for (auto& [getter, setter] : contents.properties) {
+    const Object set =
+        setter.overloads.empty() ? Object::borrowed(Py_None) : builtin_for(setter, name);
+    scope.set(getter.name.c_str(),
+              imported("builtins").attr("property")(builtin_for(getter, name), set));
   }
   for (Contents& part : contents.submodules) {
     const std::string path = name.text() + "." + part.name;
-    const Object submodule = Object::borrowed(PyImport_AddModule(path.c_str()));
-    if (!submodule) throw Raised();
-    populate(submodule, part);
-    module.set(part.name.c_str(), submodule);
+    const Object inner = part.bound != nullptr ? python_class(*part.bound).type
+                                               : Object::borrowed(PyImport_AddModule(path.c_str()));
+    if (!inner) throw Raised();
+    populate(inner, part.bound != nullptr ? name : string(path), part);
+    scope.set(part.name.c_str(), inner);
+  }
+}
+
+/// Comes last, since a constant may be an instance of any of the classes.
+OPFERRY_COLD inline void set_constants(const Object& scope, const Contents& contents) {
+  for (const Attribute& attribute : contents.attributes) {
+    PythonCall call;
+    call.settle_caller();
+    scope.set(attribute.name.c_str(), call.write(attribute.value, attribute.type));
+  }
+  for (const Contents& part : contents.submodules) {
+    set_constants(scope.attr(part.name.c_str()), part);
   }
 }
 

@@ -5,15 +5,19 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
+#include <typeinfo>
 #include <utility>
 #include <vector>
 
+#include "opferry/containers.h"
 #include "opferry/metadata.h"
+#include "opferry/module/instance.h"
 #include "opferry/scalar.h"
 #include "tvm/ffi/any.h"
 #include "tvm/ffi/cast.h"
@@ -46,12 +50,16 @@ struct Type {
     kList,
     kSizes,  ///< a list that Python gets as a tuple
     kTuple,
+    kInstance,
+    kConstructed,  ///< an instance for which Python has made an object already
   };
 
   Kind kind;
   std::vector<Type> parts = {};
+  const std::type_info* of_instance = nullptr;
 
   std::string name() const {
+    if (of_instance != nullptr) return class_name(*of_instance);
     constexpr const char* kNames[] = {"None",     "bool", "int",      "int",   "float",
                                       "Number",   "str",  "Tensor",   "dtype", "device",
                                       "Optional", "list", "Sequence", "tuple"};
@@ -61,13 +69,77 @@ struct Type {
   }
 };
 
+/// A class of the standard library or the runtime is a value that cannot pass, and is never bound.
+template <typename T>
+constexpr bool can_be_bound() {
+  constexpr std::string_view kSpelling = __PRETTY_FUNCTION__;
+  return std::is_class_v<T> && kSpelling.find("T = std::") == std::string_view::npos &&
+         kSpelling.find("T = opferry::") == std::string_view::npos;
+}
+
 /// `type()`; `read(any)`, which gives nothing if that is of another type, and else a T or what a T
-/// can refer to; and `write(value)`.
+/// can refer to; and `write(value)`. This one is for a class that `class_` binds.
 template <typename T, typename = void>
 struct Value {
-  static_assert(sizeof(T) == 0,
+  static_assert(can_be_bound<T>(),
                 "An exported function's parameters and result must be tensors, numbers, strings, "
-                "dtypes or devices, or optionals, vectors, arrays, pairs or tuples of those");
+                "dtypes, devices or bound classes, or optionals, vectors, arrays, pairs or tuples "
+                "of those");
+  using Bound = T;
+
+  static Type type() { return {Type::kInstance, {}, &typeid(T)}; }
+  static std::optional<T> read(AnyView any) {
+    const std::shared_ptr<T> object = detail::object_in<T>(any);
+    return object ? std::optional<T>(*object) : std::nullopt;
+  }
+  static Any write(T&& value) { return detail::instance_of(std::make_shared<T>(std::move(value))); }
+  /// An object that the caller has already comes back as itself, and any other as a copy.
+  static Any write(const T& value) {
+    std::shared_ptr<const void> owner = detail::owner_of(&value);
+    if (!owner && Lender::current().lends_references) owner = Lender::current().owner;
+    if (owner) return detail::instance_of(std::shared_ptr<const T>(owner, &value));
+    if constexpr (std::is_copy_constructible_v<T>) {
+      return detail::instance_of(std::make_shared<T>(value));
+    } else {
+      throw Error("A reference to " + type().name() + " is returned, which cannot be copied");
+    }
+  }
+};
+
+template <typename T, typename = void>
+inline constexpr bool kIsBound = false;
+template <typename T>
+inline constexpr bool kIsBound<T, std::void_t<typename Value<T>::Bound>> = true;
+
+template <typename T>
+struct Value<std::shared_ptr<T>> {
+  static Type type() { return Value<std::remove_const_t<T>>::type(); }
+  static std::optional<std::shared_ptr<T>> read(AnyView any) {
+    std::shared_ptr<T> object = detail::object_in<T>(any);
+    if (!object && any.type_index() != kTVMFFINone) return std::nullopt;
+    return object;
+  }
+  static Any write(const std::shared_ptr<T>& object) { return detail::instance_of(object); }
+  static_assert(kIsBound<std::remove_const_t<T>>, "Only a pointer to a bound class can pass");
+};
+
+template <typename T>
+struct Value<std::unique_ptr<T>> : Value<std::shared_ptr<T>> {};
+
+template <typename T>
+struct Value<T*> : Value<std::shared_ptr<T>> {
+  static std::optional<T*> read(AnyView any) {
+    const auto object = Value<std::shared_ptr<T>>::read(any);
+    return object ? std::optional(object->get()) : std::nullopt;
+  }
+  /// As under pybind11, the caller comes to own an object that it does not have already.
+  static Any write(T* object) {
+    if (object == nullptr) return {};
+    std::shared_ptr<const void> owner = detail::owner_of(object);
+    if (!owner) owner = Lender::current().owner;
+    return detail::instance_of(owner ? std::shared_ptr<T>(owner, object)
+                                     : std::shared_ptr<T>(object));
+  }
 };
 
 template <typename T>
@@ -252,6 +324,17 @@ template <typename T>
 struct Value<ArrayRef<T>> : Value<std::vector<T>> {
   static Type type() {
     return {std::is_same_v<T, int64_t> ? Type::kSizes : Type::kList, {Value<T>::type()}};
+  }
+};
+
+template <typename T>
+struct Value<List<T>> : Value<std::vector<T>> {
+  static std::optional<List<T>> read(AnyView any) {
+    auto values = Value<std::vector<T>>::read(any);
+    if (!values) return std::nullopt;
+    const List<T> list;
+    for (auto&& value : *values) list.push_back(std::move(value));
+    return list;
   }
 };
 

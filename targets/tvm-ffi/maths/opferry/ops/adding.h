@@ -10,6 +10,7 @@
 #include "opferry/ops/adding_kernels.h"
 #include "opferry/ops/operand.h"
 #include "opferry/ops/reduced_dims.h"
+#include "opferry/ops/result_checks.h"
 
 namespace opferry {
 namespace detail {
@@ -56,11 +57,8 @@ inline void add_to(const Tensor& self, const Operand& other, const Scalar& alpha
 /// `self += alpha * other`, for a tensor that broadcasts to `self` or a number.
 inline Tensor& add_(const Tensor& self, const detail::Operand& other, const Scalar& alpha = 1) {
   const DataType dtype = detail::common_dtype({self, other});
-  OPFERRY_CHECK(!alpha.isBoolean() || dtype == kBool, "A bool alpha needs bool tensors");
-  OPFERRY_CHECK(alpha.isIntegral(true) || detail::kind_of(dtype) >= 2,
-                "For integer tensors, alpha must not be a floating-point number");
-  OPFERRY_CHECK(opferry::canCast(dtype, target::dtype(self)), "The result type ", dtype,
-                " cannot be cast to the output type ", target::dtype(self));
+  detail::require_alpha_for(dtype, alpha);
+  detail::require_can_hold(self, dtype);
   if (!other.is_number()) {
     if (other.has_dimensions() || opferry::is_cuda(other.tensor())) {
       detail::require_same_device(self, other.tensor());
