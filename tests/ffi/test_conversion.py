@@ -47,8 +47,9 @@ def test_a_merged_comparison_of_tensors_is_pointed_out(tmp_path):
     source = port / "a.cpp"
     merged = "  const auto equal = x.contiguous() == y;\n  const auto less = x < y;\n  return y;"
     source.write_text(source.read_text().replace("  return y;", merged))
-    findings = convert(port, tmp_path / "again", *TARGET, status=1).findings("caveat")
-    assert any("compares the handles" in finding["message"] for finding in findings)
+    again = convert(port, tmp_path / "again", *TARGET)
+    assert "opferry::eq(opferry::contiguous(x), y)" in (again.output / "a.cpp").read_text()
+    assert any("compares the handles" in each["message"] for each in again.findings("caveat"))
 
 
 def test_most_maths_autograd_and_torchscripts_classes_are_reported(tmp_path):

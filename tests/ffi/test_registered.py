@@ -2,7 +2,7 @@
 
 import ctypes
 import gc
-import importlib
+import importlib.util
 import sys
 import textwrap
 from pathlib import Path
@@ -17,7 +17,7 @@ import tvm_ffi
 from ffi.errors import raises
 from ffi.test_module import plain
 from rules.harness.building import WORK, build_original, locked
-from support import convert, import_module, run, torch_framework, tvm_ffi_framework
+from support import convert, import_module, run, tvm_ffi_framework
 from support.installing import pip_install, without_torch
 
 PROJECT = Path(__file__).with_name("registered")
@@ -28,11 +28,15 @@ shifted.default(X, 1, None) | shifted() | shifted(X, 1, None, True) | shifted(X,
 shifted(X, size=1) | shifted(X, "2") | shifted(1.5) | shifted(X, 1, X.t())
 offsets(N) | offsets(N.long()) | offsets(-N) | offsets(N[:0])
 scale_(X), X | scale_(X, by=0.5) is X | scale_(N, 0.5) | fill(X[0], X[1]), X | fill(N, out=X), X
-present([None, X], (N,)) | present([], [X])[0] is X | present([1], []) | backend([X, N]) | backend([])
+present([None, X], (N,)) | present([], [X])[0] is X | present([1], [])
+backend([X, N]) | backend([])
 gpu_only(X) | describe() | describe(5, [1]) | describe((1, 2), text="é", limit=2, flags=[])
-describe(sizes=[1.5]) | ones(2) | ones(1, torch.half, torch.device("cpu")) | ones(1, None) | ones(1.5)
+describe(sizes=[1.5]) | ones(2) | ones(1, torch.half, torch.device("cpu"))
+ones(1, None) | ones(1.5)
 inferred(X, [-1], None) | inferred(X, _1=[6], _2=2) | inferred(X)
-kind(1) | kind("a") | kind(value="a") | kind("") | kind.text("a") | kind.text(1) | kind([])
+laid_out(X.t()) | laid_out(X.t(), torch.preserve_format, torch.strided) | laid_out(X, "x")
+seeded() | kind(1) | kind("a") | kind(value="a") | kind("") | kind.text("a") | kind.text(1)
+kind([])
 """
 CLASS_CALLS = """
 Options().block | Options(3).name | Options(name="n", block=1) | Options("3") | Options(1, 2)
@@ -41,7 +45,9 @@ Options(1) == Options(1), Options(1) != Options(2) | hash(Options())
 setattr(o, "block", 5), o.block | setattr(o, "name", "x") | setattr(o, "block", "x")
 setattr(o, "other", 1) | Options.__eq__(p, o)
 p.blocks() | Plan(N, block=3).blocks() | Plan(N, 3) | Plan(N, block=0) | Plan(4).lengths | Plan()
-p.grow() is p, p.grow(by=2).items, len(p) | setattr(p, "limit", 4), p.limit | setattr(p, "pointer", o)
+p.grow() is p, p.grow(by=2).items, len(p) | setattr(p, "limit", 4), p.limit
+setattr(p, "pointer", o)
+setattr(p, "only_set", 2), p.limit | p.only_set | p.format
 N.add_(1), p.lengths | setattr(p, "lengths", X), p.lengths | p.lengths.zero_(), N
 setattr(p.options, "block", 1), p.blocks() | p.options is p.options is p.pointer
 setattr(p, "options", o), setattr(o, "block", 1), p.options.block | Plan(N, block=6).options.block
@@ -91,7 +97,13 @@ def unconverted():
     source = "".join((PROJECT / name).read_text() for name in ("classes.cpp", "operators.cpp"))
     with locked(WORK / "tvm-ffi-registered") as folder:
         assert build_original(source, folder / "torch") == {}
-        return import_module(torch_framework(), folder / "torch/examples.so")
+        # pybind11 keeps modules by their names, and the sample's original is `examples` too.
+        spec = importlib.util.spec_from_file_location(
+            "other.examples", folder / "torch/examples.so"
+        )
+        module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        return module
 
 
 def outcome(call, scope, module=None):
@@ -170,6 +182,7 @@ def test_any_tensor_on_a_gpu_chooses_the_cuda_kernel(port):
 def test_a_misfit_names_the_parameter_and_the_schema(port):
     text = "by cannot be this str. Declaration: registered::shifted(Tensor x"
     raises(RuntimeError, text, port.ops.shifted, np.ones(1), "2")
+    raises(RuntimeError, "generator cannot be this", port.ops.seeded, torch.Generator())
     raises(AttributeError, "'absent'", getattr, port.ops, "absent")
 
 

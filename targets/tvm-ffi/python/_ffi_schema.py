@@ -13,8 +13,9 @@ from typing import Any, NamedTuple
 _PIECE = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\S|\s+""")
 _PARAMETER = re.compile(r"(?P<type>[^=]*?\W)(?P<name>\w+)\s*(?:=(?P<default>.*))?", re.DOTALL)
 _FIXED_LIST = re.compile(r"(?:int|SymInt|float)\s*\[\s*(\d+)\s*\]")
-# A kernel takes a dtype by its name.
+# A kernel takes a dtype, layout or memory format by its name.
 _WORDS = {"Mean": 1, "float": "float32", "long": "int64", "complex": "complex64"}
+_WORDS |= {name: name for name in ("strided", "contiguous_format")}
 _NO_DEFAULT = object()
 
 

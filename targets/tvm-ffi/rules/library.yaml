@@ -20,6 +20,7 @@ rules:
             m.set_python_module("ffi_example");
             m.def("same(Tensor t) -> Tensor");
             m.def("inferred", [](double number) { return number; });
+            m.impl("same", c10::DispatchKey::Meta, torch::CppFunction(&unchanged));
             define_more(m);
           }
           TORCH_LIBRARY_IMPL(ffi_example, CPU, m) { m.impl("same", unchanged); }
@@ -44,6 +45,12 @@ rules:
     params: [content]
     to: $content
     examples: *library
+
+  - id: ffi.library.kernel
+    constructor: torch::CppFunction
+    params: [function, constraint]
+    keep: true
+    examples: [*aten]
 
   - id: ffi.library.members
     method:

@@ -131,4 +131,4 @@ rules:
       - pybind11::cast(1).is_none()
       - py::return_value_policy::reference_internal == py::return_value_policy::copy
       - sizeof(py::keep_alive<1, 2>)
-      - sizeof(py::self)
+      - "#include <pybind11/operators.h> sizeof(py::self)"

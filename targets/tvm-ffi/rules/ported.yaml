@@ -10,4 +10,4 @@ rules:
       - tvm::ffi::Tensor::operator<
     keep: true
     caveat: both frameworks accept this, but TVM FFI compares the handles and not the elements
-    hint: If it came from PyTorch code, compare in Python or in a kernel of your own.
+    hint: If it came from PyTorch code, call opferry::eq, ne or lt, from opferry/ops/arithmetic.h.

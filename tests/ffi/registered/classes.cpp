@@ -80,6 +80,8 @@ PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
       .def_readwrite("items", &Plan::items)
       .def_property("limit", py::overload_cast<>(&Plan::limit, py::const_),
                     py::overload_cast<int64_t>(&Plan::limit))
+      .def_property("only_set", nullptr, py::overload_cast<int64_t>(&Plan::limit))
+      .def_property_readonly("format", [](Plan&) { return at::MemoryFormat::ChannelsLast; })
       .def_property_readonly("pointer", [](Plan& self) { return &self.options; })
       .def_property_readonly("copies", [](Plan& self) { return std::vector(2, self.options); });
   plan.attr("LIMIT") = 5;

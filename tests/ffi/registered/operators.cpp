@@ -79,6 +79,12 @@ FRAGMENT(TORCH_EXTENSION_NAME, m) {
   m.def("inferred", [](const Tensor& x, std::vector<int64_t> sizes, std::optional<double> by) {
     return std::make_tuple(x.reshape(sizes) * by.value_or(1), true);
   });
+  m.def("laid_out(Tensor x, MemoryFormat format=contiguous_format, Layout? layout=None) -> Tensor",
+        [](const Tensor& x, at::MemoryFormat format, std::optional<at::Layout>) {
+          return x.clone(format);
+        });
+  m.def("seeded(Generator? generator=None) -> bool",
+        [](std::optional<at::Generator> generator) { return generator.has_value(); });
   m.def("kind.number(int value) -> str", [](int64_t) -> std::string { return "number"; });
   m.def("kind.text(str value) -> str", [](std::string text) {
     TORCH_CHECK_TYPE(!text.empty(), "no text");

@@ -44,11 +44,13 @@ template <typename T, typename Callable, typename = void>
 struct AsFunction {
   using type = decltype(std::function(std::declval<Callable>()));
 };
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define OPFERRY_DETAIL_METHOD(qualifiers)                                  \
   template <typename T, typename Result, typename Class, typename... Args> \
   struct AsFunction<T, Result (Class::*)(Args...) qualifiers> {            \
     using type = std::function<Result(T&, Args...)>;                       \
   };
+// NOLINTEND(bugprone-macro-parentheses)
 OPFERRY_DETAIL_METHOD()
 OPFERRY_DETAIL_METHOD(const)
 OPFERRY_DETAIL_METHOD(noexcept)
@@ -145,7 +147,11 @@ class class_ {
   template <typename Getter, typename Setter>
   OPFERRY_COLD class_& def_property(const char* name, Getter get, Setter set,
                                     const char* doc = "") {
-    def_property_readonly(name, std::move(get), doc);
+    if constexpr (std::is_null_pointer_v<Getter>) {
+      members_.contents_->properties.push_back({{name, {}}});
+    } else {
+      def_property_readonly(name, std::move(get), doc);
+    }
     if constexpr (!std::is_null_pointer_v<Setter>) {
       members_.contents_->properties.back().setter = {name, {method(std::move(set))}};
     }

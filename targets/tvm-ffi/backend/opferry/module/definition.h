@@ -262,9 +262,10 @@ class Attribute {
   Any value;
 };
 
+/// Either may have no overload.
 struct Property {
   Function getter;
-  Function setter = {};  ///< Has no overload if the property is only read.
+  Function setter = {};
 };
 
 /// Of a module or a class.

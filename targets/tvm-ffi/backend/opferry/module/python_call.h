@@ -152,6 +152,11 @@ class PythonCall {
         return read_dtype(Object::borrowed(object));
       case Type::kDevice:
         return read_device(Object::borrowed(object));
+      case Type::kLayout:
+      case Type::kMemoryFormat:
+        return keep(tvm::ffi::String(last_part(Object::borrowed(object).text())));
+      case Type::kGenerator:
+        return std::nullopt;
       case Type::kInstance:
         return object == Py_None ? some(AnyView()) : instance_in(Object::borrowed(object));
       default:
@@ -166,10 +171,12 @@ class PythonCall {
     return keep(tvm::ffi::String(PyBytes_AsString(bytes.get()), PyBytes_Size(bytes.get())));
   }
 
+  static std::string last_part(const std::string& path) { return path.substr(path.rfind('.') + 1); }
+
   /// torch.float32, paddle.float32, numpy.float32, a numpy.dtype, or the name alone.
   static std::optional<AnyView> read_dtype(const Object& object) {
-    const std::string path = (PyType_Check(object.get()) ? object.attr("__name__") : object).text();
-    const std::string name = path.substr(path.rfind('.') + 1);
+    const std::string name =
+        last_part((PyType_Check(object.get()) ? object.attr("__name__") : object).text());
 #define OPFERRY_DETAIL_NAMED(dtype, code, bits, its_name) \
   if (name == (its_name)) return some(to_dlpack(dtype));
     OPFERRY_DETAIL_FOR_EACH_DLPACK_DTYPE(OPFERRY_DETAIL_NAMED)
@@ -252,6 +259,11 @@ class PythonCall {
     }
     if (type.kind == Type::kInstance) return object_for(value);
     if (type.kind == Type::kConstructed) return capsule_for(value);
+    if (type.kind == Type::kLayout || type.kind == Type::kMemoryFormat) {
+      const std::string name = *value.try_cast<std::string>();
+      const Object own = package_for(kCPU).find(name.c_str());
+      return own ? own : string(name);
+    }
     if (type.kind == Type::kText) return string(*value.try_cast<std::string>());
 
     Object list = Object::result(PyList_New(0));

@@ -180,11 +180,12 @@ OPFERRY_COLD inline void populate(const Object& scope, const Object& name, Conte
       scope.set("__hash__", Object::borrowed(Py_None));
     }
   }
+  const auto accessor = [&](Function& function) {
+    return function.overloads.empty() ? Object::borrowed(Py_None) : builtin_for(function, name);
+  };
   for (auto& [getter, setter] : contents.properties) {
-    const Object set =
-        setter.overloads.empty() ? Object::borrowed(Py_None) : builtin_for(setter, name);
     scope.set(getter.name.c_str(),
-              imported("builtins").attr("property")(builtin_for(getter, name), set));
+              imported("builtins").attr("property")(accessor(getter), accessor(setter)));
   }
   for (Contents& part : contents.submodules) {
     const std::string path = name.text() + "." + part.name;

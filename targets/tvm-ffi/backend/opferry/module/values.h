@@ -18,12 +18,15 @@
 #include "opferry/containers.h"
 #include "opferry/metadata.h"
 #include "opferry/module/instance.h"
+#include "opferry/options.h"
 #include "opferry/scalar.h"
 #include "tvm/ffi/any.h"
 #include "tvm/ffi/cast.h"
 #include "tvm/ffi/container/array.h"
 
 namespace opferry {
+
+class Generator;
 
 struct none {};
 
@@ -50,6 +53,9 @@ struct Type {
     kList,
     kSizes,  ///< a list that Python gets as a tuple
     kTuple,
+    kLayout,  ///< travels as PyTorch's name for it, as does the next
+    kMemoryFormat,
+    kGenerator,
     kInstance,
     kConstructed,  ///< an instance for which Python has made an object already
   };
@@ -60,9 +66,10 @@ struct Type {
 
   std::string name() const {
     if (of_instance != nullptr) return class_name(*of_instance);
-    constexpr const char* kNames[] = {"None",     "bool", "int",      "int",   "float",
-                                      "Number",   "str",  "Tensor",   "dtype", "device",
-                                      "Optional", "list", "Sequence", "tuple"};
+    constexpr const char* kNames[] = {"None",         "bool",     "int",      "int",   "float",
+                                      "Number",       "str",      "Tensor",   "dtype", "device",
+                                      "Optional",     "list",     "Sequence", "tuple", "Layout",
+                                      "MemoryFormat", "Generator"};
     std::string text = kNames[kind];
     for (const Type& part : parts) text += (&part == parts.data() ? "[" : ", ") + part.name();
     return parts.empty() ? text : text + "]";
@@ -277,6 +284,40 @@ struct Value<Device> {
     return device ? std::optional(from_dlpack(*device)) : std::nullopt;
   }
   static Any write(Device value) { return to_dlpack(value); }
+};
+
+template <>
+struct Value<Layout> {
+  static Type type() { return {Type::kLayout}; }
+  static std::optional<Layout> read(AnyView any) {
+    return Value<std::string>::read(any) == "strided" ? std::optional(kStrided) : std::nullopt;
+  }
+  static Any write(Layout) { return Value<std::string>::write("strided"); }
+};
+
+template <>
+struct Value<MemoryFormat> {
+  static constexpr std::array<std::string_view, 4> kNames = {"contiguous_format", "preserve_format",
+                                                             "channels_last", "channels_last_3d"};
+
+  static Type type() { return {Type::kMemoryFormat}; }
+  static std::optional<MemoryFormat> read(AnyView any) {
+    const std::optional<std::string> name = Value<std::string>::read(any);
+    for (size_t i = 0; i < kNames.size(); ++i) {
+      if (name == kNames[i]) return static_cast<MemoryFormat>(i);
+    }
+    return std::nullopt;
+  }
+  static Any write(MemoryFormat format) {
+    return Value<std::string>::write(kNames[static_cast<size_t>(format)]);
+  }
+};
+
+/// No caller's generator can pass. An optional one can be left out, as it nearly always is.
+template <typename T>
+struct Value<T, std::enable_if_t<std::is_same_v<T, Generator>>> {
+  static Type type() { return {Type::kGenerator}; }
+  static std::optional<T> read(AnyView) { return std::nullopt; }
 };
 
 template <typename T>
