@@ -12,6 +12,31 @@ bool follows_scope_operator(const UseCollector& collector, const UseDraft& draft
   return collector.sources().getBufferData(file).take_front(offset).rtrim().ends_with("::");
 }
 
+/// `member`, if `name` is the `Class` of `template <> R Class::member<T>()`.
+const clang::NamedDecl* specialised_member(const UseCollector& collector,
+                                           const clang::NamedDecl& found,
+                                           clang::SourceLocation begin,
+                                           clang::SourceLocation name) {
+  const auto* record = llvm::dyn_cast<clang::CXXRecordDecl>(&found);
+  if (record == nullptr || !record->hasDefinition()) return nullptr;
+  // The text comes first, since listing the members would load them all.
+  const auto [file, offset] = collector.sources().getDecomposedSpellingLoc(name);
+  const llvm::StringRef rest =
+      collector.sources().getBufferData(file).substr(offset + found.getName().size());
+  if (!rest.ltrim().starts_with("::")) return nullptr;
+  for (const clang::Decl* member : record->getDefinition()->decls()) {
+    const auto* primary = llvm::dyn_cast<clang::FunctionTemplateDecl>(member);
+    if (primary == nullptr) continue;
+    for (const clang::FunctionDecl* instance : primary->specializations()) {
+      for (const clang::FunctionDecl* each : instance->redecls()) {
+        if (each->getQualifierLoc() && each->getQualifierLoc().getBeginLoc() == begin)
+          return primary;
+      }
+    }
+  }
+  return nullptr;
+}
+
 void collect_type(UseCollector& collector, const clang::NamedDecl* found,
                   clang::NestedNameSpecifierLoc qualifier, clang::SourceLocation name,
                   const clang::NamedDecl* sole_argument = nullptr) {
@@ -34,6 +59,9 @@ void collect_type(UseCollector& collector, const clang::NamedDecl* found,
     std::vector<std::string>& names = draft->use.names;
     names.push_back(names.front() + "<" + qualified_name(*sole_argument) + ">");
   }
+  // What the class becomes elsewhere does not have that member.
+  if (const clang::NamedDecl* member = specialised_member(collector, *found, begin, name))
+    draft->use.names = {qualified_name(*member) + "<>"};
   draft->use.extent = draft->locate_name({begin, name});
   collector.add(std::move(*draft));
 }

@@ -219,6 +219,21 @@ rules:
       - "*x.data_ptr<double>()"
       - undefined.data_ptr() == nullptr
 
+  - id: tensor.data_ptr.specialised
+    type: at::TensorBase::data_ptr<>
+    to: opferry::OwnElements
+    include: opferry/tensor.h
+    examples:
+      - compile: |
+          #if 1
+          struct OwnBits { uint16_t bits; };
+          template <>
+          inline OwnBits* at::TensorBase::data_ptr<OwnBits>() const {
+            return static_cast<OwnBits*>(this->data_ptr());
+          }
+          uint16_t first_bits(const at::Tensor& t) { return t.data_ptr<OwnBits>()->bits; }
+          #endif
+
   - id: tensor.const_data_ptr
     method: at::Tensor::const_data_ptr
     to: opferry::const_data<$targs>($self)

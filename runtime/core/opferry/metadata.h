@@ -127,8 +127,27 @@ inline bool is_alias_of(const Tensor& self, const Tensor& other) {
          (data != nullptr && data == target::storage(detail::require_defined(other)).data);
 }
 
+namespace detail {
+template <typename T, typename = void>
+inline constexpr bool kIsKnownElement = std::is_void_v<T>;
+template <typename T>
+inline constexpr bool
+    kIsKnownElement<T, std::void_t<decltype(CppTypeToScalarType<std::remove_const_t<T>>::value)>> =
+        true;
+}  // namespace detail
+
+/// Where a project says what `data<T>` gives for an element type of its own, by specialising
+/// `data_ptr`. In there, `*this` passes for the tensor.
+struct OwnElements {
+  template <typename T>
+  T* data_ptr() const = delete;
+  operator const Tensor&() const { return tensor; }
+
+  const Tensor& tensor;
+};
+
 /// The first element, or null if there is none. Throws unless T is void or the tensor's dtype.
-template <typename T = void>
+template <typename T = void, std::enable_if_t<detail::kIsKnownElement<T>, int> = 0>
 T* data(const Tensor& self) {
   detail::require_defined(self);
   if constexpr (!std::is_void_v<T>) {
@@ -141,6 +160,11 @@ T* data(const Tensor& self) {
   const target::Storage storage = target::storage(self);
   OPFERRY_CHECK(storage.data != nullptr, "The tensor has elements but no memory");
   return reinterpret_cast<T*>(storage.data + storage.offset);
+}
+
+template <typename T, std::enable_if_t<!detail::kIsKnownElement<T>, int> = 0>
+T* data(const Tensor& self) {
+  return OwnElements{self}.data_ptr<T>();
 }
 
 template <typename T = void>
