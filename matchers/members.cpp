@@ -62,7 +62,10 @@ std::optional<UseDraft> draft_resolved(UseCollector& collector, UseKind kind,
                                        const clang::MemberExpr& access) {
   const clang::NamedDecl& member = *access.getMemberDecl();
   const bool is_external = collector.is_wanted_external(kind, member);
-  if (collector.owner(member) != Owner::kTorch && !is_external) {
+  // A project may specialise a member template, which stays PyTorch's.
+  const clang::FunctionDecl* function = member.getAsFunction();
+  const clang::NamedDecl* primary = function != nullptr ? function->getPrimaryTemplate() : nullptr;
+  if (collector.owner(primary != nullptr ? *primary : member) != Owner::kTorch && !is_external) {
     collector.add_foreign(access.getMemberLoc());
     add_foreign_parameter(collector, access.getOperatorLoc(), access.getMemberLoc());
     return std::nullopt;
