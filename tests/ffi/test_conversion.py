@@ -47,17 +47,18 @@ def test_a_merged_comparison_of_tensors_is_pointed_out(tmp_path):
     source = port / "a.cpp"
     merged = "  const auto equal = x.contiguous() == y;\n  const auto less = x < y;\n  return y;"
     source.write_text(source.read_text().replace("  return y;", merged))
-    findings = convert(port, tmp_path / "again", *TARGET, status=1).findings("caveat")
-    assert any("compares the handles" in finding["message"] for finding in findings)
+    again = convert(port, tmp_path / "again", *TARGET)
+    assert "opferry::eq(opferry::contiguous(x), y)" in (again.output / "a.cpp").read_text()
+    assert any("compares the handles" in each["message"] for each in again.findings("caveat"))
 
 
-def test_maths_autograd_and_classes_are_reported(tmp_path):
+def test_most_maths_autograd_and_torchscripts_classes_are_reported(tmp_path):
     text = """#include <torch/extension.h>
-struct Counter {};
+enum class Mode {};
 torch::Tensor run(torch::Tensor x) { return x.exp(); }
 void back(torch::Tensor x) { x.backward(); }
-PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { py::class_<Counter>(m, "Counter"); }
-TORCH_LIBRARY(space, m) {}
+PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { py::enum_<Mode>(m, "Mode"); }
+TORCH_LIBRARY_IMPL(_, CPU, m) { m.fallback(torch::CppFunction::makeFallthrough()); }
 struct Held : torch::CustomClassHolder {};
 auto held = c10::make_intrusive<Held>();
 auto bound = torch::class_<Held>("space", "Held");
