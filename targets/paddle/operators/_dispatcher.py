@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import inspect
 import sys
 import threading
 import warnings
@@ -14,6 +15,8 @@ import paddle
 
 from . import script_object
 from ._schema import Schema, parse_schema
+from ._twins import graph
+from ._twins.call import TENSORS, Call, Description, ExportError
 
 # Takes a value for each argument, and the number of results. None passes the call on.
 Kernel = Optional[Callable[[list[Any], int], Any]]
@@ -51,7 +54,7 @@ def skipping(*, autograd: bool = False, autocast: bool = False) -> Iterator[None
 
 
 def tensors_in(value: Any) -> Iterator[paddle.Tensor]:
-    if isinstance(value, paddle.Tensor):
+    if isinstance(value, TENSORS):
         yield value
     elif isinstance(value, (list, tuple)):
         for item in value:
@@ -66,6 +69,8 @@ class Operator:
         self.kernels: dict[str, Kernel] = {}
 
     def call(self, schema: Schema, values: list[Any]) -> Any:
+        if not paddle.in_dynamic_mode():
+            return _as_declared(schema, values, self._add_to_graph(schema, values))
         tensors = list(tensors_in(values))
         backend = None
         if tensors:
@@ -76,6 +81,47 @@ class Operator:
         if not outer and not _skipped.autograd and not all(each.stop_gradient for each in tensors):
             _warn_if_gradient_is_lost(schema, values, result)
         return result
+
+    def _add_to_graph(self, schema: Schema, values: list[Any]) -> Any:
+        """A kernel in Python adds its own calls to the graph. One in C++ has a twin."""
+        backend = None
+        if any(True for _ in tensors_in(values)):
+            backend = "CUDA" if paddle.get_device().startswith("gpu") else "CPU"
+            if self._autocast_kernel(backend):
+                raise ExportError.of(schema.name, "its Autocast kernel cannot be in a graph")
+        outer = self._autograd_kernel(backend) if backend else None
+        inner = self._find_backend_kernel(backend) or outer or self._backend_kernel(schema, backend)
+        count = len(schema.results)
+        if not inspect.isbuiltin(inner):
+            kernel = outer if inspect.isfunction(outer) else inner
+            return graph.trace(schema.name, lambda: kernel(values, count))
+        libraries = {each.__name__ for each in (inner, outer) if inspect.isbuiltin(each)}
+        if "" in libraries:
+            raise ExportError.of(schema.name, "its library was built before it had twins")
+        if len(libraries) > 1:
+            raise ExportError.of(schema.name, "its Autograd kernel is in another library")
+        if inspect.isfunction(outer) and not getattr(outer, "only_adds_a_gradient", False):
+            return graph.trace(schema.name, lambda: outer(values, count))
+
+        # The twin needs the number of results, for kernels that are boxed by hand.
+        call = Call(schema.name, lambda _, *given: self.call(schema, list(given)), [count, *values])
+        written = [index for index, each in enumerate(schema.arguments, 1) if each.is_written]
+        return graph.add(call, self._description(schema), written)
+
+    def _description(self, schema: Schema) -> Description | None:
+        if stated := graph.descriptions.get(schema.name):
+            fake, writes = stated
+        elif meta := self.kernels.get("Meta"):
+            return Description(lambda count, *values: meta(list(values), count), ())
+        else:
+            return None
+
+        def run(_: int, *values: Any) -> Any:
+            args, kwargs = schema.split(values)
+            return fake(*args, **kwargs)
+
+        names = [each.name for each in schema.arguments]
+        return Description(run, [1 + (names.index(w) if isinstance(w, str) else w) for w in writes])
 
     def _autocast_kernel(self, backend: str) -> Kernel:
         kernel = self.kernels.get(f"Autocast{backend}")
@@ -90,10 +136,13 @@ class Operator:
         is_composite = _IMPLICIT in kernels and not (backend in kernels or _EXPLICIT in kernels)
         return None if is_composite else kernels.get("Autograd")
 
+    def _find_backend_kernel(self, backend: str | None) -> Kernel:
+        find = self.kernels.get
+        return find(backend or "BackendSelect") or find(_EXPLICIT) or find(_IMPLICIT)
+
     def _backend_kernel(self, schema: Schema, backend: str | None) -> Callable[..., Any]:
-        for key in (backend or "BackendSelect", _EXPLICIT, _IMPLICIT):
-            if kernel := self.kernels.get(key):
-                return kernel
+        if kernel := self._find_backend_kernel(backend):
+            return kernel
         tensors = f"{backend} tensors" if backend else "no tensor among its arguments"
         raise NotImplementedError(
             f"Could not run '{schema.name}' with {tensors}. "

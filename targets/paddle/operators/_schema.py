@@ -10,6 +10,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import paddle
+from paddle.pir import Value
+
+from ._twins.call import ComputedNumber
 
 CLASS_PREFIX = "__torch__.torch.classes."
 
@@ -44,26 +47,34 @@ def _instance_of(*kinds: type) -> Converter:
     return convert
 
 
-def _to_int(value: Any) -> int:
+def _to_int(value: Any) -> int | ComputedNumber:
+    if isinstance(value, Value):
+        return ComputedNumber(value, int)
     number = operator.index(value.item() if isinstance(value, paddle.Tensor) else value)
     if not -(2**63) <= number < 2**63:
         raise TypeError
     return int(number)
 
 
-def _to_float(value: Any) -> float:
+def _to_float(value: Any) -> float | ComputedNumber:
+    if isinstance(value, Value):
+        return ComputedNumber(value, float)
     if isinstance(value, (str, bytes)):
         raise TypeError
     return float(value)
 
 
-def _to_bool(value: Any) -> bool:
+def _to_bool(value: Any) -> bool | ComputedNumber:
+    if isinstance(value, Value):
+        return ComputedNumber(value, bool)
     if not hasattr(value, "__bool__"):
         raise TypeError
     return bool(value)
 
 
 def _to_scalar(value: Any) -> Any:
+    if isinstance(value, Value):
+        return ComputedNumber.of_its_dtype(value)
     number = value.item() if hasattr(value, "item") else value
     return _instance_of(int, float, complex)(number)
 
@@ -74,7 +85,7 @@ def _to_device(value: Any) -> Any:
 
 # None is an undefined tensor. Types that are not listed arrive as they are.
 _CONVERTERS: dict[str, Converter] = {
-    "Tensor": _instance_of(paddle.Tensor, type(None)),
+    "Tensor": _instance_of(paddle.Tensor, type(None), Value),
     "int": _to_int,
     "SymInt": _to_int,
     "DeviceIndex": _to_int,
@@ -161,6 +172,12 @@ class Schema:
                 self._fail(f"has no argument '{name}'")
         given.update(kwargs)
         return [self._value(each, given.get(each.name, each.default)) for each in self.arguments]
+
+    def split(self, values: Sequence[Any]) -> tuple[list[Any], dict[str, Any]]:
+        """A function in Python gets by keyword just the arguments that must be given so."""
+        pairs = list(zip(self.arguments, values))
+        by_keyword = {each.name: value for each, value in pairs if each.keyword_only}
+        return [value for each, value in pairs if not each.keyword_only], by_keyword
 
     def _value(self, argument: Argument, value: Any) -> Any:
         if value is _REQUIRED:

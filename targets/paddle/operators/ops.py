@@ -7,6 +7,8 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
+import paddle
+
 from . import _dispatcher
 
 __all__ = ["ops"]
@@ -22,6 +24,7 @@ class Overload:
     def __repr__(self) -> str:
         return f"<operator {_dispatcher.find(self._name)[1].text}>"
 
+    @paddle.jit.not_to_static
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         operator, schema = _dispatcher.find(self._name)
         return operator.call(schema, schema.bind(args, kwargs))
@@ -47,6 +50,7 @@ class Overloads:
         found = vars(self)[overload] = Overload(_overloads_of(self._name)[overload])
         return found
 
+    @paddle.jit.not_to_static
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         misfits = []
         for name in self._candidates():

@@ -11,7 +11,7 @@ from typing import Any, Optional, Union
 
 import paddle
 
-from . import _dispatcher
+from . import _dispatcher, twins
 from .autograd import Function
 from .ops import Overload
 
@@ -26,19 +26,13 @@ def _name_of(op: str | Overload | CustomOp) -> str:
     return op if isinstance(op, str) else op.name()
 
 
-def _split(name: str, values: list[Any]) -> tuple[list[Any], dict[str, Any]]:
-    """A kernel gets by keyword just the arguments that must be given so."""
-    pairs = list(zip(_dispatcher.find(name)[1].arguments, values))
-    by_keyword = {each.name: value for each, value in pairs if each.keyword_only}
-    return [value for each, value in pairs if not each.keyword_only], by_keyword
-
-
-def _implement(name: str, key: str, function: _Callable) -> None:
+def _implement(name: str, key: str, function: _Callable) -> _Callable:
     def kernel(values: list[Any], _: int) -> Any:
-        args, kwargs = _split(name, values)
+        args, kwargs = _dispatcher.find(name)[1].split(values)
         return function(*args, **kwargs)
 
     _dispatcher.implement("", name, _KEYS.get(key, key), kernel)
+    return kernel
 
 
 def _keys(devices: _Devices) -> Iterable[str]:
@@ -102,11 +96,23 @@ def register_kernel(
 
 
 def register_fake(op: Any, func: _Callable | None = None, **_: Any) -> Any:
-    """Only tracing calls a fake kernel, and nothing is traced."""
-    return _now_or_as_decorator(func, lambda _: None)
+    """A fake kernel gives the shapes and dtypes of the operator's static twin."""
+    return _now_or_as_decorator(func, lambda fake: twins.describe(op, fake, writes=()))
 
 
 impl_abstract = register_fake
+
+
+class _FakeContext:
+    @staticmethod
+    def new_dynamic_size(*, min: int = 0, max: int | None = None) -> int:
+        return twins.unknown_size()
+
+    create_unbacked_symint = new_dynamic_size
+
+
+def get_ctx() -> _FakeContext:
+    return _FakeContext()
 
 
 def register_autograd(
@@ -144,7 +150,7 @@ def register_autograd(
 
     schema = _dispatcher.find(name)[1]
     signature = [*schema.arguments, *schema.results]
-    _implement(name, "Autograd", kernel)
+    vars(_implement(name, "Autograd", kernel))["only_adds_a_gradient"] = True
 
 
 class CustomOp(Overload):

@@ -38,7 +38,7 @@ rules:
     python:
       [torch.library.custom_op, torch.library.register_fake, torch.library.impl_abstract,
        torch.library.register_autograd, torch.library.register_kernel, torch.library.define,
-       torch.library.impl, torch.library.Library]
+       torch.library.impl, torch.library.Library, torch.library.get_ctx]
     to: opferry_runtime.library.$name
     examples:
       - |
@@ -54,6 +54,7 @@ rules:
         torch.library.impl("examples::thrice", "cpu", lambda t: t * 3, lib=library)
         torch.ops.examples.thrice(x)
       - "callable(torch.library.impl_abstract), callable(torch.library.register_kernel)"
+      - callable(torch.library.get_ctx)
       - |
         @torch.library.custom_op("examples::square", mutates_args=())
         def square(t: torch.Tensor) -> torch.Tensor:

@@ -186,3 +186,6 @@ struct type_caster<opferry::Scalar> {
 };
 
 }  // namespace pybind11::detail
+
+// It needs the casters above.
+#include "opferry/twins/module.h"

@@ -8,6 +8,7 @@
 
 #include "opferry/boxing.h"
 #include "opferry/dispatch_key.h"
+#include "opferry/twins/kernels.h"
 
 namespace opferry {
 namespace detail {
@@ -45,7 +46,8 @@ class OperatorHandle {
   }
 
  protected:
-  IValue call_boxed(const IValue::Items& arguments) const {
+  OPFERRY_HIDDEN IValue call_boxed(const IValue::Items& arguments, size_t result_count) const {
+    if (detail::runs_in_graph) return detail::OwnKernels::call(name_, arguments, result_count);
     return detail::ask_dispatcher("call_from_cpp", name_, arguments, detail::records_gradients,
                                   detail::skips_autograd_kernels, detail::skips_autocast_kernels);
   }
@@ -60,7 +62,7 @@ class TypedOperatorHandle<Result(Parameters...)> : public OperatorHandle {
   using OperatorHandle::OperatorHandle;
 
   Result call(Parameters... arguments) const {
-    [[maybe_unused]] const IValue result = call_boxed({IValue(arguments)...});
+    [[maybe_unused]] const IValue result = call_boxed({IValue(arguments)...}, result_count());
     if constexpr (std::is_reference_v<Result>) {
       // The first argument of an operator that works in place, or else the `out` at the end.
       using First = std::tuple_element_t<0, std::tuple<Parameters...>>;
@@ -69,6 +71,12 @@ class TypedOperatorHandle<Result(Parameters...)> : public OperatorHandle {
     } else if constexpr (!std::is_void_v<Result>) {
       return result.to<Result>();
     }
+  }
+
+ private:
+  static constexpr size_t result_count() {
+    if constexpr (detail::is_instance_v<std::tuple, Result>) return std::tuple_size_v<Result>;
+    return std::is_void_v<Result> ? 0 : 1;
   }
 };
 
@@ -82,7 +90,7 @@ class Dispatcher {
   // NOLINTNEXTLINE(readability-convert-member-functions-to-static): called as in PyTorch
   OperatorHandle findSchemaOrThrow(std::string name, const std::string& overload) const {
     if (!overload.empty()) name += '.' + overload;
-    detail::ask_dispatcher("require", name);
+    if (!detail::runs_in_graph) detail::ask_dispatcher("require", name);
     return OperatorHandle(std::move(name));
   }
 };

@@ -10,6 +10,7 @@
 
 #include "opferry/boxing.h"
 #include "opferry/dispatch_key.h"
+#include "opferry/twins/kernels.h"
 
 namespace opferry {
 
@@ -69,11 +70,15 @@ OPFERRY_HIDDEN inline std::vector<Registration>& pending_registrations() {
 
 OPFERRY_HIDDEN inline PyObject* take_registrations(PyObject*, PyObject*) {
   if (!prepare_module()) return nullptr;
+  // By a kernel's name, the dispatcher tells whether it has a static twin, and in which library.
+  const std::string library = opferry::str("library_", OwnKernels::identity());
   py::list entries;
   for (Registration& entry : std::exchange(pending_registrations(), {})) {
     py::object kernel = py::none();
-    if (entry.kernel)
-      kernel = py::cpp_function(std::move(entry.kernel), py::call_guard<py::gil_scoped_release>());
+    if (entry.kernel) {
+      kernel = py::cpp_function(std::move(entry.kernel), py::name(library.c_str()),
+                                py::call_guard<py::gil_scoped_release>());
+    }
     entries.append(
         py::make_tuple(entry.space, entry.name, entry.schema, entry.key, kernel, entry.parameters));
   }
@@ -120,6 +125,7 @@ class OPFERRY_HIDDEN Library {
 
   Library& impl(const std::string& name, CppFunction function) {
     const std::string key = function.key_ ? toString(*function.key_) : key_;
+    detail::OwnKernels::add(space_, name, key, function.kernel_);
     detail::submit({space_, name, "", key, std::move(function.kernel_)});
     return *this;
   }

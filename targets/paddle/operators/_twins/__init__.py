@@ -1,0 +1,1 @@
+"""How a call of C++ becomes an operator of a graph. `graph.add` is the way in."""

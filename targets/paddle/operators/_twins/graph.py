@@ -1,0 +1,138 @@
+"""Adding a twin to the graph that is being built."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import paddle
+from paddle.utils.cpp_extension import load_op_meta_info_and_register_op
+
+from . import gradient, results, writes
+from .call import (
+    NEEDS_GRADIENT,
+    WATCHED,
+    WRITTEN,
+    Call,
+    Description,
+    ExportError,
+    Template,
+    is_floating,
+    leaves,
+    map_leaves,
+)
+from .isolation import TrialError, in_a_child
+from .results import Output, Results
+from .samples import Input
+
+_MOST_RESULTS = 16  # As in opferry/twins/custom_op.h.
+
+descriptions: dict[str, Description] = {}
+_known: dict[Any, Results] = {}
+# Paddle would merge two calls with equal attributes, even of a function that draws at random.
+_serials = itertools.count()
+
+
+def trace(name: str, kernel: Callable[[], Any]) -> Any:
+    """Runs a kernel that is written in Python, so that its calls join the graph."""
+    try:
+        return kernel()
+    except ExportError:
+        raise
+    except Exception as error:
+        raise ExportError.of(name, f"its kernel in Python fails in a graph: {error}") from error
+
+
+def add(call: Call, description: Description | None, declared: Iterable[int] = ()) -> Any:
+    """What the call returns, in the graph. A schema says that the `declared` arguments change."""
+    template, name = call.template, call.template.name
+    inputs = [_input(each) for each in call.tensors]
+    found = _results(template, inputs, description)
+    if not inputs and not found.outputs:  # A question, such as for a version.
+        with paddle.base.dygraph.guard():
+            return template.run([])
+    if kinds := [each for each in leaves(found.layout) if isinstance(each, str)]:
+        raise ExportError.of(name, f"a graph cannot hold the {kinds[0]} that it returns")
+
+    written = {index: inputs[index].needs_gradient for index in template.tensors_of(declared)}
+    written = dict(sorted({**written, **found.written}.items()))
+    for index in written:
+        others = call.tensors[:index] + call.tensors[index + 1 :]
+        if obstacle := writes.obstacle(call.tensors[index], others):
+            raise ExportError.of(name, f"it writes to its tensor {index}, {obstacle}")
+    outputs = [*found.outputs, *(Output(*inputs[i][:2], flag) for i, flag in written.items())]
+    if not 0 < len(outputs) <= _MOST_RESULTS:
+        reason = f"it returns or writes {len(outputs)} tensors, and a twin has 1 to {_MOST_RESULTS}"
+        raise ExportError.of(name, f"{reason}. {results.ADVICE}")
+
+    # What only trials have shown to be read is checked at each run.
+    unwritten = WATCHED if found.sample else 0
+    flags = [
+        (WRITTEN if index in written else unwritten) + NEEDS_GRADIENT * each.needs_gradient
+        for index, each in enumerate(inputs)
+    ]
+    text = template.text(flags)
+    twin = functools.partial(_run_twin, name, text, outputs)
+    _register()
+    if found.sample:
+        _rehearse(name, lambda: twin(found.sample.tensors(inputs)))
+    gradient.recorded[name, text] = template, flags
+
+    values = twin([_in_graph(each) for each in call.tensors])
+    for value, output in zip(values, outputs):
+        value.stop_gradient = not output.has_gradient
+    for index, value in zip(written, values[len(found.outputs) :]):
+        call.tensors[index].value_assign(value)
+    returned = iter(values)
+    return map_leaves(lambda is_tensor: next(returned) if is_tensor else None, found.layout)
+
+
+def _input(tensor: Any) -> Input:
+    needs_gradient = paddle.is_grad_enabled() and not tensor.stop_gradient
+    dtype = tensor.dtype
+    return Input(tuple(tensor.shape), dtype.value, needs_gradient and is_floating(dtype))
+
+
+def _results(template: Template, inputs: list[Input], description: Description | None) -> Results:
+    """Layers that repeat share one set of trials."""
+    text = template.text([0] * len(inputs))
+    if description is not None:
+        return results.infer(template, inputs, description)
+    key = template.name, text, tuple(inputs)
+    if key not in _known:
+        _known[key] = results.infer(template, inputs, None)
+    return _known[key]
+
+
+def _in_graph(tensor: Any) -> Any:
+    """A parameter or a buffer stays one, and is saved with the model."""
+    return paddle.base.dygraph.base._convert_into_variable(tensor)
+
+
+@functools.cache
+def _register() -> None:
+    """Paddle takes all the custom operators of the process, whichever library is named."""
+    load_op_meta_info_and_register_op(paddle.base.core.libpaddle.__file__)
+
+
+def _run_twin(name: str, text: str, outputs: Sequence[Output], tensors: list[Any]) -> list[Any]:
+    numbers = (n for each in outputs for n in (each.dtype, len(each.shape), *each.shape))
+    # Paddle Inference folds an operator whose inputs are all constants. This input is not one to it.
+    anchor = paddle.assign(np.zeros(1, "float32"))
+    values: list[Any] = paddle._C_ops._run_custom_op(
+        f"opferry_v1_call_{len(outputs)}",
+        [*tensors, anchor],
+        *(name, text, " ".join(map(str, numbers)), next(_serials)),
+    )
+    return values
+
+
+def _rehearse(name: str, run: Callable[[], object]) -> None:
+    """A twin that cannot do what its function does fails now, and not when it is served."""
+    try:
+        in_a_child(lambda: bool(run()), results.SECONDS)
+    except TrialError as error:
+        raise ExportError.of(name, str(error)) from None
