@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from conformance.cases import IMPORTS, Case
-from conformance.results import Call, Record, Result, Verdict
+from conformance.results import Call, Export, Record, Result, Verdict
 from opferry import RUNTIME
 from opferry.driver.python_file import Circumstances
 from opferry.driver.requests import engine_for
@@ -47,8 +47,27 @@ def _shapes(case: Case) -> str:
     return " ".join(f"{each.dtype}{list(each.shape)}" for each in case.inputs.values())
 
 
-def run(files: dict[str, Path], folder: Path, jobs: int = 1) -> tuple[list[Record], dict[str, str]]:
-    """Also gives the signature of what each use became. `folder` is empty."""
+def _to_export(group: str, trials: list[Any], runnable: list[int], most: int) -> set[int]:
+    """Of a group's float32 samples, `most` that are spread evenly. Subscripts are all one form."""
+    suite = group.partition("/")[0]
+    if suite == "subscripts":
+        most *= 10
+    elif suite in ("operators", "modules"):
+        runnable = [index for index in runnable if trials[index][0].form == "float32"]
+    else:
+        return set()
+    runnable = [index for index in runnable if not trials[index][0].must_raise]
+    share = min(most, len(runnable))
+    return {runnable[(2 * n + 1) * len(runnable) // (2 * share)] for n in range(share)}
+
+
+def run(
+    files: dict[str, Path], folder: Path, jobs: int = 1, exports: int = 0, only_those: bool = False
+) -> tuple[list[Record], dict[str, str]]:
+    """Also gives the signature of what each use became. `folder` is empty.
+
+    It exports so many cases of each group. With `only_those`, the others are not run at all.
+    """
     _link_runtime(folder)
     paths = [f"cases_{number}.py" for number in range(len(files))]
     trials = [pickle.loads(file.read_bytes()) for file in files.values()]
@@ -89,7 +108,10 @@ def run(files: dict[str, Path], folder: Path, jobs: int = 1) -> tuple[list[Recor
                 Record(group, case.form, case.code, result, calls[number], _shapes(case))
             )
         records.append(own_records)
-        tasks.append((str(files[group]), str(folder / path), functions))
+        exported = _to_export(group, own, list(functions), exports)
+        if only_those:
+            functions = {index: functions[index] for index in sorted(exported)}
+        tasks.append((str(files[group]), str(folder / path), functions, exported))
     del trials
     signatures = _run_on_paddle(tasks, records, folder, jobs)
     return [record for each in records for record in each], signatures
@@ -122,6 +144,8 @@ def _run_on_paddle(
         assert worker.wait() == 0, Path(log.name).read_text(errors="replace")[-4000:]
         with found.open("rb") as results, contextlib.suppress(EOFError):
             while isinstance(item := pickle.load(results), tuple):
-                records[job::jobs][item[0]][item[1]].result = item[2]
+                task, index, result = item
+                field = "export" if isinstance(result.verdict, Export) else "result"
+                setattr(records[job::jobs][task][index], field, result)
             signatures |= item
     return signatures

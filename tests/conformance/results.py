@@ -18,8 +18,18 @@ class Verdict(enum.StrEnum):
     ACCEPTS = "accepts"
 
 
+class Export(enum.StrEnum):
+    """Of a case that is right when it runs eagerly."""
+
+    DYNAMIC = "dynamic"  # It is right in Paddle Inference, at several batch sizes.
+    FIXED = "fixed"  # It is right there, and takes only one batch size.
+    REFUSED = "refused"  # Saving raises an error that names the call.
+    FAILS = "fails"  # It raises another error, or raises only when the saved model is used.
+    WRONG = "wrong"
+
+
 class Result(NamedTuple):
-    verdict: Verdict
+    verdict: Verdict | Export
     detail: str | None = ""
     refused: tuple[str, str | None] | None = None  # The argument that the runtime named.
 
@@ -41,3 +51,4 @@ class Record:
     result: Result
     calls: list[Call] = field(default_factory=list)
     shapes: str = ""
+    export: Result | None = None

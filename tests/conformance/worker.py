@@ -19,10 +19,11 @@ from typing import Any, NoReturn
 
 import paddle
 
+from conformance import exporting
 from conformance.cases import Case
 from conformance.expected import without_values
 from conformance.observing import Observer
-from conformance.results import Result, Verdict
+from conformance.results import Export, Result, Verdict
 from opferry.compare.comparator import Raised, differences
 from opferry.compare.tolerance import NUMBER, SHORT_NUMBER, Tolerance, by_dtype
 
@@ -65,13 +66,20 @@ def _literal(value: object) -> str | None:
 
 
 def _run_task(task: int, given: Any, start: int, progress: mmap.mmap, results: Any) -> NoReturn:
-    trials_file, module, functions = given
+    trials_file, module, functions, exported = given
     try:
         trials, names = pickle.loads(Path(trials_file).read_bytes()), runpy.run_path(module)
         for index in (each for each in functions if each >= start):
-            progress[:] = index.to_bytes(4)
+            progress[:] = index.to_bytes(4) + b"\0"
             signal.alarm(_LONGEST_CASE)
-            pickle.dump((task, index, judge(names[functions[index]], *trials[index])), results)
+            function, (case, expected) = names[functions[index]], trials[index]
+            result = judge(function, case, expected)
+            pickle.dump((task, index, result), results)
+            if index in exported and result.verdict is Verdict.RIGHT:
+                progress[4] = True
+                is_layer = Path(trials_file).parent.name.startswith("modules")
+                result = exporting.judge(function, case, is_layer, _tolerances(case.tolerance))
+                pickle.dump((task, index, result), results)
     except Exception:
         traceback.print_exc()
         os._exit(1)
@@ -111,7 +119,9 @@ def main(tasks_file: str, results_file: str) -> None:
     paddle.disable_signal_handler()  # It can hang after a crash.
     for module in {each.split(".")[1] for each, _ in replacements.values() if "runtime." in each}:
         importlib.import_module(f"opferry_runtime.{module}")
-    progress = mmap.mmap(-1, 4)
+    if any(given[3] for given in tasks):
+        exporting.warm_up()
+    progress = mmap.mmap(-1, 5)  # The case that is running, and whether it is being exported.
     with open(results_file, "wb", buffering=0) as results:
         for task, given in enumerate(tasks):
             start = 0
@@ -123,8 +133,10 @@ def main(tasks_file: str, results_file: str) -> None:
                     sys.exit(status)
                 if status == 0:
                     break
-                start = int.from_bytes(progress[:]) + 1
-                crash = Result(Verdict.WRONG, signal.strsignal(-status))
+                start = int.from_bytes(progress[:4]) + 1
+                crash = Result(
+                    Export.WRONG if progress[4] else Verdict.WRONG, signal.strsignal(-status)
+                )
                 pickle.dump((task, start - 1, crash), results)
         pickle.dump({api: signature_of(*each) for api, each in replacements.items()}, results)
 

@@ -13,6 +13,7 @@ import paddle
 from paddle import Tensor, _C_ops
 
 from . import _installed  # noqa: F401 - it checks Paddle's version.
+from ._graph import TENSORS, build, mode, opaque, rewritten
 
 Operation = Callable[..., Any]
 
@@ -68,10 +69,12 @@ def method(function: Operation, name: str | None = None) -> Operation:
 
     @functools.wraps(function)
     def dispatch(*args: Any, **kwargs: Any) -> Any:
-        if args and not isinstance(args[0], Tensor):
+        if args and not isinstance(args[0], TENSORS):
             is_operand = isinstance(args[0], numbers.Number) and not hasattr(args[0], own_name)
             if not is_operand:
-                return getattr(args[0], own_name)(*args[1:], **kwargs)
+                return own_method(args[0], own_name)(*args[1:], **kwargs)
+        if mode._dygraph_tracer_ is None:
+            return build(dispatch, args, kwargs)
         try:
             return _with_keywords(function, args, kwargs) if kwargs else function(*args)
         except ValueError as error:
@@ -79,7 +82,13 @@ def method(function: Operation, name: str | None = None) -> Operation:
 
     dispatch.__name__ = own_name
     dispatch.__dict__["on_tensors"] = function
-    return dispatch
+    return opaque(dispatch)
+
+
+def own_method(receiver: Any, name: str) -> Any:
+    """Of what is no tensor, such as a module with a child named `norm`."""
+    found = getattr(receiver, name)
+    return rewritten(found) if mode._dygraph_tracer_ is None else found
 
 
 def function(implementation: Operation) -> Operation:
@@ -87,13 +96,15 @@ def function(implementation: Operation) -> Operation:
 
     @functools.wraps(implementation)
     def call(*args: Any, **kwargs: Any) -> Any:
+        if mode._dygraph_tracer_ is None:
+            return build(call, args, kwargs)
         try:
             return _with_keywords(implementation, args, kwargs) if kwargs else implementation(*args)
         except ValueError as error:
             raise _as_pytorchs(error) from None
 
     call.__dict__["on_tensors"] = implementation
-    return call
+    return opaque(call)
 
 
 def _with_keywords(function: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -235,6 +246,11 @@ def cast(tensor: Tensor, dtype: Any) -> Tensor:
         if dtype is paddle.uint8 and source == 2:  # Negative numbers wrap round.
             tensor = _C_ops.cast(tensor, int64)
     return _C_ops.cast(tensor, dtype)
+
+
+def is_readable(tensor: Tensor) -> bool:
+    """Whether a look at its values is cheap. On a GPU it means waiting, and a graph has none."""
+    return tensor.place.is_cpu_place()  # type: ignore[no-any-return]
 
 
 def dense(tensor: Tensor) -> Tensor:

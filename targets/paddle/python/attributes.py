@@ -14,6 +14,7 @@ import paddle
 from paddle import Tensor, _C_ops
 
 from . import devices
+from ._graph import TENSORS, build, mode, opaque
 from ._operands import COMPLEXES, FLOATS, Operation, count, method, number_of
 from ._operands import requires_grad as _requires_grad
 
@@ -23,11 +24,17 @@ class _AnySize(type):
         return isinstance(instance, paddle.Size) or super().__instancecheck__(instance)
 
 
+def _size(given: Any) -> Any:
+    """In a graph, a dynamic size is a 0-d value."""
+    is_ready = type(given) is int or isinstance(given, paddle.pir.Value)
+    return given if is_ready else operator.index(number_of(given))
+
+
 class Size(tuple[int, ...], metaclass=_AnySize):
     """Paddle's is a list, so it is no key of a dictionary, and selects rows as an index."""
 
     def __new__(cls, sizes: Iterable[Any] = ()) -> Size:
-        return super().__new__(cls, [operator.index(number_of(each)) for each in sizes])
+        return super().__new__(cls, map(_size, sizes))
 
     def numel(self) -> int:
         return math.prod(self)
@@ -56,12 +63,18 @@ def _joined(first: Any, second: Any) -> Any:
     return Size(both) if all(type(each) is int for each in both) else both
 
 
+@opaque
 def number(value: Any) -> Any:
     """For `float(number(x))`: Paddle's raises unless the one element is 0-d."""
+    if isinstance(value, paddle.pir.Value):
+        return value.reshape([]) if value.shape else value
     return number_of(value)
 
 
+@opaque
 def shape(value: Any) -> Any:
+    if mode._dygraph_tracer_ is None and isinstance(value, TENSORS):
+        return build(shape, (value,), {})
     return tuple.__new__(Size, value.shape) if isinstance(value, Tensor) else value.shape
 
 
@@ -74,13 +87,13 @@ def _attribute(
     name: str, of_tensor: Operation | None, of_dtype: Operation | None = None
 ) -> Operation:
     def get(value: Any) -> Any:
-        if of_tensor and isinstance(value, Tensor):
-            return of_tensor(value)
+        if of_tensor and isinstance(value, TENSORS):
+            return build(get, (value,), {}) if mode._dygraph_tracer_ is None else of_tensor(value)
         is_dtype = of_dtype and isinstance(value, paddle.dtype)
         return of_dtype(value) if of_dtype and is_dtype else getattr(value, name)
 
     get.__name__ = get.__qualname__ = name
-    return get
+    return opaque(get)
 
 
 def _imaginary_part(tensor: Tensor) -> Tensor:

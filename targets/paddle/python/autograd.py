@@ -17,6 +17,7 @@ from typing import Any
 import paddle
 from paddle import Tensor
 
+from ._graph import TENSORS, eager_only, mode, opaque, rewritten
 from ._operands import Operation, cast, count, dense, is_differentiable, requires_grad
 from ._writing import write
 
@@ -122,7 +123,7 @@ class FunctionCtx:
 
     def save_for_backward(self, *tensors: Tensor | None) -> None:
         for each in tensors:
-            if each is not None and not isinstance(each, Tensor):
+            if each is not None and not isinstance(each, TENSORS):
                 raise TypeError(f"save_for_backward takes tensors, not {type(each).__name__}")
         self._saved = tensors
 
@@ -266,6 +267,7 @@ class Function:
         raise NotImplementedError("a subclass of Function must implement backward")
 
     @classmethod
+    @opaque
     def apply(cls, *args: Any, **kwargs: Any) -> Any:
         has_setup = cls.setup_context is not Function.setup_context
         if has_setup:
@@ -275,6 +277,10 @@ class Function:
         if kwargs:
             raise TypeError("apply() takes no keyword arguments")
         ctx = FunctionCtx()
+        if mode._dygraph_tracer_ is None:
+            from ._graph import functions
+
+            return functions.apply(cls, ctx, args, has_setup)
         ctx.needs_input_grad = tuple(map(requires_grad, args))
         is_recorded = paddle.is_grad_enabled() and any(ctx.needs_input_grad)
         with paddle.no_grad():
@@ -301,6 +307,8 @@ class Function:
 def once_differentiable(fn: Operation) -> Operation:
     @functools.wraps(fn)
     def backward(ctx: FunctionCtx, *gradients: Any) -> Any:
+        if mode._dygraph_tracer_ is None:
+            return rewritten(fn)(ctx, *gradients)
         with paddle.no_grad():
             returned = fn(ctx, *gradients)
         sources = [each for each in (*gradients, *ctx._saved) if requires_grad(each)]
@@ -312,7 +320,7 @@ def once_differentiable(fn: Operation) -> Operation:
             for each in results
         )
 
-    return backward
+    return opaque(backward)
 
 
 def _refuse_twice(gradients: Gradients) -> Gradients:
@@ -357,6 +365,7 @@ def _decomposed(is_wanted: bool) -> Iterator[None]:
         core.set_prim_eager_enabled(before)
 
 
+@eager_only("a graph runs no backward pass of its own")
 def grad(
     outputs: Any,
     inputs: Any,
@@ -381,6 +390,7 @@ def grad(
     return tuple(found)
 
 
+@eager_only("a graph runs no backward pass of its own")
 def backward(
     tensors: Any,
     grad_tensors: Any = None,
@@ -404,7 +414,7 @@ def backward(
 
 
 def backward_method(receiver: Any, /, *args: Any, **kwargs: Any) -> Any:
-    if not isinstance(receiver, Tensor):
+    if not isinstance(receiver, TENSORS):
         return receiver.backward(*args, **kwargs)
     if "gradient" in kwargs:
         kwargs["grad_tensors"] = kwargs.pop("gradient")

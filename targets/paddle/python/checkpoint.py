@@ -14,6 +14,7 @@ from paddle import Tensor
 from paddle.base import core
 
 from . import amp, random_numbers
+from ._graph import mode, opaque, rewritten
 from ._operands import Operation, requires_grad
 
 
@@ -87,6 +88,7 @@ def noop_context_fn() -> tuple[Any, Any]:
     return contextlib.nullcontext(), contextlib.nullcontext()
 
 
+@opaque
 def checkpoint(
     function: Operation,
     *args: Any,
@@ -98,6 +100,8 @@ def checkpoint(
     preserve_rng_state: bool = True,
     **kwargs: Any,
 ) -> Any:
+    if mode._dygraph_tracer_ is None:  # A graph keeps what its backward pass needs.
+        return rewritten(function)(*args, **kwargs)
     if use_reentrant is not False:
         if kwargs or context_fn is not noop_context_fn:
             raise ValueError("keywords and a context_fn need use_reentrant=False")
@@ -115,6 +119,7 @@ def checkpoint(
             return call()
 
 
+@opaque
 def checkpoint_sequential(
     functions: Iterable[Operation],
     segments: int,
@@ -127,7 +132,9 @@ def checkpoint_sequential(
     length = len(steps) // segments
 
     def run(part: list[Operation], value: Any) -> Any:
-        return functools.reduce(lambda so_far, step: step(so_far), part, value)
+        for step in part:
+            value = (rewritten(step) if mode._dygraph_tracer_ is None else step)(value)
+        return value
 
     for index in range(segments - 1):
         segment = functools.partial(run, steps[index * length : (index + 1) * length])

@@ -11,6 +11,7 @@ import paddle
 from paddle import Tensor, _C_ops
 
 from . import devices, layouts, tensors
+from ._graph import traced
 from ._operands import (
     COMPLEXES,
     Operation,
@@ -71,9 +72,10 @@ def _constant(value: int | None) -> Operation:
         made = _made(sizes_of(sizes, size), value, dtype, place)
         return finished(laid_out_like(made, made, memory_format), out, requires_grad, pin_memory)
 
-    return factory
+    return traced(factory)
 
 
+@traced
 def full(
     size: Sequence[int],
     fill_value: Any,
@@ -93,6 +95,7 @@ def full(
     return finished(made, out, requires_grad, pin_memory)
 
 
+@traced
 def full_like(
     input: Tensor,
     fill_value: Any,
@@ -128,7 +131,7 @@ def _constant_like(value: int | None) -> Operation:
             made = full_like(input, value, dtype=dtype, device=device, memory_format=memory_format)
         return finished(made, None, requires_grad, pin_memory)
 
-    return like
+    return traced(like)
 
 
 @method
@@ -170,6 +173,7 @@ new_zeros, new_ones = _new_constant("new_zeros", 0), _new_constant("new_ones", 1
 new_empty = _new_constant("new_empty", None)
 
 
+@traced
 def empty_strided(
     size: Sequence[int],
     stride: Sequence[int],
@@ -200,6 +204,7 @@ def new_empty_strided(
     return empty_strided(size, stride, dtype=dtype, device=place, requires_grad=requires_grad)
 
 
+@traced
 def empty_permuted(
     size: Sequence[int],
     physical_layout: Sequence[int],
@@ -214,6 +219,7 @@ def empty_permuted(
     return finished(made, None, requires_grad)
 
 
+@traced
 def scalar_tensor(
     s: Any, *, dtype: Any = None, device: Any = None, requires_grad: bool = False
 ) -> Tensor:
@@ -221,6 +227,7 @@ def scalar_tensor(
     return full((), s, dtype=dtype, device=device, requires_grad=requires_grad)
 
 
+@traced
 def eye(
     n: int,
     m: int | None = None,
@@ -248,6 +255,7 @@ def counting(length: int, place: Any) -> Tensor:
     )
 
 
+@traced
 def arange(
     start: Any = None,
     end: Any = None,
@@ -302,6 +310,7 @@ def _spaced_type(start: Any, end: Any) -> Any:
     return dtype_of(1j) if is_complex else default_dtype()
 
 
+@traced
 def linspace(
     start: Any,
     end: Any,
@@ -320,6 +329,7 @@ def linspace(
     return finished(cast(made, dtype), out, requires_grad)
 
 
+@traced
 def logspace(
     start: Any,
     end: Any,
@@ -343,6 +353,7 @@ def logspace(
     return finished(cast(made, dtype), out, requires_grad)
 
 
+@traced
 def tensor(
     data: Any,
     *,
@@ -355,6 +366,7 @@ def tensor(
     return finished(made, None, requires_grad, pin_memory)
 
 
+@traced
 def as_tensor(data: Any, dtype: Any = None, device: Any = None) -> Tensor:
     """Shares the memory of a tensor or an array, if it can."""
     if isinstance(data, np.ndarray):
@@ -365,6 +377,7 @@ def as_tensor(data: Any, dtype: Any = None, device: Any = None) -> Tensor:
     return tensor(data, dtype=dtype, device=device)
 
 
+@traced
 def frombuffer(
     buffer: Any, *, dtype: Any, count: int = -1, offset: int = 0, requires_grad: bool = False
 ) -> Tensor:

@@ -9,6 +9,7 @@ import paddle
 from paddle import Tensor, _C_ops
 
 from . import devices, sums
+from ._graph import traced
 from ._operands import (
     Operation,
     cast,
@@ -113,7 +114,7 @@ def _indices_of(triangle: Operation) -> Operation:
         found = np.stack(triangle(row, offset, col)).astype(np.int64)
         return cast(paddle.to_tensor(found, place=devices.place_for(device)), dtype)
 
-    return indices
+    return traced(indices)
 
 
 tril_indices, triu_indices = _indices_of(np.tril_indices), _indices_of(np.triu_indices)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from paddle import Tensor
 
 from . import maths, sums
+from ._graph import traced
 from ._operands import reshaped
 from .diagonals import diagonal
 from .products import matmul
@@ -106,6 +107,7 @@ def _from_lists(args: tuple[Any, ...]) -> tuple[str, list[Tensor]]:
     return ",".join(map(text, args[1::2])) + result, list(args[: len(args) - len(args) % 2 : 2])
 
 
+@traced
 def einsum(*args: Any) -> Tensor:
     equation, tensors = (
         _from_lists(args) if isinstance(args[0], Tensor) else (args[0], list(args[1:]))

@@ -10,6 +10,7 @@ import paddle
 from paddle import Tensor
 
 from . import creation
+from ._graph import traced
 from ._operands import (
     COMPLEXES,
     Operation,
@@ -102,17 +103,19 @@ def _shift(sign: int) -> Operation:
             roll(input, [sign * (input.shape[axis] // 2) for axis in axes], axes) if axes else input
         )
 
-    return shift
+    return traced(shift)
 
 
 fftshift, ifftshift = _shift(1), _shift(-1)
 
 
+@traced
 def fftfreq(n: int, d: float = 1.0, *, dtype: Any = None, device: Any = None) -> Tensor:
     steps = ifftshift(creation.arange(-(n // 2), (n + 1) // 2, dtype=float64, device=device))
     return cast(steps / (n * d), default_dtype() if dtype is None else dtype)
 
 
+@traced
 def rfftfreq(n: int, d: float = 1.0, *, dtype: Any = None, device: Any = None) -> Tensor:
     steps = creation.arange(n // 2 + 1, dtype=float64, device=device)
     return cast(steps / (n * d), default_dtype() if dtype is None else dtype)

@@ -11,20 +11,27 @@ from typing import Any
 import paddle
 from paddle import Tensor
 
+from ._graph import TENSORS, ExportError, mode, opaque, rewritten
 from ._operands import Operation, dense
 from ._writing import same_memory
 from .tensors import requires_grad_
 
 
+@opaque
 def grad(value: Any) -> Any:
     """Paddle's is the very object that it frees or overwrites when the gradient is replaced."""
+    if mode._dygraph_tracer_ is None and isinstance(value, TENSORS):
+        raise ExportError("grad cannot be exported: a graph's tensors have none")
     found = value.grad
     if not isinstance(value, Tensor) or found is None:
         return found
     return same_memory(found) if found.is_dense() else found
 
 
+@opaque
 def data(value: Any) -> Any:
+    if mode._dygraph_tracer_ is None and isinstance(value, TENSORS):
+        return paddle.jit.dy2static.Ld(value).detach()
     return same_memory(value) if isinstance(value, Tensor) else value.data
 
 
@@ -51,8 +58,11 @@ class _Assigned:
             same_memory(value)._share_underline_tensor_to(tensor)
 
 
+@opaque
 def assigned(value: Any) -> Any:
     """For `assigned(x).grad = y` and `assigned(x).data = y`."""
+    if mode._dygraph_tracer_ is None and isinstance(value, TENSORS):
+        raise ExportError("an assignment to data or grad cannot be exported; use copy_")
     return _Assigned(value) if isinstance(value, Tensor) else value
 
 
@@ -113,10 +123,12 @@ class _Mode:
                 except BaseException as error:
                     resume, given = generator.throw, error
 
+        def call(*args: Any, **kwargs: Any) -> Any:
+            step = rewritten(function) if mode._dygraph_tracer_ is None else function
+            return run(step, *args, **kwargs)
+
         is_generator = inspect.isgeneratorfunction(function)
-        return functools.wraps(function)(
-            generate if is_generator else lambda *a, **k: run(function, *a, **k)
-        )
+        return opaque(functools.wraps(function)(generate if is_generator else call))
 
 
 def _switch(is_enabled: bool, is_inference: bool | None) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 import paddle
 from paddle import Tensor, _C_ops
 
+from ._graph import traced
 from ._operands import (
     COMPLEXES,
     broadcast,
@@ -21,6 +23,7 @@ from ._operands import (
     filled,
     in_kind,
     is_differentiable,
+    is_readable,
     method,
     needs_gradient,
     reshaped,
@@ -40,7 +43,7 @@ def _cropped(tensor: Tensor, shape: list[int], but: int | None = None) -> Tensor
     sizes = [
         have if axis == but else want for axis, (have, want) in enumerate(zip(tensor.shape, shape))
     ]
-    if tensor.ndim != len(shape) or any(map(int.__lt__, tensor.shape, sizes)):
+    if tensor.ndim != len(shape) or any(map(operator.lt, tensor.shape, sizes)):
         raise RuntimeError(f"an index of shape {list(shape)} does not fit {list(tensor.shape)}")
     return tensor if tensor.shape == sizes else tensor[tuple(map(slice, sizes))]
 
@@ -53,7 +56,7 @@ def _check_index(index: Tensor, size: int, error: type[Exception] = RuntimeError
     """Paddle counts a negative index from the end. On a GPU, checking would mean waiting."""
     if category(index.dtype) != 1:
         raise RuntimeError(f"an index holds integers, not {index.dtype}")
-    if index.place.is_cpu_place() and not 0 <= (held := index.numpy()).min() <= held.max() < size:
+    if is_readable(index) and not 0 <= (held := index.numpy()).min() <= held.max() < size:
         raise error(f"an index is out of bounds for a dimension of size {size}")
 
 
@@ -286,10 +289,12 @@ def diag_embed(input: Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -
     return paddle.moveaxis(reshaped(picked, [*batch, side, side]), [-2, -1], [first, second])
 
 
+@traced
 def broadcast_tensors(*tensors: Tensor) -> tuple[Tensor, ...]:
     return tuple(broadcast(*tensors))
 
 
+@traced
 def meshgrid(*tensors: Any, indexing: str | None = None) -> tuple[Tensor, ...]:
     """Paddle's backward pass crashes unless every result is used."""
     lines = tensors[0] if isinstance(tensors[0], Sequence) else tensors
@@ -305,6 +310,7 @@ def meshgrid(*tensors: Any, indexing: str | None = None) -> tuple[Tensor, ...]:
     return broadcast_tensors(*(line.reshape(shape) for line, shape in zip(lines, shapes)))
 
 
+@traced
 def one_hot(tensor: Tensor, num_classes: int = -1) -> Tensor:
     """Paddle's gives floats."""
     classes = int(tensor.max()) + 1 if num_classes == -1 else num_classes

@@ -15,7 +15,8 @@ import numpy as np
 import paddle
 from paddle import Tensor, _C_ops
 
-from . import bits, gradients, indexing, maths, promoting, reductions, subscripts, tensors, unary
+from . import bits, gradients, indexing, maths, promoting, reductions, tensors, unary
+from ._graph import TENSORS, build, mode, opaque
 from ._operands import (
     Operation,
     alias,
@@ -80,6 +81,8 @@ def _operator(plain: Operation, change: Operation, promoted: Operation) -> Opera
     on_tensors = change.__dict__["on_tensors"]
 
     def apply(target: Any, other: Any) -> Any:
+        if mode._dygraph_tracer_ is None and promoting.is_for_graph(target, other):
+            return build(apply if _is_writable(target) else promoted, (target, other), {})
         if isinstance(target, Tensor):
             is_array = isinstance(other, np.ndarray)
             return on_tensors(
@@ -88,7 +91,14 @@ def _operator(plain: Operation, change: Operation, promoted: Operation) -> Opera
         is_number = isinstance(other, Tensor) and isinstance(target, numbers.Number)
         return promoted(target, other) if is_number else plain(target, other)
 
-    return apply
+    return opaque(apply)
+
+
+def _is_writable(target: Any) -> bool:
+    """In a graph's branch or loop, `x += y` can only give the name another value."""
+    from ._graph import views
+
+    return not isinstance(target, paddle.pir.Value) or not views.is_only_a_name(target)
 
 
 add_, sub_ = (
@@ -167,6 +177,7 @@ def zero_(input: Tensor) -> Tensor:
     return fill_(input, 0)
 
 
+@opaque
 def base(value: Any) -> Any:
     """Notes a tensor of which a view is about to be taken and written to."""
     if isinstance(value, Tensor) and paddle.is_grad_enabled():
@@ -221,14 +232,12 @@ class _Updating:
         return _Updated(read(_owner_of(self)))
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if not isinstance(_owner_of(self), Tensor) or name not in ("grad", "data"):
+        if not isinstance(_owner_of(self), TENSORS) or name not in ("grad", "data"):
             setattr(_owner_of(self), name, value)  # Those two have been changed in place.
 
     def __getitem__(self, index: Any) -> _Updated:
         owner = _owner_of(self)
-        return _Updated(
-            subscripts.get(owner, index).clone() if isinstance(owner, Tensor) else owner[index]
-        )
+        return _Updated(items(owner)[index].clone() if isinstance(owner, TENSORS) else owner[index])
 
     def __setitem__(self, index: Any, value: Any) -> None:
         items(_owner_of(self))[index] = value
@@ -238,6 +247,7 @@ def _owner_of(updating: _Updating) -> Any:
     return object.__getattribute__(updating, "owner")
 
 
+@opaque
 def updating(owner: Any) -> Any:
     """For `updating(x)[index] += y` and `updating(x).name += y`, whatever x is."""
     return _Updating(owner)

@@ -11,6 +11,7 @@ import numpy as np
 import paddle
 from paddle import Tensor, _C_ops
 
+from ._graph import traced
 from ._operands import (
     Operation,
     cast,
@@ -110,6 +111,7 @@ def column_stack(tensors: Sequence[Tensor]) -> Tensor:
 row_stack = vstack
 
 
+@traced
 def block_diag(*tensors: Tensor) -> Tensor:
     blocks = [atleast_2d(each) for each in tensors]
     if not blocks:
@@ -185,12 +187,14 @@ fliplr = method(lambda input: flip(input, [1]), "fliplr")
 flipud = method(lambda input: flip(input, [0]), "flipud")
 
 
+@traced
 def cartesian_prod(*tensors: Tensor) -> Tensor:
     if len(tensors) == 1:
         return tensors[0]
     return stack([reshaped(each, [count(each)]) for each in meshgrid(*tensors)], 1)
 
 
+@traced
 def combinations(input: Tensor, r: int = 2, with_replacement: bool = False) -> Tensor:
     choose = itertools.combinations_with_replacement if with_replacement else itertools.combinations
     picks = np.array(list(choose(range(count(input)), r)), np.int64)

@@ -10,6 +10,7 @@ import paddle
 from paddle import Tensor
 
 from . import _operands, devices, tensors
+from ._graph import traced
 from ._operands import (
     COMPLEXES,
     FLOATS,
@@ -52,6 +53,7 @@ is_floating_point = method(lambda input: input.dtype in FLOATS, "is_floating_poi
 is_complex = method(lambda input: input.dtype in COMPLEXES, "is_complex")
 
 
+@traced
 def result_type(tensor: Any, other: Any) -> Any:
     return _operands.result_type(tensor, other)
 

@@ -9,6 +9,7 @@ import paddle
 from paddle import Tensor
 
 from . import maths, normalising, norms, reductions, sums, unary
+from ._graph import traced
 from ._operands import (
     Operation,
     cast,
@@ -51,7 +52,7 @@ def _reduction(reduce: Operation, neutral: float, is_sum: bool = False) -> Opera
             else reduce(_typed(x, dtype), dim, bool(keepdim))
         )
 
-    return masked
+    return traced(masked)
 
 
 def _product(x: Tensor, dim: Any, keepdim: bool, dtype: Any) -> Tensor:
@@ -71,6 +72,7 @@ def _counted(input: Tensor, dim: Any, keepdim: bool, mask: Tensor | None) -> Ten
     return sum(filled(input.shape, 1, int64, input.place), dim, keepdim=keepdim, mask=mask)
 
 
+@traced
 def mean(
     input: Tensor,
     dim: Any = None,
@@ -83,6 +85,7 @@ def mean(
     return maths.div(total, _counted(input, dim, keepdim, mask))
 
 
+@traced
 def var(
     input: Tensor,
     dim: Any = None,
@@ -101,6 +104,7 @@ def var(
     return cast(maths.div(sums.sum(deviations * deviations, dim, bool(keepdim)), freedom), dtype)
 
 
+@traced
 def std(
     input: Tensor,
     dim: Any = None,
@@ -116,6 +120,7 @@ def std(
     )
 
 
+@traced
 def norm(
     input: Tensor,
     ord: float = 2.0,
@@ -129,6 +134,7 @@ def norm(
     return norms.vector_norm(x, ord, dim, bool(keepdim), dtype=dtype)
 
 
+@traced
 def normalize(
     input: Tensor,
     ord: float,
@@ -148,7 +154,7 @@ def _along(compute: Operation, neutral: float) -> Operation:
             _only(input, mask, neutral), dim, dtype=input.dtype if dtype is None else dtype
         )
 
-    return masked
+    return traced(masked)
 
 
 cumsum, cumprod = _along(reductions.cumsum, 0), _along(reductions.cumprod, 1)

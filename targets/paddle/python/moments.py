@@ -8,6 +8,7 @@ import paddle
 from paddle import Tensor
 
 from . import maths, sums
+from ._graph import traced
 from ._operands import (
     COMPLEXES,
     Operation,
@@ -97,10 +98,12 @@ def _trapezoids(y: Tensor, x: Tensor | None, dx: float, axis: int) -> Tensor:
     return maths.div(maths.mul(heights, diff(reshaped(x, shape), dim=axis)), 2)
 
 
+@traced
 def trapezoid(y: Tensor, x: Tensor | None = None, *, dx: float = 1, dim: int = -1) -> Tensor:
     return sums.sum(_trapezoids(y, x, dx, wrap_dim(dim, y)), dim)
 
 
+@traced
 def cumulative_trapezoid(
     y: Tensor, x: Tensor | None = None, *, dx: float = 1, dim: int = -1
 ) -> Tensor:

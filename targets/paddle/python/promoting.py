@@ -14,6 +14,7 @@ import paddle
 from paddle import Tensor
 
 from . import bits, maths, products
+from ._graph import TENSORS, build, mode, opaque
 from ._operands import Operation
 
 
@@ -21,6 +22,8 @@ def _operator(plain: Operation, promoted: Operation) -> Operation:
     on_tensors = promoted.__dict__["on_tensors"]
 
     def apply(left: Any, right: Any) -> Any:
+        if mode._dygraph_tracer_ is None and is_for_graph(left, right):
+            return build(apply, (left, right), {})
         if isinstance(left, Tensor):
             return on_tensors(left, right) if isinstance(right, _OPERANDS) else mixed(left, right)
         if isinstance(right, Tensor):
@@ -48,7 +51,13 @@ def _operator(plain: Operation, promoted: Operation) -> Operation:
         result = NotImplemented if reflected is None else reflected(left)
         return plain(left, right) if result is NotImplemented else result
 
-    return apply
+    return opaque(apply)
+
+
+def is_for_graph(*operands: Any) -> bool:
+    """Another library's class does its own arithmetic."""
+    are_known = all(isinstance(each, (*TENSORS, *_OPERANDS, np.ndarray)) for each in operands)
+    return are_known and any(isinstance(each, TENSORS) for each in operands)
 
 
 _OPERANDS = Tensor, float, int, numbers.Number, np.bool_

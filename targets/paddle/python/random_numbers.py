@@ -15,6 +15,7 @@ from paddle import Tensor, _C_ops
 from paddle.base import core
 
 from . import devices
+from ._graph import traced
 from ._operands import (
     COMPLEXES,
     HALVES,
@@ -230,7 +231,7 @@ def _factory(draw: Operation) -> Operation:
         drawn = draw(sizes_of(sizes, size), dtype, devices.place_for(device, out), generator)
         return finished(drawn, out, requires_grad, pin_memory)
 
-    return factory
+    return traced(factory)
 
 
 def _like(draw: Operation) -> Operation:
@@ -247,13 +248,14 @@ def _like(draw: Operation) -> Operation:
         drawn = draw(input.shape, *options_like(input, dtype, device), generator)
         return finished(laid_out_like(drawn, input, memory_format), None, requires_grad)
 
-    return like
+    return traced(like)
 
 
 rand, randn = _factory(_uniform), _factory(_normal)
 rand_like, randn_like = _like(_uniform), _like(_normal)
 
 
+@traced
 def randint(
     low: Any = None,
     high: Any = None,
@@ -275,6 +277,7 @@ def randint(
     return finished(drawn if dtype is None else cast(drawn, dtype), out, requires_grad, pin_memory)
 
 
+@traced
 def randint_like(
     input: Tensor,
     low: Any = None,
@@ -293,6 +296,7 @@ def randint_like(
     return finished(laid_out_like(drawn, input, memory_format), None, requires_grad)
 
 
+@traced
 def randperm(
     n: int,
     *,
@@ -311,6 +315,7 @@ def randperm(
     return finished(drawn if dtype is None else cast(drawn, dtype), out, requires_grad, pin_memory)
 
 
+@traced
 def normal(
     mean: Any = 0.0,
     std: Any = 1.0,
@@ -369,6 +374,7 @@ def multinomial(
     return paddle.topk(weights / waits, int(num_samples))[1]
 
 
+@traced
 def poisson(input: Tensor, generator: Generator | None = None) -> Tensor:
     with drawing_from(generator):
         return elementwise(paddle.poisson, input.detach())

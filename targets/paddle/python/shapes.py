@@ -12,6 +12,7 @@ import paddle
 from paddle import Tensor, _C_ops
 
 from . import attributes
+from ._graph import traced
 from ._operands import (
     Operation,
     alias,
@@ -169,6 +170,7 @@ expand_as = method(lambda input, other: expand(input, other.shape), "expand_as")
 broadcast_to = alias(expand, "broadcast_to")
 
 
+@traced
 def broadcast_shape(*shapes: Any) -> attributes.Size:
     return attributes.Size(broadcast_shapes(*shapes))
 
@@ -271,7 +273,7 @@ def _at_least(widen: Operation) -> Operation:
             return reshaped(tensors[0], widen(list(tensors[0].shape)))
         return tuple(map(at_least, tensors[0] if len(tensors) == 1 else tensors))
 
-    return at_least
+    return traced(at_least)
 
 
 atleast_1d = _at_least(lambda shape: shape or [1])

@@ -9,10 +9,12 @@ import paddle
 from paddle import Tensor
 
 from . import creation, sums
+from ._graph import eager_only
 from ._operands import count, method, sizes_of
 from .subscripts import with_items
 
 
+@eager_only("it takes sparse tensors")
 def sparse_coo_tensor(
     indices: Any,
     values: Any,
@@ -50,6 +52,7 @@ def to_sparse(input: Tensor, sparse_dim: int | None = None) -> Tensor:
     return input if input.is_sparse_coo() else input.to_sparse_coo(sparse_dim or input.ndim)
 
 
+@eager_only("it takes sparse tensors")
 def mm(mat1: Tensor, mat2: Tensor) -> Tensor:
     """A sparse matrix times a dense one."""
     (rows, columns), right = mat1.indices(), to_dense(mat2)

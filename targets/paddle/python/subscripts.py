@@ -16,6 +16,7 @@ import numpy as np
 import paddle
 from paddle import Tensor, _C_ops
 
+from ._graph import TENSORS, build, mode, opaque
 from ._operands import (
     broadcast,
     broadcast_shapes,
@@ -29,6 +30,7 @@ from ._operands import (
     in_kind,
     int64,
     is_differentiable,
+    is_readable,
     is_usual,
     method,
     needs_gradient,
@@ -99,6 +101,12 @@ class _Selection(NamedTuple):
     picks: list[tuple[list[int], Tensor]]  # The dimensions of that shape which each tensor takes.
 
 
+def _clipped(part: slice, size: int) -> tuple[slice, int]:
+    """With its bounds filled in, and its length."""
+    bounds = part.indices(size)
+    return slice(*bounds), len(range(*bounds))
+
+
 def _select(tensor: Tensor, index: Any) -> _Selection:
     parts, sizes = _parts(index, tensor.place), list(tensor.shape)
     spare = len(sizes) - sum(map(_width, parts))
@@ -116,8 +124,9 @@ def _select(tensor: Tensor, index: Any) -> _Selection:
                 )
             basic.append(part % sizes[axis])
         elif isinstance(part, slice):
-            basic.append(slice(*part.indices(sizes[axis])))
-            shape.append(len(range(*part.indices(sizes[axis]))))
+            bounded, length = _clipped(part, sizes[axis])
+            basic.append(bounded)
+            shape.append(length)
         else:
             width, spare = (spare, 0) if part is ... else (_width(part), spare)
             taken = sizes[axis : axis + width] if width or part is ... else [1]
@@ -203,7 +212,7 @@ def _combined(sized: list[tuple[int, Tensor]], total: int) -> Tensor:
 def _picked(rows: Tensor, places: Tensor, axis: int) -> Tensor:
     # Paddle's gradient writes outside the tensor for a negative index.
     may_be_harmed = not rows.stop_gradient and paddle.is_grad_enabled()
-    if may_be_harmed and not (places.place.is_cpu_place() and places.numpy().min() >= 0):
+    if may_be_harmed and not (is_readable(places) and places.numpy().min() >= 0):
         places = _combined([(rows.shape[axis], places)], rows.shape[axis])
     try:
         return in_kind(_C_ops.index_select, rows, places, axis)
@@ -294,7 +303,7 @@ def with_items(tensor: Tensor, index: Any, value: Any, accumulate: bool = False)
     if _is_whole(tensor, selection) and (selection.picks or not tensor.ndim):
         return reshaped(new, tensor.shape).clone()
     sizes = [
-        len(range(part.start, part.stop, part.step))
+        (part.stop - part.start + part.step - 1) // part.step
         for part in selection.basic
         if isinstance(part, slice)
     ]
@@ -305,7 +314,7 @@ def with_items(tensor: Tensor, index: Any, value: Any, accumulate: bool = False)
 
 def put(tensor: Tensor, index: Any, value: Any) -> None:
     if needs_gradient(tensor, value):
-        write(tensor, with_items(tensor, index, value))
+        _setitem(tensor, index, value)
         return
     target, selection = tensor.detach(), _select(tensor, index)
     view = _view(target, selection)
@@ -388,8 +397,30 @@ def _is_vector_for(index: Any, tensor: Tensor, axis: int) -> bool:
     )
 
 
+def _getitem(tensor: Tensor, index: Any) -> Tensor:
+    return get(tensor, index)
+
+
+def _setitem(tensor: Tensor, index: Any, value: Any) -> None:
+    write(tensor, with_items(tensor, index, value))
+
+
+class _GraphItems:
+    def __init__(self, tensor: Any) -> None:
+        self._tensor = tensor
+
+    def __getitem__(self, index: Any) -> Any:
+        return build(_getitem, (self._tensor, index), {})
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        build(_setitem, (self._tensor, index, value), {})
+
+
+@opaque
 def items(value: Any) -> Any:
     """Converted code writes `items(x)[index]` whatever x is, so others are passed on."""
+    if mode._dygraph_tracer_ is None and isinstance(value, TENSORS):
+        return _GraphItems(value)
     return Items(value) if isinstance(value, Tensor) else value
 
 

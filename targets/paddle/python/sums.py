@@ -19,6 +19,7 @@ from ._operands import (
     in_kind,
     int64,
     is_differentiable,
+    is_readable,
     is_usual,
     method,
     reshaped,
@@ -110,7 +111,7 @@ def _require_elements(name: str, tensor: Tensor, axes: Sequence[int]) -> None:
 
 def is_a_number(single: Tensor) -> bool:
     """False on a GPU, where looking would mean waiting."""
-    return single.place.is_cpu_place() and not math.isnan(single.numpy())
+    return is_readable(single) and not math.isnan(single.numpy())
 
 
 def _bound(name: str, kernel: Operation) -> Operation:

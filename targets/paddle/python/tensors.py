@@ -15,6 +15,7 @@ import paddle
 from paddle import Tensor, _C_ops
 
 from . import devices
+from ._graph import TENSORS, build, mode, opaque, traced
 from ._operands import (
     FLOAT8S,
     HALVES,
@@ -87,7 +88,10 @@ def _destination(args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any
     return {**dict(zip(names, args)), **kwargs}
 
 
+@opaque
 def to(receiver: Any, /, *args: Any, **kwargs: Any) -> Any:
+    if mode._dygraph_tracer_ is None and isinstance(receiver, TENSORS):
+        return build(to, (receiver, *args), kwargs)
     if isinstance(receiver, Tensor):
         if len(args) == 1 and not kwargs and isinstance(args[0], paddle.dtype):
             return laid_out_like(cast(receiver, args[0]), receiver, None)
@@ -128,8 +132,9 @@ def _layer_to(layer: Any, device: Any, dtype: Any) -> Any:
     return layer
 
 
+@opaque
 def cuda(receiver: Any, /, *args: Any, **kwargs: Any) -> Any:
-    if not isinstance(receiver, Tensor) and not _is_paddles_layer(receiver, "cuda"):
+    if not isinstance(receiver, TENSORS) and not _is_paddles_layer(receiver, "cuda"):
         return receiver.cuda(*args, **kwargs)
     return _to_cuda(receiver, *args, **kwargs)
 
@@ -197,6 +202,7 @@ class _TensorType(builtins.type):
     dtype: Any  # None for the default one.
     is_cuda: bool
 
+    @opaque
     def __call__(cls, *args: Any, device: Any = None) -> Tensor:
         dtype = default_dtype() if cls.dtype is None else cls.dtype
         return _constructed(
@@ -204,6 +210,8 @@ class _TensorType(builtins.type):
         )
 
     def __instancecheck__(cls, value: Any) -> bool:
+        if isinstance(value, paddle.pir.Value):
+            return (value.dtype, paddle.get_device() != "cpu") == (cls.dtype, cls.is_cuda)
         is_tensor = isinstance(value, Tensor)
         return is_tensor and (value.dtype, value.place.is_gpu_place()) == (cls.dtype, cls.is_cuda)
 
@@ -228,6 +236,7 @@ HalfTensor, BFloat16Tensor = map(tensor_type, ("Half", "BFloat16"))
 FloatTensor, DoubleTensor = map(tensor_type, ("Float", "Double"))
 
 
+@traced
 def construct(*args: Any, device: Any = None) -> Tensor:
     """A call of `torch.Tensor`."""
     if len(args) == 1 and isinstance(args[0], Tensor):
@@ -235,6 +244,7 @@ def construct(*args: Any, device: Any = None) -> Tensor:
     return _constructed(args, default_dtype(), devices.place_for(device))
 
 
+@traced
 def _constructed(args: tuple[Any, ...], dtype: Any, place: Any) -> Tensor:
     """Of either the sizes or the values."""
     sizes = args[0] if len(args) == 1 and isinstance(args[0], (Size, paddle.Size)) else args or [0]
@@ -343,6 +353,7 @@ def numpy(input: Tensor, *, force: bool = False) -> Any:
     return np.asarray(_Memory(input)) if is_shared else input.numpy()
 
 
+@traced
 def from_numpy(ndarray: Any) -> Tensor:
     if not isinstance(ndarray, np.ndarray):
         raise TypeError(f"expected an ndarray, not {ndarray.__class__.__name__}")

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import paddle
 from paddle import Tensor, _C_ops
 
+from ._graph import traced
 from ._operands import (
     COMPLEXES,
     Operation,
@@ -220,10 +221,12 @@ def conj(input: Tensor) -> Tensor:
     return paddle.conj(input) if input.dtype in COMPLEXES else input
 
 
+@traced
 def view_as_real(input: Tensor) -> Tensor:
     return paddle.as_real(dense(input))
 
 
+@traced
 def view_as_complex(input: Tensor) -> Tensor:
     return paddle.as_complex(dense(input))
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import Any, NoReturn
 
 from paddle import Tensor
+from paddle.pir import Value
 
 __all__: list[str] = []
 
@@ -65,4 +66,4 @@ def __getattr__(name: str) -> Any:
 
 def if_tensor(receiver: Any) -> Any:
     """`if_tensor(x).f()`: Paddle's tensors may have an `f` too, with another meaning."""
-    return _Name("torch.Tensor") if isinstance(receiver, Tensor) else receiver
+    return _Name("torch.Tensor") if isinstance(receiver, (Tensor, Value)) else receiver

@@ -9,6 +9,7 @@ import numpy as np
 from paddle import Tensor
 
 from . import creation
+from ._graph import traced
 from ._operands import Operation, default_dtype
 
 
@@ -49,7 +50,7 @@ def _fixed(shape: Operation) -> Operation:
     ) -> Tensor:
         return _window(shape, M, sym, dtype, device, requires_grad)
 
-    return window
+    return traced(window)
 
 
 def _periodic(shape: Operation) -> Operation:
@@ -63,7 +64,7 @@ def _periodic(shape: Operation) -> Operation:
     ) -> Tensor:
         return _window(shape, window_length, not periodic, dtype, device, requires_grad)
 
-    return window
+    return traced(window)
 
 
 _SHAPES = _cosines([0.5, 0.5]), _cosines([0.54, 0.46]), _cosines([0.42, 0.5, 0.08]), _triangle
@@ -73,6 +74,7 @@ nuttall = _fixed(_cosines([0.3635819, 0.4891775, 0.1365995, 0.0106411]))
 cosine = _fixed(lambda x, width: np.cos(np.pi * x / (width + 1)))
 
 
+@traced
 def general_cosine(
     M: int,
     *,
@@ -85,6 +87,7 @@ def general_cosine(
     return _window(_cosines(a if M > 1 else [1]), M, sym, dtype, device, requires_grad)
 
 
+@traced
 def general_hamming(
     M: int,
     *,
@@ -97,6 +100,7 @@ def general_hamming(
     return _window(_cosines([alpha, 1 - alpha]), M, sym, dtype, device, requires_grad)
 
 
+@traced
 def gaussian(
     M: int,
     *,
@@ -109,6 +113,7 @@ def gaussian(
     return _window(lambda x, _: np.exp(-((x / std) ** 2) / 2), M, sym, dtype, device, requires_grad)
 
 
+@traced
 def exponential(
     M: int,
     *,
@@ -125,6 +130,7 @@ def exponential(
     return _window(shape, M, sym, dtype, device, requires_grad)
 
 
+@traced
 def kaiser(
     M: int,
     *,
@@ -137,6 +143,7 @@ def kaiser(
     return _window(_kaiser(beta), M, sym, dtype, device, requires_grad)
 
 
+@traced
 def kaiser_window(
     window_length: int,
     periodic: bool = True,

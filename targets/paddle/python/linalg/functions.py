@@ -10,6 +10,7 @@ from typing import Any
 from paddle import Tensor
 
 from .. import diagonals, joining, maths, products, reductions, sums, unary
+from .._graph import traced
 from .._operands import (
     cast,
     count,
@@ -113,10 +114,12 @@ def cross(input: Tensor, other: Tensor, *, dim: int = -1) -> Tensor:
     return products.cross(input, other, dim)
 
 
+@traced
 def diagonal(A: Tensor, *, offset: int = 0, dim1: int = -2, dim2: int = -1) -> Tensor:
     return diagonals.diagonal(A, offset, dim1, dim2)
 
 
+@traced
 def vander(x: Tensor, *, N: int | None = None) -> Tensor:
     columns = (x.shape[-1] if x.ndim else 1) if N is None else N
     x = atleast_1d(x)

@@ -1,7 +1,7 @@
 """`torch.nn.functional`, computed with Paddle's kernels."""
 
-import paddle
-
+from ..._graph import is_entry as _is_entry
+from ..._graph import traced as _traced
 from ._activations import (
     celu,
     celu_,
@@ -118,6 +118,7 @@ from ._ranking_losses import (
 )
 from ._rearranging import channel_shuffle, fold, pad, pixel_shuffle, pixel_unshuffle, unfold
 from ._resizing import interpolate, upsample, upsample_bilinear, upsample_nearest
+from ._shared import named as _named
 
 __all__ = [
     "adaptive_avg_pool1d",
@@ -248,6 +249,6 @@ __all__ = [
     "upsample_nearest",
 ]
 
-# They branch on shapes alone, so paddle.jit can trace them as they are, and need not rewrite them.
 for _name in __all__:
-    paddle.jit.not_to_static(globals()[_name])
+    if not _is_entry(globals()[_name]):
+        globals()[_name] = _named(_traced(globals()[_name]), _name)

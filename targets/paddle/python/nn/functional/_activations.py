@@ -43,7 +43,7 @@ def _is_overwritable(input: Tensor) -> bool:
 
 
 def applied(kernel: Operation, input: Tensor, inplace: bool, *settings: Any) -> Tensor:
-    if not inplace or not isinstance(input, Tensor):
+    if not inplace:
         return kernel(input, *settings)
     if input.is_leaf and needs_gradient(input):
         raise RuntimeError("a leaf tensor that requires grad is used in an in-place operation")

@@ -7,7 +7,7 @@ import paddle
 from paddle import Tensor, _C_ops
 
 from ... import normalising
-from ..._operands import cast, category, constant, count, needs_gradient
+from ..._operands import cast, category, constant, count, is_readable, needs_gradient
 from ._distances import as_floats
 from ._losses import chosen_reduction, reduced, weighted
 from ._shared import checked, choose, per_channel, precise, raise_bad_index, shaped, table
@@ -34,7 +34,7 @@ def _picked(scores: Tensor, classes: Tensor) -> Tensor:
 
 def _ignores_none(target: Tensor, ignore_index: int) -> bool:
     """False on a GPU, where looking would mean waiting."""
-    return ignore_index < 0 and target.place.is_cpu_place() and target.numpy().min() >= 0
+    return ignore_index < 0 and is_readable(target) and target.numpy().min() >= 0
 
 
 def _negative_likelihood(

@@ -86,7 +86,7 @@ def _best_by_kernel(batch: Tensor, settings: list[list[int]]) -> Tensor:
 
 def _may_have_lost_infinity(maxima: Tensor) -> bool:
     """The CPU's kernel gives the lowest finite number for a window of -inf."""
-    if not isinstance(maxima, Tensor) or maxima._place_str != "Place(cpu)":
+    if maxima._place_str != "Place(cpu)":
         return False
     return bool(_C_ops.min(maxima, [], False).item() < _NEARLY_LOWEST)
 

@@ -12,6 +12,7 @@ import numpy as np
 import paddle
 from paddle import Tensor, _C_ops
 
+from ..._graph import build, mode, opaque
 from ..._operands import COMPLEXES, HALVES, Operation, cast, category, float32, float64, int64
 
 Sizes = tuple[int, ...]
@@ -50,12 +51,14 @@ def _computed(takes_integers: bool, is_precise: bool) -> Callable[[Operation], O
 
         @functools.wraps(function)
         def call(*args: Any, **kwargs: Any) -> Any:
+            if mode._dygraph_tracer_ is None:
+                return build(call, args, kwargs)
             first = args[0] if args else kwargs.get(name)
-            if not isinstance(first, (Tensor, paddle.pir.Value)):
+            if not isinstance(first, Tensor):
                 raise TypeError(f"{name} must be a tensor, not {type(first).__name__}")
             dtype = first.dtype
             try:
-                if dtype is float32 or dtype is float64 or not isinstance(first, Tensor):
+                if dtype is float32 or dtype is float64:
                     return function(*args, **kwargs)
                 return in_other_dtype(function, first, args, kwargs)
             except ValueError as error:
@@ -63,7 +66,7 @@ def _computed(takes_integers: bool, is_precise: bool) -> Callable[[Operation], O
                     raise RuntimeError(str(error)) from None
                 raise
 
-        return call
+        return opaque(call)
 
     return decorate
 
@@ -114,15 +117,13 @@ def per_channel(values: Tensor, rank: int) -> Tensor:
     return values if rank <= 2 else _C_ops.reshape(values, [values.shape[0]] + [1] * (rank - 2))
 
 
-def table(like: Tensor, build: Operation, *settings: Any) -> Any:
-    """`build(*settings)` on the device of `like`, with reals in its dtype. Never write to it."""
-    if not isinstance(like, Tensor):
-        return _tensors(build(*settings), like.dtype, None)
-    key = id(like.dtype), like._place_str, build, settings  # Places and dtypes are slow to compare.
+def table(like: Tensor, make: Operation, *settings: Any) -> Any:
+    """`make(*settings)` on the device of `like`, with reals in its dtype. Never write to it."""
+    key = id(like.dtype), like._place_str, make, settings  # Places and dtypes are slow to compare.
     if (found := _tables.get(key)) is None:
         if len(_tables) >= _MOST_TABLES:
             _tables.clear()
-        found = _tables[key] = _tensors(build(*settings), like.dtype, like.place)
+        found = _tables[key] = _tensors(make(*settings), like.dtype, like.place)
     return found
 
 

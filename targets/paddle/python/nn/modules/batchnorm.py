@@ -8,6 +8,7 @@ import paddle
 from paddle import Tensor, _C_ops
 
 from ... import _adjoint, distributed
+from ..._graph import traced
 from ..._operands import cast, count, float32, float64
 from .. import functional as F
 from .. import init
@@ -74,15 +75,25 @@ class _NormBase(Module):
         super()._load_from_state_dict(state_dict, prefix, local_metadata, *more, **named)
 
 
+@traced
+def _count(counter: Tensor) -> None:
+    _C_ops.increment_(counter, 1.0)
+
+
+@traced
+def _share(counter: Tensor) -> float:
+    return 1 / int(counter)
+
+
 class _BatchNorm(_NormBase):
     def _count_batch(self) -> float:
         """Returns the weight that this batch has in the running statistics."""
         counter = self.num_batches_tracked if self.training and self.track_running_stats else None
         if counter is not None:
-            _C_ops.increment_(counter, 1.0)
+            _count(counter)
         if self.momentum is not None:
             return self.momentum
-        return 0.0 if counter is None else 1 / int(counter)
+        return 0.0 if counter is None else _share(counter)
 
     def _running(self) -> tuple[Any, Any]:
         is_frozen = self.training and not self.track_running_stats

@@ -8,6 +8,7 @@ import numpy as np
 import paddle
 from paddle import Tensor
 
+from ..._graph import traced
 from ..._operands import filled
 from ..functional import _recurrence
 from ..module import Module
@@ -18,6 +19,7 @@ from .utils import listed, settings, spread_by_fan
 _KINDS = ("weight_ih", "weight_hh", "bias_ih", "bias_hh", "weight_hr")
 
 
+@traced
 def _state(given: Any, shapes: list[list[int]], like: Tensor) -> tuple[Tensor, ...]:
     if given is None:
         return tuple(filled(shape, 0.0, like.dtype, like.place) for shape in shapes)
@@ -28,6 +30,7 @@ def _state(given: Any, shapes: list[list[int]], like: Tensor) -> tuple[Tensor, .
     return state
 
 
+@traced
 def _check_input(input: Tensor, ranks: tuple[int, int], features: int) -> None:
     if input.ndim not in ranks:
         raise ValueError(f"expected {ranks[0]} or {ranks[1]} dimensions, not {input.ndim}")

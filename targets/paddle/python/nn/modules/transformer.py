@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import copy
+import math
 from typing import Any
 
 import paddle
 from paddle import Tensor
 
-from ... import devices
-from ..._operands import HALVES, Operation, cast, default_dtype, elementwise, needs_gradient
+from ..._graph import traced
+from ..._operands import HALVES, Operation, cast, needs_gradient
+from ...creation import full
+from ...diagonals import triu
+from ...maths import add
 from .. import functional as F
 from .. import init
-from ..functional._attention import causal_bias
 from ..functional._shared import choose
 from ..module import Module
 from .activation import GELU, MultiheadAttention, ReLU
@@ -84,7 +87,7 @@ class _TransformerLayer(Module):
 
 
 def _added(x: Tensor, y: Tensor) -> Tensor:
-    return elementwise(paddle.add, x, y) if x.dtype in HALVES else x + y
+    return add(x, y) if x.dtype in HALVES else x + y
 
 
 def _attended(attention: Any, x: Tensor, source: Tensor, mask: Any, padding: Any, hint: Any) -> Any:
@@ -157,6 +160,15 @@ def _could_be_nested(layer: Any) -> bool:
     return bool(attention.batch_first and has_usual_heads and layer.activation_relu_or_gelu)
 
 
+@traced
+def _without_padding(x: Tensor, padding: Tensor, src: Tensor, weights: list[Tensor]) -> Tensor:
+    if needs_gradient(src, *weights):
+        return x
+    is_padding = cast(padding, paddle.bool)
+    is_trailing = (is_padding[:, 1:] | ~is_padding[:, :-1]).all()
+    return choose((is_padding & is_trailing).unsqueeze(2), 0, x)
+
+
 class TransformerEncoder(Module):
     def __init__(
         self,
@@ -175,9 +187,8 @@ class TransformerEncoder(Module):
     def _skips_padding(self, src: Tensor) -> bool:
         """In inference PyTorch leaves trailing padding out, and puts zeros in its place."""
         first = self.layers[0]
-        if not self.use_nested_tensor or first.training or src.ndim != 3:
-            return False
-        return not needs_gradient(src, *first.parameters()) and not paddle.is_autocast_enabled()
+        is_usual = self.use_nested_tensor and not first.training and src.ndim == 3
+        return is_usual and not paddle.is_autocast_enabled()
 
     def forward(
         self,
@@ -190,9 +201,7 @@ class TransformerEncoder(Module):
         for layer in self.layers:
             x = layer(x, src_mask=mask, is_causal=bool(is_causal), src_key_padding_mask=padding)
         if padding is not None and mask is None and self._skips_padding(src):
-            is_padding = cast(padding, paddle.bool)
-            is_trailing = (is_padding[:, 1:] | ~is_padding[:, :-1]).all()
-            x = choose((is_padding & is_trailing).unsqueeze(2), 0, x)
+            x = _without_padding(x, padding, src, list(self.layers[0].parameters()))
         return x if self.norm is None else self.norm(x)
 
 
@@ -267,8 +276,7 @@ class Transformer(Module):
 
     @staticmethod
     def generate_square_subsequent_mask(sz: int, device: Any = None, dtype: Any = None) -> Tensor:
-        mask = paddle.to_tensor(causal_bias(sz, sz), place=devices.place_for(device))
-        return cast(mask, default_dtype() if dtype is None else dtype)
+        return triu(full((sz, sz), -math.inf, dtype=dtype, device=device), 1)
 
     def forward(
         self,

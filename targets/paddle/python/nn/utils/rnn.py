@@ -10,6 +10,7 @@ import paddle
 from paddle import Tensor
 
 from ... import tensors
+from ..._graph import eager_only, traced
 from ..._operands import in_kind, number_of
 from .. import functional as F
 
@@ -95,6 +96,7 @@ def _swapped(x: Tensor) -> Tensor:
     return x.transpose([1, 0, *range(2, x.ndim)])
 
 
+@eager_only("it reads the lengths in Python")
 def pack_padded_sequence(
     input: Tensor, lengths: Any, batch_first: bool = False, enforce_sorted: bool = True
 ) -> PackedSequence:
@@ -113,6 +115,7 @@ def pack_padded_sequence(
     )
 
 
+@eager_only("it reads the lengths in Python")
 def pad_packed_sequence(
     sequence: PackedSequence,
     batch_first: bool = False,
@@ -131,6 +134,7 @@ def pad_packed_sequence(
     return padded, paddle.to_tensor(lengths, place="cpu")
 
 
+@traced
 def pad_sequence(
     sequences: Iterable[Tensor],
     batch_first: bool = False,
@@ -150,15 +154,18 @@ def pad_sequence(
     )
 
 
+@eager_only("it reads the lengths in Python")
 def unpad_sequence(padded_sequences: Tensor, lengths: Any, batch_first: bool = False) -> list[Any]:
     rows = padded_sequences if batch_first else _swapped(padded_sequences)
     return [row[:length].clone() for row, length in zip(rows, _listed(lengths).tolist())]
 
 
+@eager_only("it reads the lengths in Python")
 def pack_sequence(sequences: list[Tensor], enforce_sorted: bool = True) -> PackedSequence:
     lengths = list(map(len, sequences))
     return pack_padded_sequence(pad_sequence(sequences), lengths, enforce_sorted=enforce_sorted)
 
 
+@eager_only("it reads the lengths in Python")
 def unpack_sequence(packed_sequences: PackedSequence) -> list[Tensor]:
     return unpad_sequence(*pad_packed_sequence(packed_sequences))

@@ -1,0 +1,72 @@
+"""A call of the runtime while a graph is built: its arguments, its attempts and its errors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import paddle
+from paddle.base.dygraph.base import _convert_into_variable
+from paddle.pir import Value
+
+from ..attributes import Size
+from . import ExportError, attempts, origins, symbols, twins, views
+from .symbols import Symbol
+from .tensor import Traced, mapped
+
+_MOST_ATTEMPTS = 40
+
+
+def build(entry: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+    name, twin = twins.of(entry)
+    return run(name.strip("_") if name.startswith("_") else name, twin, args, kwargs)
+
+
+def run(name: str, twin: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+    """A function that raises may have been told that two sizes differ, so it is asked again."""
+    plan: list[attempts.Answer] | None = []
+    errors: list[Exception] = []
+    while plan is not None and len(errors) < _MOST_ATTEMPTS:
+        with attempts.attempting(plan) as attempt:
+            try:
+                return _once(twin, args, kwargs, attempt)
+            except Exception as error:
+                errors.append(error)
+                plan = attempt.next_plan() if _is_objection(error) or len(errors) > 1 else None
+                if plan is not None:
+                    attempt.undo()
+    cause = next((each for each in errors if isinstance(each, ExportError)), errors[0])
+    raise ExportError(f"{name} cannot be exported: {str(cause).strip()}") from cause
+
+
+def _is_objection(error: Exception) -> bool:
+    """Whether the runtime's own check of its arguments raised it."""
+    trace: Any = error.__traceback__
+    while trace.tb_next is not None:
+        trace = trace.tb_next
+    scope = trace.tb_frame.f_globals
+    return not isinstance(error, ExportError) and "__int__" in scope["__builtins__"]
+
+
+def _once(twin: Callable[..., Any], args: Any, kwargs: Any, attempt: attempts.Attempt) -> Any:
+    seen: dict[Any, Traced] = {}
+
+    def inward(given: Any) -> Any:
+        if isinstance(given, paddle.Tensor):
+            given = _convert_into_variable(given)
+        if not isinstance(given, Value):
+            return given
+        given = views.latest(given)
+        size = origins.size_in(given)
+        return seen.setdefault(given.id, Traced(given)) if size is None else size
+
+    def outward(found: Any) -> Any:
+        if isinstance(found, Symbol):
+            return attempt.checked(symbols.value_of(found))
+        if not isinstance(found, Traced):
+            return found
+        is_written = attempt.has_written and any(found is each for each in seen.values())
+        return found.value if is_written else attempt.checked(found.value)
+
+    result = mapped(outward, twin(*mapped(inward, args), **mapped(inward, kwargs)))
+    return Size(result) if isinstance(result, twins.module("attributes").Size) else result
