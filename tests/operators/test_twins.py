@@ -16,6 +16,15 @@ from support.serving import serve
 ROWS = InputSpec([None, 4], "float32")
 
 
+def keep_rows(ctx, inputs, output):
+    ctx.save_for_backward(inputs[0], output[1])
+
+
+def rows_backward(ctx, gradient, _):
+    x, numbers = ctx.saved_tensors
+    return paddle.scatter(paddle.zeros_like(x), numbers, gradient), None
+
+
 @pytest.fixture(scope="module")
 def lib(converted, tmp_path_factory):
     """It shares the process, and the runtime, with the libraries of `converted`."""
@@ -26,6 +35,9 @@ def lib(converted, tmp_path_factory):
     path = build_module(paddle_framework(), "exported", sources, folder, include_dirs=runtime)
     module = import_module(paddle_framework(), path)
     converted.library.impl("exported::in_python", "cpu", lambda x: x * 5)
+    converted.library.register_autograd(
+        "exported::rows_below", rows_backward, setup_context=keep_rows
+    )
     return types.SimpleNamespace(
         path=path,
         module=module,
@@ -77,8 +89,8 @@ def graph_of(function, spec=ROWS):
 
 def shapes(function, spec=ROWS):
     """Those that the graph declares."""
-    outputs = graph_of(function, spec).concrete_program.outputs
-    return [each.shape for each in paddle.utils.flatten(outputs)]
+    program = graph_of(function, spec).concrete_program  # Its values end with it.
+    return [each.shape for each in paddle.utils.flatten(program.outputs)]
 
 
 def written(double_into, x):
@@ -240,25 +252,13 @@ def gradients(model, x):
     return [x.grad.numpy(), model.shift.grad.numpy()]
 
 
-def with_python_backward(lib, model, x):
-    def keep(ctx, inputs, output):
-        ctx.save_for_backward(inputs[0], output[1])
-
-    def backward(ctx, gradient, _):
-        x, numbers = ctx.saved_tensors
-        return paddle.scatter(paddle.zeros_like(x), numbers, gradient), None
-
-    lib.library.register_autograd("exported::rows_below", backward, setup_context=keep)
-    return lib.ops.rows_below(x * model.shift, 0.0)[0]
-
-
 @pytest.mark.parametrize("full_graph", [True, False])
 @pytest.mark.parametrize(
     "body",
     [
         lambda lib, m, x: lib.ops.affine(lib.ops.affine(x.tanh(), m.shift, 0.5), None, 3.0),
         lambda lib, m, x: lib.ops.affine(x.detach(), m.shift) * x + lib.module.affine(x),
-        with_python_backward,
+        lambda lib, m, x: lib.ops.rows_below(x * m.shift, 0.0)[0],
     ],
 )
 def test_training_gives_the_eager_gradients(lib, body, full_graph):

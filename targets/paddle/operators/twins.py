@@ -9,8 +9,8 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from ._twins import gradient, graph
-from ._twins.call import Call, Description, ExportError
+from ._twins import gradient, graph, values
+from ._twins.call import Call, ComputedNumber, Description, ExportError, map_leaves
 from ._twins.samples import unknown_size
 
 __all__ = ["ExportError", "describe", "unknown_size"]
@@ -40,8 +40,14 @@ def _name_of(function: Any) -> str:
 def _add_function(
     function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any] | None
 ) -> Any:
+    def as_given(leaf: Any) -> Any:
+        """Taken for a tensor, a dynamic size could choose another overload than it does eagerly."""
+        return ComputedNumber.of_its_dtype(leaf) if values.is_from_sizes(leaf) else leaf
+
     name = _name_of(function)
-    return graph.add(Call(name, function, args, kwargs), graph.descriptions.get(name))
+    by_keyword = {key: map_leaves(as_given, value) for key, value in (kwargs or {}).items()}
+    call = Call(name, function, map_leaves(as_given, args), by_keyword)
+    return graph.add(call, graph.descriptions.get(name))
 
 
 _gradients = gradient.gradients

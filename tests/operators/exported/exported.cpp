@@ -76,13 +76,11 @@ struct Noisy : torch::autograd::Function<Noisy> {
 
 static Tensor mixed(at::TensorList tensors, at::IntArrayRef sizes, const std::string& text,
                     bool flag, at::ScalarType dtype, const at::Scalar& number, int64_t wide) {
-  const std::vector<double> facts = {static_cast<double>(tensors.size()),
-                                     tensors.back().data_ptr<float>()[0],
-                                     static_cast<double>(sizes.back()),
-                                     static_cast<double>(text == "a \"b\\ c"),
-                                     static_cast<double>(flag),
-                                     number.toDouble(),
-                                     static_cast<double>(wide >> 40)};
+  const std::vector<double> facts = {
+      static_cast<double>(tensors.size()), tensors.back().data_ptr<float>()[0],
+      static_cast<double>(sizes.back()),   static_cast<double>(text == "a \"b\\ c"),
+      static_cast<double>(flag),           number.toDouble(),
+      static_cast<double>(wide >> 40)};
   Tensor y = torch::empty({7}, torch::kDouble);
   std::copy(facts.begin(), facts.end(), y.data_ptr<double>());
   return y.to(dtype);
@@ -90,7 +88,7 @@ static Tensor mixed(at::TensorList tensors, at::IntArrayRef sizes, const std::st
 
 TORCH_LIBRARY(exported, m) {
   m.def("affine(Tensor x, Tensor? shift=None, float factor=1.0) -> Tensor");
-  m.def("rows_below", rows_below);
+  m.def("rows_below(Tensor x, float limit) -> (Tensor, Tensor)");
   m.def("double_into(Tensor x, Tensor(a!) out) -> ()", double_into);
   m.def("picky(Tensor x) -> Tensor");
   m.def("picky_with_meta(Tensor x) -> Tensor");
@@ -105,6 +103,7 @@ TORCH_LIBRARY(exported, m) {
 
 TORCH_LIBRARY_IMPL(exported, CPU, m) {
   m.impl("affine", affine);
+  m.impl("rows_below", rows_below);
   m.impl("picky", picky);
   m.impl("picky_with_meta", picky);
 }
@@ -116,7 +115,8 @@ TORCH_LIBRARY_IMPL(exported, Autograd, m) {
 }
 
 TORCH_LIBRARY_IMPL(exported, Meta, m) {
-  m.impl("picky_with_meta", [](const Tensor& x) { return torch::empty({x.size(0), 2}, x.options()); });
+  m.impl("picky_with_meta",
+         [](const Tensor& x) { return torch::empty({x.size(0), 2}, x.options()); });
 }
 
 PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {

@@ -13,11 +13,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import paddle
 
+from . import values
+
 WRITTEN, WATCHED, NEEDS_GRADIENT = 1, 2, 4
 TENSORS = (paddle.Tensor, paddle.pir.Value)
 
 
-class ExportError(RuntimeError):
+class ExportError(NotImplementedError):
     """A function cannot be put into a graph."""
 
     @classmethod
@@ -145,5 +147,5 @@ class Call:
         tensor, kind = (leaf.tensor, leaf.kind) if isinstance(leaf, ComputedNumber) else (leaf, None)
         if not isinstance(tensor, TENSORS):
             return leaf
-        self.tensors.append(tensor)
+        self.tensors.append(values.current(tensor))
         return _Hole(len(self.tensors) - 1, kind)

@@ -7,11 +7,10 @@ import itertools
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-import numpy as np
 import paddle
 from paddle.utils.cpp_extension import load_op_meta_info_and_register_op
 
-from . import gradient, results, writes
+from . import gradient, results, values
 from .call import (
     NEEDS_GRADIENT,
     WATCHED,
@@ -61,7 +60,7 @@ def add(call: Call, description: Description | None, declared: Iterable[int] = (
     written = dict(sorted({**written, **found.written}.items()))
     for index in written:
         others = call.tensors[:index] + call.tensors[index + 1 :]
-        if obstacle := writes.obstacle(call.tensors[index], others):
+        if obstacle := values.obstacle_to_writing(call.tensors[index], others):
             raise ExportError.of(name, f"it writes to its tensor {index}, {obstacle}")
     outputs = [*found.outputs, *(Output(*inputs[i][:2], flag) for i, flag in written.items())]
     if not 0 < len(outputs) <= _MOST_RESULTS:
@@ -81,12 +80,12 @@ def add(call: Call, description: Description | None, declared: Iterable[int] = (
         _rehearse(name, lambda: twin(found.sample.tensors(inputs)))
     gradient.recorded[name, text] = template, flags
 
-    values = twin([_in_graph(each) for each in call.tensors])
-    for value, output in zip(values, outputs):
+    made = twin(call.tensors)
+    for value, output in zip(made, outputs):
         value.stop_gradient = not output.has_gradient
-    for index, value in zip(written, values[len(found.outputs) :]):
+    for index, value in zip(written, made[len(found.outputs) :]):
         call.tensors[index].value_assign(value)
-    returned = iter(values)
+    returned = iter(made)
     return map_leaves(lambda is_tensor: next(returned) if is_tensor else None, found.layout)
 
 
@@ -107,11 +106,6 @@ def _results(template: Template, inputs: list[Input], description: Description |
     return _known[key]
 
 
-def _in_graph(tensor: Any) -> Any:
-    """A parameter or a buffer stays one, and is saved with the model."""
-    return paddle.base.dygraph.base._convert_into_variable(tensor)
-
-
 @functools.cache
 def _register() -> None:
     """Paddle takes all the custom operators of the process, whichever library is named."""
@@ -120,14 +114,15 @@ def _register() -> None:
 
 def _run_twin(name: str, text: str, outputs: Sequence[Output], tensors: list[Any]) -> list[Any]:
     numbers = (n for each in outputs for n in (each.dtype, len(each.shape), *each.shape))
-    # Paddle Inference folds an operator whose inputs are all constants. This input is not one to it.
-    anchor = paddle.assign(np.zeros(1, "float32"))
-    values: list[Any] = paddle._C_ops._run_custom_op(
+    # Paddle Inference folds an operator whose inputs are all constants, but never a random one.
+    # With a seed of its own, it leaves the model's random numbers as they are.
+    anchor = paddle.uniform([1], "float32", seed=1)
+    made: list[Any] = paddle._C_ops._run_custom_op(
         f"opferry_v1_call_{len(outputs)}",
         [*tensors, anchor],
         *(name, text, " ".join(map(str, numbers)), next(_serials)),
     )
-    return values
+    return made
 
 
 def _rehearse(name: str, run: Callable[[], object]) -> None:

@@ -41,16 +41,26 @@ class TwinCall {
     if (kind == 'p') return make(Device(quoted()));
     const auto number = read<int64_t>();
     switch (kind) {
-      case 'n': return make(std::nullopt);
-      case 't': return make(next_tensor(number));
-      case 'b': return make(number != 0);
-      case 'i': return make(number);
-      case 'f': return make(from_bits(number));
-      case 'd': return make(static_cast<DataType>(number));
-      case 'B': return make(opferry::item(next_tensor(0)).toBool());
-      case 'I': return make(opferry::item(next_tensor(0)).toLong());
-      case 'F': return make(opferry::item(next_tensor(0)).toDouble());
-      default: break;
+      case 'n':
+        return make(std::nullopt);
+      case 't':
+        return make(next_tensor(number));
+      case 'b':
+        return make(number != 0);
+      case 'i':
+        return make(number);
+      case 'f':
+        return make(from_bits(number));
+      case 'd':
+        return make(static_cast<DataType>(number));
+      case 'B':
+        return make(opferry::item(next_tensor(0)).toBool());
+      case 'I':
+        return make(opferry::item(next_tensor(0)).toLong());
+      case 'F':
+        return make(opferry::item(next_tensor(0)).toDouble());
+      default:
+        break;
     }
     OPFERRY_CHECK(kind == 'l', "The model holds an argument of the unknown kind ", kind);
     std::vector<Value> items;

@@ -20,6 +20,15 @@
 
 #include "opferry/twins/call.h"
 #include "paddle/phi/api/ext/op_meta_info.h"
+#include "paddle/phi/api/include/context_pool.h"
+#include "paddle/phi/backends/cpu/cpu_context.h"
+
+// Only a Paddle that has oneDNN has this kernel, and only that one makes tensors which need it.
+namespace phi {
+template <typename Context>
+[[gnu::weak]] void OneDNN2PaddleLayout(const Context& context, const DenseTensor& x, int layout,
+                                       DenseTensor* out);
+}  // namespace phi
 
 namespace opferry::detail {
 
@@ -73,14 +82,12 @@ class OPFERRY_HIDDEN Twins {
     }
     std::vector infos = {paddle::OpMetaInfo(name), paddle::OpMetaInfo(name + "_grad")};
     infos[0].Inputs({inputs}).Outputs(std::move(outputs)).Attrs(Names(attributes));
-    infos[0].SetInferShapeFn([](const auto&, const auto&, const Attributes& given) {
-      return declared(given).second;
-    });
-    infos[0].SetInferDtypeFn([](const auto&, const auto&, const Attributes& given) {
-      return declared(given).first;
-    });
+    infos[0].SetInferShapeFn(
+        [](const auto&, const auto&, const Attributes& given) { return declared(given).second; });
+    infos[0].SetInferDtypeFn(
+        [](const auto&, const auto&, const Attributes& given) { return declared(given).first; });
     infos[1].Inputs(std::move(saved)).Outputs({paddle::Grad(inputs)}).Attrs(Names(attributes));
-    infos[1].SetKernelFn(backward);
+    infos[1].SetKernelFn(backward);  // Paddle gives each gradient the shape of its input.
     return infos;
   }
 
@@ -100,13 +107,20 @@ class OPFERRY_HIDDEN Twins {
     return {std::move(dtypes), std::move(shapes)};
   }
 
+  static std::shared_ptr<phi::DenseTensor> in_plain_layout(const phi::DenseTensor& tensor) {
+    const auto* cpu = paddle::experimental::DeviceContextPool::Instance().Get(phi::CPUPlace());
+    auto plain = std::make_shared<phi::DenseTensor>();
+    phi::OneDNN2PaddleLayout(static_cast<const phi::CPUContext&>(*cpu), tensor,
+                             static_cast<int>(phi::DataLayout::ANY), plain.get());
+    return plain;
+  }
+
   /// The kernels of a graph take every tensor as contiguous, whatever strides it has kept.
   static std::vector<Tensor> inputs_of(Context& context, size_t first, size_t end) {
     std::vector<Tensor> inputs = context.InputsBetween(first, end);
     for (Tensor& input : inputs) {
       auto copy = std::make_shared<phi::DenseTensor>(detail::dense(input));
-      OPFERRY_CHECK(copy->layout() != phi::DataLayout::ONEDNN,
-                    "It was given a tensor in oneDNN's layout. Disable oneDNN for this model");
+      if (copy->layout() == phi::DataLayout::ONEDNN) copy = in_plain_layout(*copy);
       copy->set_strides(phi::DenseTensorMeta::calc_strides(copy->dims()));
       input = Tensor(std::move(copy));
     }
@@ -154,32 +168,38 @@ class OPFERRY_HIDDEN Twins {
     return true;
   }
 
+  /// Paddle's executor keeps the message of no other kind of exception.
+  [[noreturn]] static void fail(const std::string& message) {
+    throw common::enforce::EnforceNotMet(message, __FILE__, __LINE__);
+  }
+
   static void forward(Context* context) {
     const std::string& name = text(context->Attrs(), kFunction);
     try {
       if (run_here(*context, name)) return;
     } catch (const std::exception& error) {
-      throw Error(opferry::str(name, " failed in the graph: ", error.what()));
+      fail(name + " failed in the graph: " + error.what());
     }
-    OPFERRY_CHECK(instance().earlier_ != nullptr, "The model calls ", name,
-                  ", but no library that is loaded has it for this device");
+    if (instance().earlier_ == nullptr)
+      fail("The model calls " + name + ", but no library that is loaded has it for this device");
     instance().earlier_(context);
   }
 
   /// Gradients are Paddle's autograd's business, which only Python can reach.
   static void backward(Context* context) {
     const std::string& name = text(context->Attrs(), kFunction);
-    OPFERRY_CHECK(Py_IsInitialized() != 0, "The gradient of ", name, " needs Python");
+    if (Py_IsInitialized() == 0) fail("The gradient of " + name + " needs Python");
     const size_t count = context->InputRangeAt(0).second;
     const std::vector<Tensor> inputs = inputs_of(*context, 0, count);
-    const std::vector<Tensor> saved = inputs_of(*context, count, context->AllMutableInput()->size());
+    const std::vector<Tensor> saved =
+        inputs_of(*context, count, context->AllMutableInput()->size());
     const pybind11::gil_scoped_acquire gil;
     try {
       const auto gradients = pybind11::module_::import("opferry_runtime.twins").attr("_gradients");
       const std::string& arguments = text(context->Attrs(), kArguments);
       deliver(*context, gradients(name, arguments, inputs, saved).cast<std::vector<Tensor>>());
-    } catch (const pybind11::error_already_set& error) {
-      throw Error(opferry::str("The gradient of ", name, " failed in the graph: ", error.what()));
+    } catch (const std::exception& error) {
+      fail("The gradient of " + name + " failed in the graph: " + error.what());
     }
   }
 

@@ -44,7 +44,8 @@ class OPFERRY_HIDDEN ModuleTwins {
   }
 
   static const Record* record_of(pybind11::handle function) {
-    PyObject* self = PyCFunction_Check(function.ptr()) ? PyCFunction_GET_SELF(function.ptr()) : nullptr;
+    PyObject* self =
+        PyCFunction_Check(function.ptr()) ? PyCFunction_GET_SELF(function.ptr()) : nullptr;
     if (self == nullptr || !PyCapsule_CheckExact(self)) return nullptr;
     const auto capsule = pybind11::reinterpret_borrow<pybind11::capsule>(self);
     if (!pybind11::detail::is_function_record_capsule(capsule)) return nullptr;
@@ -74,7 +75,8 @@ class OPFERRY_HIDDEN ModuleTwins {
       // A new thread has no tracer either.
       if (pybind11::module_::import("paddle").attr("in_dynamic_mode")().template cast<bool>())
         return eager_(self, args, kwargs);
-      const auto& record = *pybind11::reinterpret_borrow<pybind11::capsule>(self).get_pointer<Record>();
+      const auto& record =
+          *pybind11::reinterpret_borrow<pybind11::capsule>(self).get_pointer<Record>();
       const auto add = pybind11::module_::import("opferry_runtime.twins").attr("_add_function");
       return add(record.scope.attr(record.name), pybind11::handle(args),
                  pybind11::handle(kwargs != nullptr ? kwargs : Py_None))
@@ -118,10 +120,10 @@ class OPFERRY_HIDDEN ModuleTwins {
 
 // The head of PyInit_NAME. The body that follows it becomes a function of its own.
 #undef PYBIND11_PLUGIN_IMPL
-#define PYBIND11_PLUGIN_IMPL(name)                                                   \
-  static PyObject* opferry_init_##name();                                            \
-  extern "C" PYBIND11_EXPORT PyObject* PyInit_##name();                              \
-  extern "C" PYBIND11_EXPORT PyObject* PyInit_##name() {                             \
-    return ::opferry::detail::ModuleTwins<>::add_to(opferry_init_##name());          \
-  }                                                                                  \
+#define PYBIND11_PLUGIN_IMPL(name)                                          \
+  static PyObject* opferry_init_##name();                                   \
+  extern "C" PYBIND11_EXPORT PyObject* PyInit_##name();                     \
+  extern "C" PYBIND11_EXPORT PyObject* PyInit_##name() {                    \
+    return ::opferry::detail::ModuleTwins<>::add_to(opferry_init_##name()); \
+  }                                                                         \
   static PyObject* opferry_init_##name()
