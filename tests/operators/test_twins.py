@@ -38,6 +38,8 @@ def lib(converted, tmp_path_factory):
     converted.library.register_autograd(
         "exported::rows_below", rows_backward, setup_context=keep_rows
     )
+    custom = converted.library.custom_op("exported::spread", spread, mutates_args=())
+    custom.register_autograd(lambda ctx, gradient: gradient * 11)
     return types.SimpleNamespace(
         path=path,
         module=module,
@@ -109,6 +111,10 @@ def overload(lib, _, x):
     return lib.module.affine(x, x.shape[0] - 1)
 
 
+def spread(x: paddle.Tensor) -> paddle.Tensor:
+    return x * x.shape[0]
+
+
 def views(lib, _, x):
     same, nothing, transposed = lib.module.views(x * 2)
     assert nothing is None
@@ -123,6 +129,7 @@ SERVED = {
     "no rows": lambda lib, m, x: lib.ops.rows_below(x, -9.0),
     "declared write": lambda lib, m, x: written(lib.ops.double_into, x),
     "kernel in Python": lambda lib, m, x: lib.ops.in_python(x),
+    "custom_op": lambda lib, m, x: lib.ops.spread(x),
     "only a parameter": lambda lib, m, x: x + lib.ops.affine(m.shift, None, 2.0),
     "after a convolution": lambda lib, m, x: lib.ops.affine(m.conv(x.reshape([-1, 1, 2, 2]))),
     "function": lambda lib, m, x: lib.module.affine(x, shift=m.shift),
@@ -259,6 +266,7 @@ def gradients(model, x):
         lambda lib, m, x: lib.ops.affine(lib.ops.affine(x.tanh(), m.shift, 0.5), None, 3.0),
         lambda lib, m, x: lib.ops.affine(x.detach(), m.shift) * x + lib.module.affine(x),
         lambda lib, m, x: lib.ops.rows_below(x * m.shift, 0.0)[0],
+        lambda lib, m, x: lib.ops.spread(x * m.shift),
     ],
 )
 def test_training_gives_the_eager_gradients(lib, body, full_graph):

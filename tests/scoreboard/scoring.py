@@ -1,6 +1,7 @@
 """What counts towards a package's score."""
 
 import json
+import sys
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
@@ -12,10 +13,12 @@ from corpus.public.usages import USAGES
 from scoreboard.calls import CPU_CODE
 from scoreboard.comparing import compare_package
 from scoreboard.compiler import build_units, including
+from scoreboard.models import MODELS
 from scoreboard.packages import DEPENDENCIES
 from scoreboard.port import Port
 from scoreboard.results import compare_functions
-from support import torch_framework
+from support import ROOT, run, torch_framework
+from support.installing import without_torch
 
 _CXX_SUFFIXES = {".c", ".cc", ".cpp", ".cxx", ".cu", ".h", ".hpp", ".cuh", ".inl"}
 
@@ -56,7 +59,20 @@ def score_of(port: Port, slow_tests: bool) -> Score:
             if usage.tests and (slow_tests or not usage.tests_are_slow):
                 _count_own_tests(port, usage, score)
             _count_compared(port, usage, slow_tests, score)
+    if port.package.name in MODELS:
+        score.count("exports", export_problems(port.package.name, port.site, port.folder))
     return score
+
+
+def export_problems(package: str, site: Path, folder: Path) -> dict[str, str]:
+    command = [sys.executable, "-P", "-m", "scoreboard.exporter", package, site, folder]
+    result = run(command, env=without_torch(site, DEPENDENCIES, ROOT / "tests"), status=None)
+    (folder / "export.log").write_text(result.stdout + result.stderr)
+    if result.returncode != 0:
+        crash = f"status {result.returncode}; see export.log"
+        return {model.__name__: crash for model in MODELS[package]}
+    problems: dict[str, str] = json.loads((folder / "exports.json").read_text())
+    return problems
 
 
 def _count_uses(port: Port, score: Score) -> None:

@@ -19,6 +19,7 @@ _COMPARISONS = {
     "calls": "Python calls",
     "tests": "Own tests",
     "compared": "`opferry compare`",
+    "exports": "Exports",
 }
 
 Scored = Sequence[tuple[Package, Score]]

@@ -12,6 +12,7 @@ from typing import Any, Optional, Union
 import paddle
 
 from . import _dispatcher, twins
+from ._graph import rewritten
 from .autograd import Function
 from .ops import Overload
 
@@ -26,10 +27,15 @@ def _name_of(op: str | Overload | CustomOp) -> str:
     return op if isinstance(op, str) else op.name()
 
 
+def _for_this_mode(function: _Callable) -> _Callable:
+    """In a graph, a kernel's source is rewritten as the model's is, for its dynamic sizes."""
+    return function if paddle.in_dynamic_mode() else rewritten(function)
+
+
 def _implement(name: str, key: str, function: _Callable) -> _Callable:
     def kernel(values: list[Any], _: int) -> Any:
         args, kwargs = _dispatcher.find(name)[1].split(values)
-        return function(*args, **kwargs)
+        return _for_this_mode(function)(*args, **kwargs)
 
     _dispatcher.implement("", name, _KEYS.get(key, key), kernel)
     return kernel
@@ -164,6 +170,7 @@ class CustomOp(Overload):
         return _now_or_as_decorator(fn, register)
 
     def register_fake(self, fn: _Callable) -> _Callable:
+        """A graph takes in the kernel itself."""
         return fn
 
     def register_autograd(
@@ -173,7 +180,9 @@ class CustomOp(Overload):
 
     def _run(self, function: _Callable, /, *args: Any, **kwargs: Any) -> Any:
         with paddle.no_grad():
-            result = function(*args, **kwargs)
+            result = _for_this_mode(function)(*args, **kwargs)
+        if not paddle.in_dynamic_mode():
+            return result
         for argument, value in zip(_dispatcher.find(self._name)[1].arguments, args):
             for tensor in _dispatcher.tensors_in(value if argument.is_written else None):
                 tensor._bump_inplace_version()

@@ -6,7 +6,7 @@
 #include "opferry/device.h"
 #include "opferry/grad_mode.h"
 
-// Those from Meta on are never called: Paddle has no such tensors.
+// Paddle has no tensors for those from Meta on. A Meta kernel gives a static twin its shapes.
 #define OPFERRY_DETAIL_FOR_EACH_KEY(X) \
   X(CatchAll)                          \
   X(CPU)                               \

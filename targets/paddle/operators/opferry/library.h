@@ -141,7 +141,7 @@ class OPFERRY_HIDDEN Library {
     return opferry::class_<T>(space_, name);
   }
 
-  // These say where the kernels for tracing are, and nothing is traced.
+  // These say where the fake kernels are. The package imports that module itself.
   Library& set_python_module(const char*, const char* = "") { return *this; }
   Library& impl_abstract_pystub(const char*, const char* = "") { return *this; }
 
