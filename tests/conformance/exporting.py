@@ -22,6 +22,8 @@ from conformance.results import Export, Result
 from opferry.compare.comparator import Tensor, differences
 
 _TENSORS = paddle.Tensor, paddle.pir.Value
+# After a failure, Paddle mistakes the next program at the same address for that one.
+_programs: list[Any] = []
 
 
 @paddle.jit.not_to_static
@@ -39,8 +41,10 @@ class _Model(paddle.nn.Layer):
         super().__init__()
         self.function, self.layer = function, layer
         self.found: list[Any] = []
+        self.order: list[int] = []
 
     def forward(self, inputs, spare):
+        _programs.append(paddle.static.default_main_program())
         result = self.function(*inputs)
         after = []
         for each in inputs:
@@ -50,7 +54,12 @@ class _Model(paddle.nn.Layer):
     @paddle.jit.not_to_static
     def values(self, results: Any) -> list[Any]:
         self.found = _leaves(results)
-        return [each.clone() for each in self.found if isinstance(each, _TENSORS)]
+        if paddle.in_dynamic_mode():
+            return []
+        values = [each for each in self.found if isinstance(each, _TENSORS)]
+        distinct = {each.id: each for each in values}  # A predictor gives no result twice.
+        self.order = [list(distinct).index(each.id) for each in values]
+        return [each.clone() for each in distinct.values()]
 
 
 def _model_of_layer(function: Any, inputs: list[Any]) -> tuple[_Model, list[Any]]:
@@ -118,20 +127,20 @@ def _predictor(path: str) -> Any:
     return inference.create_predictor(config)
 
 
-def _outcome(found: list[Any], outputs: list[Any], expected: list[Any]) -> list[Any]:
+def _outcome(model: _Model, outputs: list[Any], expected: list[Any]) -> list[Any]:
     """A number of the eager port's may be a 0-d result, or a constant of the export."""
-    given, observer = iter(outputs), Observer(paddle)
+    given, observer, found = map(outputs.__getitem__, model.order), Observer(paddle), model.found
     items = [observer._describe(next(given) if isinstance(x, _TENSORS) else x, []) for x in found]
     for index, (item, wanted) in enumerate(zip(items, expected, strict=False)):
-        if isinstance(item, Tensor) and not item.shape and not isinstance(wanted, Tensor):
+        if isinstance(item, Tensor) and item.values.size == 1 and not isinstance(wanted, Tensor):
             items[index] = item.values.item()
     return items
 
 
 def _message(error: Exception) -> str:
     lines = [line.strip() for line in str(error).splitlines() if line.strip()]
-    start = next((n for n, line in enumerate(lines) if "cannot be exported" in line), None)
-    return " ".join(lines[-4:] if start is None else lines[start:])
+    start = next((n for n, line in enumerate(lines) if "ExportError: " in line), None)
+    return " ".join(lines[-4:] if start is None else lines[start:]).rpartition("ExportError: ")[2]
 
 
 def judge(function: Any, case: Case, is_layer: bool, tolerances: Any) -> Result:
@@ -150,9 +159,9 @@ def judge(function: Any, case: Case, is_layer: bool, tolerances: Any) -> Result:
             is_named = type(error).__name__ == "ExportError"
             return Result(Export.REFUSED if is_named else Export.FAILS, _message(error))
         try:
-            predictor, found = _predictor(f"{folder}/model"), model.found
+            predictor = _predictor(f"{folder}/model")
             outcomes = [
-                _outcome(found, predictor.run([*given, paddle.zeros([1])]), expected)
+                _outcome(model, predictor.run([*given, paddle.zeros([1])]), expected)
                 for given, expected in runs
             ]
         except Exception as error:

@@ -96,7 +96,8 @@ class MemberUses:
             else []
         )
         if rule.api in _SHAPES:
-            return bool(values) or self._needs_no_tuple(whole)
+            # Paddle's `x.size(0)` is slow, and fails under paddle.jit.
+            return not values and self._needs_no_tuple(whole)
         if any(isinstance(value, ast.GeneratorExp) for value in values):
             return True
         match is_call and rule.api.rpartition(".")[2]:

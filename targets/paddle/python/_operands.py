@@ -359,14 +359,19 @@ def count(tensor: Tensor) -> int:
     return math.prod(tensor.shape)
 
 
+def _joint_size(first: int, second: int) -> int:
+    """Negative if they do not broadcast."""
+    return first if second == 1 else second if first in (1, second) else -1
+
+
 def broadcast_shapes(*shapes: Any) -> list[int]:
     listed = [[shape] if isinstance(shape, int) else list(shape) for shape in shapes]
     result = [1] * max(map(len, listed), default=0)
     for shape in listed:
         for axis, size in enumerate(shape, len(result) - len(shape)):
-            if size < 0 or (size != 1 and result[axis] not in (1, size)):
+            result[axis] = _joint_size(result[axis], size)
+            if result[axis] < 0:
                 raise RuntimeError(f"the shapes {listed} cannot be broadcast together")
-            result[axis] = result[axis] if size == 1 else size
     return result
 
 

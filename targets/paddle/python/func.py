@@ -10,6 +10,7 @@ from typing import Any
 import paddle
 from paddle import Tensor
 
+from ._graph import eager_only
 from ._operands import FLOATS, Operation, count, requires_grad
 
 # Whether another Jacobian is being taken of this one, which then needs a graph of its own.
@@ -41,6 +42,7 @@ def _jacobians(output: Any, variables: Sequence[Tensor], is_nested: bool) -> lis
     return stacked if is_nested else [each.detach() for each in stacked]
 
 
+@eager_only("a graph runs no backward pass of its own")
 def jacrev(func: Operation, argnums: int | tuple[int, ...] = 0, has_aux: bool = False) -> Operation:
     positions = (argnums,) if isinstance(argnums, int) else argnums
 

@@ -11,7 +11,7 @@ from typing import Any
 import paddle
 from paddle import Tensor
 
-from ._graph import TENSORS, ExportError, mode, opaque, rewritten
+from ._graph import ExportError, TENSORS, mode, opaque, rewritten, traced
 from ._operands import Operation, dense
 from ._writing import same_memory
 from .tensors import requires_grad_
@@ -77,6 +77,7 @@ def deepcopy(x: Any, memo: dict[int, Any] | None = None) -> Any:
     return result
 
 
+@traced
 def Variable(data: Tensor, requires_grad: bool = False, volatile: bool = False) -> Tensor:
     return requires_grad_(data.detach(), requires_grad)
 

@@ -15,8 +15,9 @@ from paddle import Tensor, _C_ops
 from paddle.base import core
 
 from . import devices
-from ._graph import traced
+from ._graph import eager_only, traced
 from ._operands import (
+    broadcast_shapes,
     COMPLEXES,
     HALVES,
     Operation,
@@ -122,6 +123,7 @@ default_generator = _DefaultGenerator()
 initial_seed, get_rng_state = default_generator.initial_seed, default_generator.get_state
 
 
+@eager_only("a graph does not set the generators")
 def manual_seed(seed: int) -> Generator:
     paddle.seed(int(seed) % 2**64 % _SEEDS)
     return default_generator.manual_seed(seed)
@@ -131,6 +133,7 @@ def seed() -> int:
     return manual_seed(secrets.randbits(63)).initial_seed()
 
 
+@eager_only("a graph does not set the generators")
 def set_rng_state(new_state: Tensor) -> None:
     default_generator.set_state(new_state)
 
@@ -334,7 +337,7 @@ def normal(
     if not tensors:
         drawn = _normal(sizes_of((size,)), dtype, devices.place_for(device, out), generator)
         return finished(_affine(drawn, std, mean), out, requires_grad)
-    shape = paddle.broadcast_shape(tensors[0].shape, tensors[-1].shape)
+    shape = broadcast_shapes(tensors[0].shape, tensors[-1].shape)
     drawn = _normal(shape, tensors[0].dtype, tensors[0].place, generator)
     with paddle.no_grad():
         return finished(_affine(drawn, std, mean), out, False)

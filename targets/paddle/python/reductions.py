@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -143,7 +144,8 @@ def var(
     freedom = sums.reduced_count(x, wrap_dims(dim, x)) - (
         (unbiased is not False) if correction is None else correction
     )
-    result = total * (1 / freedom if freedom > 0 else math.inf)
+    freedom = builtins.max(freedom, 0)
+    result = total * (1 / freedom if freedom else math.inf)
     return result if category(input.dtype) == 3 else cast(result, input.dtype)
 
 

@@ -40,6 +40,7 @@ rules:
     examples:
       - "{x.shape: 1}[(3, 4)], isinstance(x.size(), tuple), isinstance(x.shape, torch.Size), x.shape[1:] + (5,)"
       - "torch.Size([2, 3]).numel(), x[x[:1, :2].shape], (x.shape[:1] * 2, (7,) + x.size()), str(x.shape)"
+      - "x.size(0), x.size(-1), x.size(dim=1)"
 
   - id: py.numbers
     python_method: [torch.Tensor.__float__, torch.Tensor.__int__]

@@ -7,10 +7,13 @@ call to a second copy of the same source (`twins`), which sees a `Traced` for ea
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import inspect
+import os
 import weakref
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import paddle
 from paddle.base.framework import global_var as mode  # It has no tracer while a graph is built.
@@ -20,9 +23,20 @@ Entry = TypeVar("Entry", bound=Callable[..., Any])
 TENSORS = paddle.Tensor, paddle.pir.Value
 _entries: weakref.WeakSet[Any] = weakref.WeakSet()
 
+# Without `full_graph`, Paddle would also try to compile each function that an entry point calls.
+_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
+paddle.base.core.eval_frame_skip_file_prefix((_FOLDER,))
+
 
 class ExportError(NotImplementedError):
     """A graph cannot do what the eager code does."""
+
+    # Paddle's tables go by a program's address, and it clears them only after a success.
+    _failed: ClassVar[list[Any]] = []
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self._failed.append(paddle.static.default_main_program())
 
 
 def opaque(entry: Entry) -> Entry:
@@ -46,6 +60,10 @@ def build(entry: Callable[..., Any], args: Any, kwargs: Any) -> Any:
 
 def rewritten(function: Any) -> Any:
     """The user's function as Paddle would call it, so that it sees no size of -1."""
+    if inspect.isfunction(function) and function.__name__ != "<lambda>":
+        # Paddle passes over a function that a decorator has taken the name of.
+        with contextlib.suppress(OSError):
+            return paddle.jit.dy2static.convert_call_func.convert_to_static(function)
     return paddle.jit.dy2static.Call(function)
 
 

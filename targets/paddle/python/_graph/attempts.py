@@ -12,6 +12,12 @@ from paddle import _C_ops
 from paddle.pir import Value
 
 
+def sizes_of(value: Value) -> Value:
+    sizes = _C_ops.shape64(value)
+    sizes.stop_gradient = True
+    return sizes
+
+
 class Answer(NamedTuple):
     is_true: bool
     is_last: bool  # The other has been tried, or is not worth trying.
@@ -26,8 +32,8 @@ class Attempt:
         self.checks: list[Any] = []  # Each makes a 0-d mask that must be true when the graph runs.
         self.values: dict[Any, Value] = {}  # Of the symbols that have been computed.
         self.has_written = False
-        self.block = paddle.pir.get_current_insertion_point().block()
-        self._length = len(self.block)
+        self._block = paddle.pir.get_current_insertion_point().block()
+        self._last = self._block.back().id() if len(self._block) else None
 
     def answer(self, question: Any, likely: bool) -> bool:
         if len(self.known) == len(self.answers):
@@ -45,11 +51,12 @@ class Attempt:
         return [*plan[:-1], Answer(not plan[-1].is_true, True)]
 
     def undo(self) -> None:
-        for op in reversed(self.block.ops[self._length :]):
-            if all(each.use_empty() for each in op.results()) and op.num_results():
-                is_shared = op.name() in ("builtin.parameter", "pd_op.data")
-                if not is_shared:
-                    self.block.remove_op(op)
+        for op in reversed(self._block.ops):
+            if op.id() == self._last:
+                break
+            is_unused = op.num_results() and all(each.use_empty() for each in op.results())
+            if is_unused and op.name() != "builtin.parameter":
+                self._block.remove_op(op)
 
     def checked(self, value: Value) -> Value:
         """The value, which cannot be computed unless the assumptions hold.
@@ -65,7 +72,7 @@ class Attempt:
             self.values[key] = _C_ops.index_select(paddle.zeros([1], "int64"), failures, 0)
         zero = self.values[key]
         if value.shape:
-            tied = _C_ops.reshape(value, _C_ops.add(_C_ops.shape64(value), zero))
+            tied = _C_ops.reshape(value, _C_ops.add(sizes_of(value), zero))
         else:
             line = _C_ops.reshape(value, zero + 1)
             line.set_shape([1])

@@ -10,7 +10,7 @@ from paddle.base.dygraph.base import _convert_into_variable
 from paddle.pir import Value
 
 from ..attributes import Size
-from . import ExportError, attempts, origins, symbols, twins, views
+from . import ExportError, successors, attempts, origins, symbols, twins, views
 from .symbols import Symbol
 from .tensor import Traced, mapped
 
@@ -32,10 +32,11 @@ def run(name: str, twin: Callable[..., Any], args: Any, kwargs: Any) -> Any:
                 return _once(twin, args, kwargs, attempt)
             except Exception as error:
                 errors.append(error)
-                plan = attempt.next_plan() if _is_objection(error) or len(errors) > 1 else None
+                is_dead_end = isinstance(error, ExportError) and len(errors) > 1
+                plan = attempt.next_plan() if _is_objection(error) or is_dead_end else None
                 if plan is not None:
                     attempt.undo()
-    cause = next((each for each in errors if isinstance(each, ExportError)), errors[0])
+    cause = next((each for each in errors if not _is_objection(each)), errors[0])
     raise ExportError(f"{name} cannot be exported: {str(cause).strip()}") from cause
 
 
@@ -56,7 +57,7 @@ def _once(twin: Callable[..., Any], args: Any, kwargs: Any, attempt: attempts.At
             given = _convert_into_variable(given)
         if not isinstance(given, Value):
             return given
-        given = views.latest(given)
+        given = successors.latest(given)
         size = origins.size_in(given)
         return seen.setdefault(given.id, Traced(given)) if size is None else size
 

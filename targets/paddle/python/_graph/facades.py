@@ -15,7 +15,7 @@ from paddle import _C_ops
 
 from . import symbols, views
 from .symbols import Symbol
-from .tensor import Operation, Traced, graph_place, lifted, to_tensor
+from .tensor import Operation, Traced, graph_place, is_nan, lifted, not_a_number, to_tensor
 
 
 class Facade:
@@ -42,7 +42,9 @@ class _Lifting(Facade):
 def _full(shape: Any, value: Any, dtype: Any = None, place: Any = None, **named: Any) -> Traced:
     dtype = paddle.get_default_dtype() if dtype is None else dtype
     dtype = getattr(paddle, dtype) if isinstance(dtype, str) else dtype
-    if isinstance(value, Symbol):
+    if is_nan(value):
+        single = Traced(not_a_number(dtype))
+    elif isinstance(value, Symbol):
         # The reshape tells it from a size, which is a number.
         single = Traced(_C_ops.reshape(symbols.value_of(value, dtype), []))
     elif isinstance(value, complex) or any(isinstance(each, Symbol) for each in shape):
@@ -56,10 +58,48 @@ def _full(shape: Any, value: Any, dtype: Any = None, place: Any = None, **named:
     return kernels.expand(single.astype("float64"), list(shape)).astype(dtype)  # type: ignore[no-any-return]
 
 
+def _full_like(x: Traced, fill_value: Any, dtype: Any = None, place: Any = None) -> Any:
+    if is_nan(fill_value) or isinstance(fill_value, Symbol):
+        return _full(x.shape, fill_value, x.dtype if dtype is None else dtype)
+    return lifted(paddle, "full_like")(x, fill_value, dtype)
+
+
+def _unfold(x: Traced, axis: int, size: Any, step: Any) -> Any:
+    shape = x.shape
+    windows = (shape[axis] - size) // step + 1
+    starts, within = (lifted(paddle, "arange")(each, dtype="int64") for each in (windows, size))
+    picks = starts.unsqueeze(1) * step + within
+    picked = kernels.index_select(x, picks.reshape([-1]), axis)
+    picked = picked.reshape([*shape[:axis], windows, size, *shape[axis + 1 :]])
+    return picked.moveaxis(axis + 1, -1)
+
+
 def _scale(x: Traced, factor: Any, bias: Any, is_bias_last: bool) -> Any:
     if isinstance(factor, Symbol) or isinstance(bias, Symbol) or x.dtype is paddle.float64:
         return x * factor + bias if is_bias_last else (x + bias) * factor
     return lifted(_C_ops, "scale")(x, factor, bias, is_bias_last)
+
+
+def _dropout(x: Traced, seeds: Any, p: float, *settings: Any) -> Any:
+    """Saving turns Paddle's own off, even where the model asks for it in evaluation."""
+    if not views.is_saving():
+        return lifted(_C_ops, "dropout")(x, seeds, p, *settings)
+    draws = kernels.uniform(x.shape, paddle.float32, 0.0, 1.0, 0, graph_place())
+    return x * (draws >= p).astype(x.dtype) * (1 / (1 - p) if p < 1 else 0.0)
+
+
+def _batch_norm(x: Traced, mean: Any, variance: Any, weight: Any, bias: Any, *settings: Any) -> Any:
+    """Saving also makes Paddle's own use the running statistics, whatever was asked for."""
+    _, _, eps, _, uses_running, _ = settings
+    if uses_running or not views.is_saving():
+        return lifted(_C_ops, "batch_norm")(x, mean, variance, weight, bias, *settings)
+    axes = [0, *range(2, x.ndim)]
+    centre = x.mean(axes, keepdim=True)
+    scale = ((x - centre).square().mean(axes, keepdim=True) + eps).rsqrt()
+    result = (x - centre) * scale
+    if weight is not None:
+        result = result * weight.reshape(centre.shape) + bias.reshape(centre.shape)
+    return result, None, None, centre.flatten(), scale.flatten(), None
 
 
 def _assign(value: Traced, output: Traced | None = None) -> Traced:
@@ -73,7 +113,10 @@ kernels = _Lifting(
     _C_ops,
     full=_full,
     empty=lambda shape, dtype, place: _full(shape, 0, dtype),
+    full_like=_full_like,
     scale=_scale,
+    dropout=_dropout,
+    batch_norm=_batch_norm,
 )
 _paddle = _Lifting(
     paddle,
@@ -83,6 +126,8 @@ _paddle = _Lifting(
     _C_ops=kernels,
     to_tensor=to_tensor,
     assign=_assign,
+    full_like=_full_like,
+    unfold=_unfold,
     # A saved model is for inference, so it takes the shorter ways.
     is_grad_enabled=lambda: paddle.is_grad_enabled() and not views.is_saving(),
     full=_full,
@@ -139,8 +184,10 @@ BUILTINS = {
     "min": _extreme(min, symbols.smallest),
     "max": _extreme(max, symbols.greatest),
 }
-# These two must stay classes, so only their calls are replaced.
+MODULES["builtins"] = Facade(builtins, **BUILTINS)
+# These must stay classes, so only their calls are replaced.
 CONVERSIONS = {
+    "bool": lambda value: value.astype("bool") if isinstance(value, Traced) else bool(value),
     "int": _or_symbolic(int, math.trunc),
     "float": _or_symbolic(float, lambda each: each * 1.0),
 }

@@ -13,13 +13,13 @@ from typing import Any
 
 import paddle
 from paddle import _C_ops
-from paddle.base.dygraph.base import _convert_into_variable
+from paddle.base.dygraph.base import _convert_into_variable, to_static_mode_guard
 from paddle.jit.dy2static.py_layer import StaticPyLayerContext
 from paddle.pir import Value
 from paddle.static.nn import static_pylayer
 
 from .._operands import is_differentiable
-from . import ExportError, calls, rewritten, twins, views
+from . import ExportError, successors, calls, rewritten, twins, views
 from .tensor import mapped
 
 
@@ -61,7 +61,7 @@ class _Link:
 
     def _keep(self, held: Any) -> None:
         if isinstance(held, Value):
-            self.kept[held.id] = views.latest(held).detach()
+            self.kept[held.id] = successors.latest(held).detach()
 
     def attach(self) -> list[Any]:
         if not self.linked:
@@ -84,6 +84,13 @@ class _Link:
         return outputs
 
     def _backward(self, pipe: Any, *gradients: Any) -> list[Any]:
+        with to_static_mode_guard(is_to_static=True):  # Paddle has left that mode by now.
+            try:
+                return self._gradients(pipe, gradients)
+            finally:
+                successors.forget()
+
+    def _gradients(self, pipe: Any, gradients: Sequence[Any]) -> list[Any]:
         handed = dict(zip(self.kept, pipe.saved_tensor()))
 
         def restored(held: Any) -> Any:

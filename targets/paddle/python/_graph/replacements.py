@@ -11,7 +11,7 @@ import paddle
 from . import ExportError, symbols, views
 from .facades import kernels
 from .symbols import Symbol
-from .tensor import Traced, graph_place, to_tensor, wrapped
+from .tensor import Traced, graph_place, sized, to_tensor, wrapped
 
 
 def _write(target: Traced, value: Traced) -> Traced:
@@ -24,6 +24,16 @@ def _write(target: Traced, value: Traced) -> Traced:
 def _in_order(tensor: Traced, order: Any) -> Traced:
     """Whether it copies decides what a later write reaches. The layout is Paddle's to choose."""
     return tensor if tensor.is_contiguous() else tensor.clone()
+
+
+def _joint_size(plain: Any, first: Any, second: Any) -> Any:
+    """Either may turn out to be 1. The kernel checks that they fit."""
+    fixed = [each for each in (first, second) if not isinstance(each, Symbol)]
+    if len(fixed) == 2:
+        return plain(first, second)
+    if fixed:
+        return first * second if fixed == [1] else fixed[0]
+    return symbols.broadcast(first, second)
 
 
 def _bound(given: Any, size: Any, otherwise: Any) -> Any:
@@ -39,6 +49,15 @@ def _clipped(part: slice, size: Any) -> tuple[slice, Any]:
     start, stop = _bound(part.start, size, 0), _bound(part.stop, size, size)
     step = 1 if part.step is None else part.step
     return slice(start, stop, step), (symbols.greatest(stop - start, 0) + step - 1) // step
+
+
+def _sliced(tensor: Traced, axis: int, start: Any, end: Any) -> Any:
+    """The kernel takes an empty range too, so there is nothing to ask."""
+    shape = tensor.shape
+    shape[axis] = symbols.greatest(end - start, 0)
+    if any(type(size) is int and size == 0 for size in shape):
+        return kernels.full(shape, 0, tensor.dtype)
+    return sized(kernels.slice(tensor, [axis], [start], [end], [1], []).value, shape)
 
 
 def _table(twin: Any, like: Traced, build: Any, *settings: Any) -> Any:
@@ -61,7 +80,7 @@ def _refuse_generator() -> None:
 
 def of(path: str, original: Any, twin: Any) -> dict[str, Any]:
     if path == "_operands":
-        return {"is_readable": lambda tensor: False}
+        return {"is_readable": lambda tensor: False, "_joint_size": functools.partial(_joint_size, original._joint_size)}
     if path == "_writing":
         return {"write": _write, "is_sole_owner": lambda tensor: False, "same_memory": Traced.clone}
     if path == "attributes":
@@ -86,6 +105,8 @@ def of(path: str, original: Any, twin: Any) -> dict[str, Any]:
         return {"_dropout_state": _dropout_state}
     if path == "nn.functional._shared":
         return {"table": functools.partial(_table, twin)}
+    if path == "shapes":
+        return {"sliced": _sliced}
     if path == "subscripts":
         return {"_clipped": _clipped}
     if path == "tensors":

@@ -18,6 +18,7 @@ from paddle import _C_ops
 from paddle.pir import Value
 
 from . import ExportError, attempts
+from .attempts import sizes_of
 
 _LIKELY = 10007  # Of two branches, the one for a large, odd size is tried first.
 _KERNELS = {
@@ -52,9 +53,7 @@ class _Extent(_Unknown):
         self.tensor, self.axis, self.key = tensor, axis, f"{tensor.id}[{axis}]"
 
     def compute(self) -> Value:
-        return _C_ops.slice(
-            _C_ops.shape64(self.tensor), [0], [self.axis], [self.axis + 1], [1], [0]
-        )
+        return _C_ops.slice(sizes_of(self.tensor), [0], [self.axis], [self.axis + 1], [1], [0])
 
 
 class _Element(_Unknown):
@@ -300,6 +299,13 @@ def greatest(first: Any, second: Any) -> Any:
     if _least(first - second, 0) >= 0:
         return first
     return second if _least(second - first, 0) >= 0 else applied(max, first, second)
+
+
+def broadcast(first: Symbol, second: Symbol) -> Any:
+    """Of two sizes that are equal, unless one is 1. That is the greater, or 0 if either is."""
+    if first.terms == second.terms:
+        return first
+    return greatest(first, second) * smallest(first * second, 1)
 
 
 def _is_zero(number: Any) -> bool:

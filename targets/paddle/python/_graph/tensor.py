@@ -13,7 +13,7 @@ import paddle
 from paddle import _C_ops
 from paddle.pir import Value
 
-from . import ExportError, origins, symbols, views
+from . import ExportError, successors, origins, symbols, views
 from .symbols import Symbol
 
 Operation = Callable[..., Any]
@@ -38,7 +38,7 @@ class Traced:
 
     @property
     def value(self) -> Value:
-        return views.latest(self._value)
+        return successors.latest(self._value)
 
     @property
     def shape(self) -> list[Any]:
@@ -92,8 +92,10 @@ class Traced:
         return bool(views.base_of(self.value).is_same(views.base_of(other.value)))
 
     def _share_underline_tensor_to(self, other: Traced) -> None:
-        views.supersede(other.value, self.value)
-        other._value, other._shape = self.value, self._shape
+        if not views.is_local(other.value) or origins.producer(other.value)[0] == "parameter":
+            raise ExportError("it changes the shape of a tensor that was made elsewhere")
+        views.supersede(other.value, _C_ops.assign(self.value))
+        other._value, other._shape = other.value, self._shape
 
     def __len__(self) -> int:
         return operator.index(self.shape[0])
@@ -120,8 +122,20 @@ class Traced:
         return wrapped(getattr(self.value, name))
 
 
+def is_nan(number: object) -> bool:
+    return isinstance(number, float) and math.isnan(number)
+
+
+def not_a_number(dtype: Any) -> Value:
+    """Paddle cannot read a saved graph that has a NaN among its constants."""
+    endless = symbols.value_of(math.inf)
+    return _C_ops.subtract(endless, endless).astype(dtype)
+
+
 def _operand(other: Any, like: Traced) -> Any:
     """Paddle's operators take a number as a float32 in a graph."""
+    if is_nan(other):
+        return not_a_number(like.dtype)
     is_real = isinstance(other, Symbol) and symbols.kind_of(other) is float
     is_float = like.is_floating_point()
     if isinstance(other, Symbol) and (is_float or not is_real):
@@ -204,10 +218,12 @@ def _argument(given: Any) -> Any:
     """A kernel takes a list of sizes as numbers or as tensors, but not mixed."""
     if isinstance(given, (list, tuple)) and any(isinstance(each, Symbol) for each in given):
         return [symbols.value_of(each) for each in given]
+    if is_nan(given):
+        raise ExportError("it gives a kernel NaN, which a saved graph cannot hold")
     return unwrapped(given)
 
 
-def _sized(result: Value, shape: Any, source: Any) -> Traced:
+def sized(result: Value, shape: Any, source: Any = None) -> Traced:
     """Paddle forgets which dynamic size it was given, and some of the fixed ones."""
     if not isinstance(shape, (list, tuple)) or any(isinstance(each, Traced) for each in shape):
         return Traced(result)
@@ -231,7 +247,7 @@ def lifted(owner: Any, name: str) -> Operation:
         named = {key: _argument(each) for key, each in kwargs.items()}
         result = getattr(owner, name)(*map(_argument, args), **named)
         if len(args) > _SIZED_BY.get(name, len(args)):
-            return _sized(result, args[_SIZED_BY[name]], args[0] if name == "reshape" else None)
+            return sized(result, args[_SIZED_BY[name]], args[0] if name == "reshape" else None)
         return wrapped(result)
 
     return call
@@ -254,6 +270,10 @@ def to_tensor(data: Any, dtype: Any = None, place: Any = None) -> Traced:
     if not isinstance(data, (np.ndarray, np.generic)) and array.dtype == np.float64:
         array = array.astype(paddle.get_default_dtype())
     own = getattr(paddle, array.dtype.name)
+    if array.dtype.kind == "f" and np.isnan(array).any():
+        gaps = to_tensor(np.where(np.isnan(array), math.inf, 0).astype(array.dtype))
+        made = to_tensor(np.where(np.isnan(array), math.inf, array).astype(array.dtype)) - gaps
+        return made.astype(own if dtype is None else dtype)  # type: ignore[no-any-return]
     wide = {"f": paddle.float64, "c": own}.get(array.dtype.kind, paddle.int64)
     if array.size < 2 and array.dtype.kind != "c":
         made = _C_ops.full(array.shape, array.item() if array.size else 0, wide, graph_place())

@@ -1,23 +1,23 @@
 """In-place writes in a graph, whose values cannot change.
 
-A write makes a new value for the whole tensor, and takes each of its views again. Paddle's own
-table for `x[i] = y` then stands the new values in for the old, wherever rewritten code reads one.
+A write makes a new value for the whole tensor, and takes each of its views again. The new values
+then become the `successors` of the old.
 """
 
 from __future__ import annotations
 
 import inspect
+import itertools
 import math
-from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import paddle
 from paddle import _C_ops
-from paddle.jit.dy2static.parameter_recorder import _global_inplace_map as _successors
 from paddle.pir import Value
 
-from . import ExportError, attempts
+from . import ExportError, attempts, successors
 from .origins import producer
+from .successors import latest
 
 # Each operator's arguments after the tensor: an operand by its position, or an attribute.
 _VIEWS: dict[str, tuple[int | str, ...]] = {
@@ -34,14 +34,9 @@ _REORDERING = ("slice", "strided_slice", "transpose")
 _SOME_SIZE = 7
 
 
-def latest(value: Value) -> Value:
-    found = _successors.get(paddle.static.default_main_program(), value)
-    return value if found is None else found
-
-
 def supersede(old: Value, new: Value) -> None:
     attempts.current().has_written = True
-    _successors.add(paddle.static.default_main_program(), old, new)
+    successors.add(old, new)
 
 
 def _sizes(value: Value) -> list[int]:
@@ -73,38 +68,49 @@ def _reshaped_strides(old: list[int], strides: list[int], new: list[int]) -> lis
     return found
 
 
-def _layout(value: Value) -> tuple[list[Any], list[int]]:
-    """The operators by which it is a view, the first first, and the strides of the eager tensor."""
-    name, op = producer(value)
+class _Layout(NamedTuple):
+    """How the eager tensor would lie in memory, with some number for each dynamic size."""
+
+    steps: list[Any]  # The operators by which it is a view, the first first.
+    sizes: list[int]
+    strides: list[int]
+
+
+def _layout(value: Value) -> _Layout:
+    (name, op), sizes = producer(value), _sizes(value)
     if name not in _VIEWS:
-        return [], _packed(_sizes(value))
-    source, attributes = op.operand_source(0), op.attrs()
-    steps, own = _layout(source)
-    if name == "transpose":
-        own = [own[axis] for axis in attributes["perm"]]
-    elif name == "slice":
-        own = [each for axis, each in enumerate(own) if axis not in attributes["decrease_axis"]]
-    elif name == "strided_slice":
-        kind, given = producer(op.operand_source(3))
-        gaps = given.attrs()["value"] if kind == "full_int_array" else []
-        gap_of = dict(zip(attributes["axes"], gaps))
-        own = [each * gap_of.get(axis, 1) for axis, each in enumerate(own)]
-    else:
-        found = _reshaped_strides(_sizes(source), own, _sizes(value))
-        if found is None:
-            return [], _packed(_sizes(value))
-        own = found
-    return [*steps, op], own
+        return _Layout([], sizes, _packed(sizes))
+    source, attributes = _layout(op.operand_source(0)), op.attrs()
+    axes = list(range(len(source.sizes)))
+    if name in _REORDERING:
+        axes = attributes.get("perm") or axes
+        axes = [axis for axis in axes if axis not in attributes.get("decrease_axis", ())]
+        gaps = _gaps(op) if name == "strided_slice" else {}
+        sizes = [source.sizes[axis] if size < 0 else size for axis, size in zip(axes, value.shape)]
+        strides = [source.strides[axis] * gaps.get(axis, 1) for axis in axes]
+        return _Layout([*source.steps, op], sizes, strides)
+    if -1 in value.shape and 0 not in sizes:
+        rest = math.prod(sizes) // _SOME_SIZE
+        sizes[value.shape.index(-1)] = max(math.prod(source.sizes) // rest, 1)
+    found = _reshaped_strides(source.sizes, source.strides, sizes)
+    if found is None:
+        return _Layout([], sizes, _packed(sizes))
+    return _Layout([*source.steps, op], sizes, found)
+
+
+def _gaps(op: Any) -> dict[int, int]:
+    kind, given = producer(op.operand_source(3))
+    steps = given.attrs()["value"] if kind == "full_int_array" else itertools.repeat(2)
+    return dict(zip(op.attrs()["axes"], steps))
 
 
 def is_dense(value: Value) -> bool:
-    sizes = _sizes(value)
-    strides = zip(sizes, _layout(value)[1], _packed(sizes))
-    return all(size < 2 or own == packed for size, own, packed in strides)
+    _, sizes, strides = _layout(value)
+    return all(n < 2 or own == packed for n, own, packed in zip(sizes, strides, _packed(sizes)))
 
 
 def base_of(value: Value) -> Value:
-    steps = _layout(value)[0]
+    steps = _layout(value).steps
     return steps[0].operand_source(0) if steps else value
 
 
@@ -121,7 +127,7 @@ def _again(op: Any, source: Value) -> Value:
 def _with_view_replaced(base: Value, steps: list[Any], new: Value) -> Value:
     names = [op.name().partition(".")[2] for op in steps]
     if any(name in _REORDERING for name in names):
-        places = _C_ops.reshape(paddle.arange(_C_ops.numel(base)), _C_ops.shape64(base))
+        places = _C_ops.reshape(paddle.arange(_C_ops.numel(base.detach())), attempts.sizes_of(base))
         places.set_shape(base.shape)
         for op in steps:
             places = _again(op, places)
@@ -130,8 +136,10 @@ def _with_view_replaced(base: Value, steps: list[Any], new: Value) -> Value:
         whole, part = (_C_ops.reshape(each.astype(wide), [-1]) for each in (base, new))
         new = _C_ops.scatter(whole, _C_ops.reshape(places, [-1]), part, True).astype(base.dtype)
     if steps:
-        new = _C_ops.reshape(new, _C_ops.shape64(base))
-    if not base.stop_gradient and ("share_data_" in names or not paddle.is_grad_enabled()):
+        new = _C_ops.reshape(new, attempts.sizes_of(base))
+    if "share_data_" in names or not paddle.is_grad_enabled():
+        if base.stop_gradient:
+            return _C_ops.assign(new.detach())
         with paddle.enable_grad():  # The write is not recorded, so the gradient passes it by.
             finite = _C_ops.where(_C_ops.isfinite(base), base, paddle.zeros_like(base))
             return new.detach() + (finite - finite.detach())
@@ -145,7 +153,7 @@ def _views_of(base: Value) -> list[Any]:
         source = sources.pop()
         for op in source.all_used_ops_in_same_block():
             is_view = op.name().partition(".")[2] in _VIEWS and op.operand_source(0).is_same(source)
-            if is_view and _layout(op.result(0))[0]:
+            if is_view and _layout(op.result(0)).steps:
                 found.append(op)
                 sources.append(op.result(0))
     return found
@@ -160,13 +168,13 @@ def is_local(value: Value) -> bool:
 
 def is_only_a_name(value: Value) -> bool:
     """Whether it cannot be written to here, and is neither a view, a parameter nor an input."""
-    is_own = not _layout(value)[0] and producer(value)[0] not in ("parameter", "data")
+    is_own = not _layout(value).steps and producer(value)[0] not in ("parameter", "data")
     return is_own and not is_local(value)
 
 
 def write(target: Value, new: Value) -> None:
     """`new` has the target's dtype and shape."""
-    steps, base = _layout(target)[0], base_of(target)
+    steps, base = _layout(target).steps, base_of(target)
     if not is_local(base):
         raise ExportError(
             "it writes in place in a branch or a loop that depends on a tensor or a dynamic size;"
@@ -180,7 +188,7 @@ def write(target: Value, new: Value) -> None:
     with paddle.enable_grad():
         for op in views:
             supersede(op.result(0), _again(op, latest(op.operand_source(0))))
-    _refresh_containers()
+    successors.refresh_containers()
 
 
 def _stored(base: Value, whole: Value) -> Value:
@@ -194,43 +202,17 @@ def _stored(base: Value, whole: Value) -> Value:
     if is_saving():
         if kind == "data":
             return whole
-        raise ExportError("it writes to a parameter or a buffer, and a saved model keeps no state")
+        raise ExportError(
+            "it writes to a parameter or a buffer, and a saved model keeps no state;"
+            " has eval() been called?"
+        )
     if not whole.stop_gradient and not (kind == "parameter" and not base.stop_gradient):
         raise ExportError("it records a gradient for a write to an input or a buffer; clone it")
     stored = _C_ops.assign_out_(whole.detach(), base)
     return stored if whole.stop_gradient else whole
 
 
-def _frames() -> Iterator[Any]:
-    frame = inspect.currentframe()
-    while frame is not None:
-        yield frame
-        frame = frame.f_back
-
-
 def is_saving() -> bool:
     """Paddle builds the same graph for training, and keeps no flag."""
     saving = inspect.unwrap(paddle.jit.save).__code__
-    return any(frame.f_code is saving for frame in _frames())
-
-
-def _refresh_containers() -> None:
-    """Paddle's table does not reach the items of a list or a dictionary that is passed on whole."""
-    theirs = "paddle", __name__.partition(".")[0]
-    for frame in _frames():
-        if frame.f_code.co_name == "pir_from_func_spec":  # What called the model.
-            return
-        if frame.f_globals.get("__name__", "").partition(".")[0] not in theirs:
-            for each in list(frame.f_locals.values()):
-                _refresh(each, 3)
-
-
-def _refresh(container: Any, depth: int) -> None:
-    if depth and isinstance(container, (list, dict)):
-        for key, item in list(
-            container.items() if isinstance(container, dict) else enumerate(container)
-        ):
-            if isinstance(item, Value):
-                container[key] = latest(item)
-            else:
-                _refresh(item, depth - 1)
+    return any(frame.f_code is saving for frame in successors.frames())

@@ -8,6 +8,7 @@ from typing import Any
 import paddle
 from paddle import Tensor
 
+from .._graph import traced
 from .. import maths, normalising
 from .._operands import cast, constant, float32, float64, widened
 from . import functional as F
@@ -18,6 +19,7 @@ from .functional._resizing import blended
 from .functional._shared import choose, floating
 
 
+@traced
 def native_batch_norm(
     input: Tensor,
     weight: Tensor | None,
@@ -36,12 +38,14 @@ def native_batch_norm(
     return result, mean, scale
 
 
+@traced
 def _native_batch_norm_legit(input: Tensor, weight: Any, bias: Any, *rest: Any) -> Any:
     """With the running statistics, or without."""
     absent: Any = [None] * (5 - len(rest))
     return native_batch_norm(input, weight, bias, *absent, *rest)
 
 
+@traced
 def _batch_norm_with_update(
     input: Tensor,
     weight: Tensor | None,
@@ -107,6 +111,7 @@ def layer_norm(
     return F.layer_norm(input, normalized_shape, weight, bias, eps)
 
 
+@traced
 def native_layer_norm(
     input: Tensor, normalized_shape: Any, weight: Tensor | None, bias: Tensor | None, eps: float
 ) -> tuple[Tensor, Tensor, Tensor]:
@@ -123,6 +128,7 @@ def constant_pad_nd(input: Tensor, pad: Any, value: Any = 0) -> Tensor:
     return F.pad(input, pad, value=value)
 
 
+@traced
 def convolution(
     input: Tensor,
     weight: Tensor,
@@ -154,6 +160,7 @@ def dropout(input: Tensor, p: float, train: bool) -> Tensor:
     return F.dropout(input, p, train)
 
 
+@traced
 def native_dropout_backward(grad_output: Tensor, mask: Tensor, scale: float) -> Tensor:
     return maths.mul(maths.mul(grad_output, mask), float(scale))
 
@@ -187,6 +194,7 @@ def max_pool2d_with_indices_backward(
     return scattered(zeros, grad_output, indices, 2, "add")
 
 
+@traced
 def _upsample_bilinear2d_aa(
     input: Tensor,
     output_size: Any,
@@ -207,6 +215,7 @@ def _upsample_bilinear2d_aa(
     return blended(input, list(output_size), steps, "bilinear", align_corners, True)
 
 
+@traced
 def _safe_softmax(self: Tensor, dim: int, dtype: Any = None) -> Tensor:
     """Zeros where every score is minus infinity."""
     x = self if dtype is None else cast(self, dtype)

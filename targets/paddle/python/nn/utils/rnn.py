@@ -61,6 +61,7 @@ class PackedSequence(_Packed):
         return bool(self.data.place.is_gpu_place())
 
 
+@traced
 def invert_permutation(permutation: Tensor | None) -> Tensor | None:
     return None if permutation is None else paddle.argsort(permutation)
 
