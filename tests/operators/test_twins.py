@@ -278,5 +278,5 @@ def test_training_gives_the_eager_gradients(lib, body, full_graph):
 
 def test_the_gradient_of_a_random_operator_is_refused(lib):
     model = static(Model(lib, lambda lib, m, x: lib.ops.noisy(x * m.shift)))
-    with pytest.raises(Exception, match="gradient of exported::noisy .* another result"):
+    with pytest.raises(Exception, match=r"gradient of exported::noisy .* another result"):
         gradients(model, rows(2))

@@ -144,7 +144,9 @@ class Call:
         self.template = Template(name, function, arguments)
 
     def _take(self, leaf: Any) -> Any:
-        tensor, kind = (leaf.tensor, leaf.kind) if isinstance(leaf, ComputedNumber) else (leaf, None)
+        tensor, kind = (
+            (leaf.tensor, leaf.kind) if isinstance(leaf, ComputedNumber) else (leaf, None)
+        )
         if not isinstance(tensor, TENSORS):
             return leaf
         self.tensors.append(values.current(tensor))

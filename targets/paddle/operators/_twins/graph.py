@@ -76,8 +76,8 @@ def add(call: Call, description: Description | None, declared: Iterable[int] = (
     text = template.text(flags)
     twin = functools.partial(_run_twin, name, text, outputs)
     _register()
-    if found.sample:
-        _rehearse(name, lambda: twin(found.sample.tensors(inputs)))
+    if sample := found.sample:
+        _rehearse(name, lambda: twin(sample.tensors(inputs)))
     gradient.recorded[name, text] = template, flags
 
     made = twin(call.tensors)

@@ -46,6 +46,7 @@ def in_a_child(function: Callable[[], _Result], seconds: float) -> _Result:
 
 def _serve(function: Callable[[], Any], seconds: float, writer: int) -> NoReturn:
     def work() -> None:
+        answer: tuple[Any, str | None]
         try:
             with paddle.base.dygraph.guard(paddle.CPUPlace()):
                 answer = function(), None

@@ -50,7 +50,7 @@ class Sample(NamedTuple):
     def _reals(self, count: int, random: np.random.Generator) -> Any:
         values = random.random(count, np.float32) * np.float32(self.data != "zeros")
         if self.data == "extreme":
-            values = (values + 1) * np.resize(np.float32([1e3, -1e3, 1e3]), count)
+            values = (values + 1) * np.resize(np.array([1e3, -1e3, 1e3], np.float32), count)
         return values
 
     def _integers(self, count: int) -> Any:
