@@ -51,7 +51,7 @@ def _to_export(group: str, trials: list[Any], runnable: list[int], most: int) ->
     """Of a group's float32 samples, `most` that are spread evenly. Subscripts are all one form."""
     suite = group.partition("/")[0]
     if suite == "subscripts":
-        most *= 10
+        most *= 4
     elif suite in ("operators", "modules"):
         runnable = [index for index in runnable if trials[index][0].form == "float32"]
     else:

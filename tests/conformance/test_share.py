@@ -6,7 +6,7 @@ import random
 import pytest
 
 from conformance import converting, expected, table
-from conformance.results import Verdict
+from conformance.results import Export, Verdict
 from opferry.engine.proofs import Proofs
 from rules.harness.tables import load_rules
 
@@ -25,7 +25,7 @@ def records(tmp_path_factory):
     for suite, share in SHARES.items():
         most = 40 if suite == "subscripts" else 2
         files |= expected.prepare(suite, lambda groups, n=share: draw.sample(groups, n), most)
-    found, _ = converting.run(files, tmp_path_factory.mktemp("conformance"))
+    found, _ = converting.run(files, tmp_path_factory.mktemp("conformance"), exports=1)
     table.apply(SHIPPED, found)
     return found
 
@@ -38,6 +38,14 @@ def test_nearly_all_that_is_converted_runs(records):
     verdicts = [each.result.verdict for each in records]
     assert verdicts.count(Verdict.RIGHT) > 1000
     assert verdicts.count(Verdict.RAISES) <= 0.01 * len(verdicts)
+
+
+def test_nearly_all_exports_and_none_is_wrong(records):
+    exported = [each for each in records if each.export]
+    assert [each for each in exported if each.export.verdict is Export.WRONG] == []
+    verdicts = [each.export.verdict for each in exported]
+    assert verdicts.count(Export.DYNAMIC) > 50
+    assert verdicts.count(Export.DYNAMIC) + verdicts.count(Export.FIXED) >= 0.85 * len(verdicts)
 
 
 def test_the_table_has_what_passes(records):

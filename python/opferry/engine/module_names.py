@@ -91,6 +91,8 @@ class ModuleNames(NamedUses):
         rule = self.rules.for_call(name) if self.script.call_of(node) else None
         if rule:
             return Decision(use, last, self.context.judge(rule, node))
+        if rule := self._rule_for_type_test(name, node):
+            return Decision(use, last, rule)
         rule = self.rules.for_name(name)
         if rule and rule.keeps and rule.api.startswith("torch.Tensor."):
             rule = rule._replace(replacement=rule.api.replace("torch", self._target.module, 1))
@@ -107,6 +109,15 @@ class ModuleNames(NamedUses):
             choice = choice._replace(outcome=rule.outcome)
         left_over = _STOOD_IN if use.stands_in and not self._delegate else self._left_over
         return Decision(use, last, choice or Rule(name, left_over, None))
+
+    def _rule_for_type_test(self, name: str, node: ast.expr) -> Rule | None:
+        kinds = parent if isinstance(parent := self.script.parent(node), ast.Tuple) else node
+        match self.script.parent(kinds):
+            case ast.Call(ast.Name("isinstance"), [_, second]) if second is kinds:
+                rule = self.rules.for_name(f"{name}.__instancecheck__")
+                if rule and rule.api.endswith(".__instancecheck__") and rule.replacement:
+                    return rule._replace(api=name)
+        return None
 
     def _rule_for_module(self, name: str, node: ast.expr) -> Rule:
         outcome, module = _ESCAPES, self._modules[name]

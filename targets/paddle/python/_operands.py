@@ -359,6 +359,11 @@ def count(tensor: Tensor) -> int:
     return math.prod(tensor.shape)
 
 
+def is_one(size: int) -> bool:
+    """For code that is only right for other sizes if they are not 1. A graph checks that."""
+    return size == 1
+
+
 def _joint_size(first: int, second: int) -> int:
     """Negative if they do not broadcast."""
     return first if second == 1 else second if first in (1, second) else -1

@@ -11,7 +11,7 @@ from typing import Any
 import paddle
 from paddle import Tensor
 
-from ._graph import ExportError, TENSORS, mode, opaque, rewritten, traced
+from ._graph import TENSORS, ExportError, mode, opaque, rewritten, traced
 from ._operands import Operation, dense
 from ._writing import same_memory
 from .tensors import requires_grad_

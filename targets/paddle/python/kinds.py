@@ -10,7 +10,7 @@ import paddle
 from paddle import Tensor
 
 from . import _operands, devices, tensors
-from ._graph import traced
+from ._graph import TENSORS, traced
 from ._operands import (
     COMPLEXES,
     FLOATS,
@@ -104,6 +104,7 @@ Number = _Number = Union[builtins.int, float, builtins.bool]
 Device = Union[devices.device, str, builtins.int, None]
 _size = Sequence[builtins.int]
 _dtype = paddle.dtype
+AnyTensor = TENSORS  # For isinstance, which must also know the tensors of a graph.
 
 
 class SymInt:

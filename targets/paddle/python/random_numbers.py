@@ -17,11 +17,11 @@ from paddle.base import core
 from . import devices
 from ._graph import eager_only, traced
 from ._operands import (
-    broadcast_shapes,
     COMPLEXES,
     HALVES,
     Operation,
     as_operand,
+    broadcast_shapes,
     cast,
     count,
     default_dtype,

@@ -25,6 +25,7 @@ from ._operands import (
     filled,
     function,
     in_kind,
+    is_one,
     method,
     needs_gradient,
     number_of,
@@ -102,7 +103,7 @@ def view_as(input: Tensor, other: Tensor) -> Tensor:
 @method
 def squeeze(input: Tensor, *dims: Any, dim: Any = None) -> Tensor:
     given = range(input.ndim) if dim is None and not dims else sizes_of(dims, dim)
-    axes = [axis for axis in wrap_dims(given, input) if input.shape[axis] == 1] if given else []
+    axes = [axis for axis in wrap_dims(given, input) if is_one(input.shape[axis])] if given else []
     return _C_ops.squeeze(input, axes) if axes else input
 
 

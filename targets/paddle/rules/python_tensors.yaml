@@ -11,7 +11,7 @@ rules:
        torch.inf, torch.nan, torch.pi, torch.e]
     to: paddle.$name
     examples:
-      - "isinstance(x, torch.Tensor), torch.is_tensor(1), torch.is_floating_point(xh)"
+      - "type(x) is torch.Tensor, torch.is_tensor(1), torch.is_floating_point(xh)"
       - "x.shape == torch.Size([3, 4]), isinstance(x.dtype, torch.dtype)"
       - "torch.bool, torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64"
       - "torch.float16, torch.bfloat16, torch.float32, torch.float64, torch.complex64"
@@ -31,6 +31,13 @@ rules:
         volume = torch.empty(2, 3, 2, 2, 2, memory_format=torch.contiguous_format).to(memory_format=torch.channels_last_3d)
         is_last = image.is_contiguous(memory_format=torch.channels_last)
         image, image.stride(), is_last, image.is_contiguous(), volume.stride(), torch.ones_like(image).stride()
+
+  # Under paddle.jit, a tensor is no paddle.Tensor.
+  - id: py.type_test
+    python: torch.Tensor.__instancecheck__
+    to: opferry_runtime.kinds.AnyTensor
+    examples:
+      - "isinstance(x, torch.Tensor), isinstance(1, torch.Tensor), isinstance(x, (int, torch.Tensor))"
 
   - id: py.sizes
     python: torch.Size

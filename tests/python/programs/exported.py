@@ -76,6 +76,10 @@ def expanded_token(x):
     return torch.cat([x.mean(0, keepdim=True).expand(x.shape[0], -1), x], 1)
 
 
+def type_test(x):
+    return x * (isinstance(x, torch.Tensor) + 2 * isinstance(x, (int, torch.Tensor)))
+
+
 def size_from_data(x):
     chosen = x[x[:, 0] > -0.5]
     return chosen.sum(0) / chosen.size(0)
@@ -86,6 +90,12 @@ def write_through_a_view(x):
     y.t()[1].mul_(3)
     y.view(-1, 2, 2)[:, 0].zero_()
     return y
+
+
+def write_to_a_diagonal(x):
+    y = x.detach().view(-1, 2, 2) * 1
+    y.diagonal(0, 1, 2).add_(3)
+    return y.view(-1, 4) * x
 
 
 def write_to_a_base(x):
@@ -135,10 +145,10 @@ def write_around_a_branch(x):
 
 
 def loop_over_the_batch(x):
-    total = x[0] * 0  # Paddle gives a loop no gradient if it starts from a constant.
+    total = torch.zeros(4)
     for row in range(x.size(0)):
-        total = total + x[row].clamp(min=0)
-    return total
+        total = total + x.detach()[row].clamp(min=0)
+    return total * x
 
 
 def recomputed(x):
@@ -199,8 +209,12 @@ def draws_from_a_generator(x):
     return x + torch.rand(4, generator=torch.Generator())
 
 
+def has_a_distribution(x):
+    return torch.distributions.Normal(x, 1.0).rsample()
+
+
 def needs_three_rows(x):
-    return x.topk(3, 0)[0]
+    return x.narrow(0, 0, 3)
 
 
 class Net(nn.Module):
@@ -223,3 +237,22 @@ class Counting(nn.Module):
         y = x * self.weight + self.total
         self.total.add_(x.detach().sum(0))
         return y
+
+
+class Mixed(nn.Module):
+    """Its child has the name of a tensor's method, and both of its sizes are dynamic."""
+
+    def __init__(self):
+        super().__init__()
+        self.conv = nn.utils.weight_norm(nn.Conv1d(4, 8, 3, padding=1))
+        self.parts = nn.ModuleDict({"norm": nn.Sequential(Net(without_gradient), nn.LayerNorm(4))})
+        self.gru = nn.GRU(8, 4, batch_first=True, bidirectional=True)
+        self.attention = nn.MultiheadAttention(8, 2, batch_first=True)
+
+    def forward(self, x):
+        parts = self.parts
+        x = F.max_pool1d(self.conv(parts.norm(x).transpose(1, 2)), 1).transpose(1, 2)
+        x = self.gru(x)[0]
+        mask = nn.Transformer.generate_square_subsequent_mask(x.size(1))
+        x = x + self.attention(x, x, x, attn_mask=mask)[0]
+        return x.flatten(1)

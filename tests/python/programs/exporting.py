@@ -1,4 +1,4 @@
-"""Runs the ports of the models in each of Paddle's ways: `exporting.py FOLDER [NAME...]`.
+"""Runs the ports of the models in each of Paddle's ways: `exporting.py FOLDER`.
 
 It is not converted. It writes what each way gave, or the error, to FOLDER/results.pickle.
 """
@@ -27,15 +27,18 @@ def models():
         if inspect.isfunction(f) and f.__module__ == "exported" and name[0] != "_":
             yield name, exported.Net(f), [4], "float32"
     yield "counting", exported.Counting(), [4], "float32"
+    yield "mixed", exported.Mixed(), [None, 4], "float32"
     yield "resnet", ResNet(), [3, 12, 12], "float32"
     yield "transformer", Transformer(), [12], "int64"
     yield "lstm", Lstm(), [12], "int64"
 
 
 def batch(size, shape, dtype):
-    random = np.random.default_rng(size)
+    random, shape = np.random.default_rng(size), [each or 8 - size for each in shape]
     drawn = random.integers(0, 20, [size, *shape]) if dtype == "int64" else None
-    return paddle.to_tensor(random.normal(0.3, 2, [size, *shape]) if drawn is None else drawn, dtype)
+    return paddle.to_tensor(
+        random.normal(0.3, 2, [size, *shape]) if drawn is None else drawn, dtype
+    )
 
 
 def single(result):
@@ -75,6 +78,12 @@ def attempt(run):
         return f"{type(error).__name__}: {error}"
 
 
+def make(model):
+    """A copy. A weight that a hook computes is no leaf, and so cannot be copied."""
+    computed = [each.weight for each in model.modules() if hasattr(each, "weight_g")]
+    return copy.deepcopy(model, {id(each): each.detach() for each in computed})
+
+
 def ways(name, model, shape, dtype):
     batches = [batch(size, shape, dtype) for size in BATCHES]
     spec = paddle.static.InputSpec([None, *shape], dtype, "x", stop_gradient=True)
@@ -87,7 +96,7 @@ def ways(name, model, shape, dtype):
         ),
         "partial_graphs": lambda own: trained(paddle.jit.to_static(own, full_graph=False), batches),
     }
-    return {way: attempt(lambda run=run: run(copy.deepcopy(model))) for way, run in runs.items()}
+    return {way: attempt(lambda run=run: run(make(model))) for way, run in runs.items()}
 
 
 paddle.seed(0)

@@ -10,7 +10,7 @@ from paddle.base.dygraph.base import _convert_into_variable
 from paddle.pir import Value
 
 from ..attributes import Size
-from . import ExportError, successors, attempts, origins, symbols, twins, views
+from . import ExportError, attempts, origins, successors, symbols, twins
 from .symbols import Symbol
 from .tensor import Traced, mapped
 
@@ -19,7 +19,7 @@ _MOST_ATTEMPTS = 40
 
 def build(entry: Callable[..., Any], args: Any, kwargs: Any) -> Any:
     name, twin = twins.of(entry)
-    return run(name.strip("_") if name.startswith("_") else name, twin, args, kwargs)
+    return run(name.removeprefix("_"), twin, args, kwargs)
 
 
 def run(name: str, twin: Callable[..., Any], args: Any, kwargs: Any) -> Any:

@@ -19,7 +19,7 @@ from paddle.pir import Value
 from paddle.static.nn import static_pylayer
 
 from .._operands import is_differentiable
-from . import ExportError, successors, calls, rewritten, twins, views
+from . import ExportError, calls, rewritten, successors, twins, views
 from .tensor import mapped
 
 

@@ -1,8 +1,9 @@
-"""The few functions of the runtime that work on memory, and what takes their place in a graph."""
+"""The few functions of the runtime that need memory or data, and what takes their place in a graph."""
 
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,8 @@ from .symbols import Symbol
 from .tensor import Traced, graph_place, sized, to_tensor, wrapped
 
 
-def _write(target: Traced, value: Traced) -> Traced:
-    from .twins import module
-
-    views.write(target.value, module("_operands").cast(value, target.dtype).value)
+def _write(cast: Any, target: Traced, value: Traced) -> Traced:
+    views.write(target.value, cast(value, target.dtype).value)
     return target
 
 
@@ -78,42 +77,45 @@ def _refuse_generator() -> None:
     raise ExportError("a graph cannot draw from a Generator")
 
 
-def of(path: str, original: Any, twin: Any) -> dict[str, Any]:
-    if path == "_operands":
-        return {"is_readable": lambda tensor: False, "_joint_size": functools.partial(_joint_size, original._joint_size)}
-    if path == "_writing":
-        return {"write": _write, "is_sole_owner": lambda tensor: False, "same_memory": Traced.clone}
-    if path == "attributes":
-        return {"_size": lambda given: given.item() if isinstance(given, Traced) else given}
-    if path == "devices":
-        return {"place_for": lambda value, model=None: graph_place()}
-    if path == "layouts":
-        formats = {name: each for name, each in vars(original).items() if "format" in name.lower()}
-        return {
-            **formats,
-            "_ORDERS": original._ORDERS,
-            "_order_of": lambda tensor, memory_format: [],
-            "in_order": _in_order,
-        }
-    if path == "nn.functional._activations":
-        return {"_is_overwritable": lambda input: False}
-    if path == "nn.functional._max_pooling":
-        return {"_may_have_lost_infinity": lambda maxima: True}
-    if path == "random_numbers":
-        return {"default_generator": original.default_generator, "fork_rng": _refuse_generator}
-    if path == "nn.functional._recurrence":
-        return {"_dropout_state": _dropout_state}
-    if path == "nn.functional._shared":
-        return {"table": functools.partial(_table, twin)}
-    if path == "shapes":
-        return {"sliced": _sliced}
-    if path == "subscripts":
-        return {"_clipped": _clipped}
-    if path == "tensors":
-        return {
-            "_moved": lambda tensor, device, non_blocking: tensor,
-            "from_numpy": lambda ndarray: to_tensor(ndarray),
-            "Size": (twin.Size, original.Size),
-            "_TensorType": original._TensorType,
-        }
-    return {}
+def _of_layouts(original: Any, twin: Any) -> dict[str, Any]:
+    formats = {name: each for name, each in vars(original).items() if "format" in name.lower()}
+    own = {"_order_of": lambda tensor, memory_format: [], "in_order": _in_order}
+    return {**formats, "_ORDERS": original._ORDERS, **own}
+
+
+# For each module, a function of it and its twin that gives the twin's new globals.
+BY_MODULE: dict[str, Callable[[Any, Any], dict[str, Any]]] = {
+    "_operands": lambda original, twin: {
+        "is_readable": lambda tensor: False,
+        "is_one": lambda size: size <= 1 and size == 1,  # An order is checked, and `!=` is not.
+        "_joint_size": functools.partial(_joint_size, original._joint_size),
+    },
+    "_writing": lambda original, twin: {
+        "write": functools.partial(_write, twin.cast),
+        "is_sole_owner": lambda tensor: False,
+        "same_memory": Traced.clone,
+    },
+    "attributes": lambda original, twin: {
+        "_size": lambda given: given.item() if isinstance(given, Traced) else given
+    },
+    "devices": lambda original, twin: {"place_for": lambda value, model=None: graph_place()},
+    "layouts": _of_layouts,
+    "nn.functional._activations": lambda original, twin: {"_is_overwritable": lambda input: False},
+    "nn.functional._max_pooling": lambda original, twin: {
+        "_may_have_lost_infinity": lambda maxima: True
+    },
+    "nn.functional._recurrence": lambda original, twin: {"_dropout_state": _dropout_state},
+    "nn.functional._shared": lambda original, twin: {"table": functools.partial(_table, twin)},
+    "random_numbers": lambda original, twin: {
+        "default_generator": original.default_generator,
+        "fork_rng": _refuse_generator,
+    },
+    "shapes": lambda original, twin: {"sliced": _sliced},
+    "subscripts": lambda original, twin: {"_clipped": _clipped},
+    "tensors": lambda original, twin: {
+        "_moved": lambda tensor, device, non_blocking: tensor,
+        "from_numpy": to_tensor,
+        "Size": (twin.Size, original.Size),
+        "_TensorType": original._TensorType,
+    },
+}

@@ -13,7 +13,7 @@ import paddle
 from paddle import _C_ops
 from paddle.pir import Value
 
-from . import ExportError, successors, origins, symbols, views
+from . import ExportError, origins, successors, symbols, views
 from .symbols import Symbol
 
 Operation = Callable[..., Any]
@@ -74,6 +74,9 @@ class Traced:
 
     def clone(self) -> Traced:
         return Traced(_C_ops.assign(self.value), self._shape)
+
+    def detach(self) -> Traced:
+        return Traced(self.value if self.stop_gradient else self.value.detach(), self._shape)
 
     def element_size(self) -> int:
         return int(paddle.core.size_of_dtype(self.dtype))

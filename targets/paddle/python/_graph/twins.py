@@ -85,7 +85,8 @@ def module(path: str) -> Any:
             spec: Any = original.__spec__
             tree = _Conversions().visit(ast.parse(spec.loader.get_source(spec.name)))
             exec(compile(tree, spec.origin, "exec"), vars(twin))
-            vars(twin).update(replacements.of(path, original, twin))
+        if path in replacements.BY_MODULE:
+            vars(twin).update(replacements.BY_MODULE[path](original, twin))
     return _modules[path]
 
 

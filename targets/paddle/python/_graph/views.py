@@ -24,13 +24,15 @@ _VIEWS: dict[str, tuple[int | str, ...]] = {
     "slice": ("axes", 1, 2, "infer_flags", "decrease_axis"),
     "strided_slice": ("axes", 1, 2, 3),
     "transpose": ("perm",),
+    "diagonal": ("offset", "axis1", "axis2"),
     "reshape": (1,),
     "squeeze": (1,),
     "unsqueeze": (1,),
     "flatten": ("start_axis", "stop_axis"),
     "share_data_": (),
 }
-_REORDERING = ("slice", "strided_slice", "transpose")
+_REORDERING = ("slice", "strided_slice", "transpose", "diagonal")
+_REINTERPRETING = ("as_real", "as_complex", "view_dtype")
 _SOME_SIZE = 7
 
 
@@ -82,6 +84,11 @@ def _layout(value: Value) -> _Layout:
         return _Layout([], sizes, _packed(sizes))
     source, attributes = _layout(op.operand_source(0)), op.attrs()
     axes = list(range(len(source.sizes)))
+    if name == "diagonal":
+        pair = [axes[attributes[key]] for key in ("axis1", "axis2")]
+        strides = [source.strides[axis] for axis in axes if axis not in pair]
+        strides.append(sum(source.strides[axis] for axis in pair))
+        return _Layout([*source.steps, op], sizes, strides)
     if name in _REORDERING:
         axes = attributes.get("perm") or axes
         axes = [axis for axis in axes if axis not in attributes.get("decrease_axis", ())]
@@ -181,6 +188,9 @@ def write(target: Value, new: Value) -> None:
             " assign the result to a name"
         )
     views = _views_of(base)
+    neighbours = [producer(base)[1], *base.all_used_ops_in_same_block()]
+    if any(op.name().partition(".")[2] in _REINTERPRETING for op in neighbours):
+        raise ExportError("it writes to memory that is also viewed as another dtype")
     whole = _with_view_replaced(base, steps, attempts.current().checked(new))
     whole.set_shape(base.shape)
     whole = _stored(base, whole)
@@ -199,17 +209,22 @@ def _stored(base: Value, whole: Value) -> Value:
     kind = producer(holder)[0]
     if kind not in ("parameter", "data"):
         return whole
-    if is_saving():
-        if kind == "data":
-            return whole
-        raise ExportError(
-            "it writes to a parameter or a buffer, and a saved model keeps no state;"
-            " has eval() been called?"
-        )
+    if kind == "parameter":
+        refuse_saved_state()
+    elif is_saving():
+        return whole
     if not whole.stop_gradient and not (kind == "parameter" and not base.stop_gradient):
         raise ExportError("it records a gradient for a write to an input or a buffer; clone it")
     stored = _C_ops.assign_out_(whole.detach(), base)
     return stored if whole.stop_gradient else whole
+
+
+def refuse_saved_state(subject: str = "") -> None:
+    if is_saving():
+        raise ExportError(
+            f"{subject}it writes to a parameter or a buffer, and a saved model keeps no state;"
+            " has eval() been called?"
+        )
 
 
 def is_saving() -> bool:

@@ -10,6 +10,7 @@ import paddle
 from paddle import Tensor
 
 from .. import random_numbers
+from .._graph import ExportError, mode
 from .._operands import broadcast_shapes, cast, count, expanded, is_differentiable
 from ..attributes import Size
 from .constraints import Constraint
@@ -22,6 +23,11 @@ class Distribution:
     _validate_args = __debug__
     # The attributes that `expand` changes, each with how many of its dimensions are one event's.
     _batched: dict[str, int] | None = None
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+        if mode._dygraph_tracer_ is None:
+            raise ExportError(f"{cls.__name__} cannot be exported: no distribution can")
+        return super().__new__(cls)
 
     def __init__(
         self, batch_shape: Shape = (), event_shape: Shape = (), validate_args: bool | None = None

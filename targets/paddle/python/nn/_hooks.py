@@ -10,6 +10,7 @@ from typing import Any
 import paddle
 from paddle.nn.layer.layers import HookRemoveHelper
 
+from .._graph import ExportError, mode
 from .._operands import Operation, cast, needs_gradient, result_type
 
 Gradients = tuple[Any, ...]
@@ -88,6 +89,8 @@ def _chained(hooks: Any, module: Any, gradients: Gradients, *more: Gradients) ->
 
 
 def call_with_backward_hooks(module: Any, call: Operation, args: Gradients, kwargs: Any) -> Any:
+    if mode._dygraph_tracer_ is None:
+        raise ExportError(f"{type(module).__name__} cannot be exported: it has a backward hook")
     hooks, reaches_inputs = module._backward_hooks, needs_gradient(*args)
     of_outputs: list[Gradients] = []
 

@@ -90,6 +90,9 @@ class Module(Layer):  # type: ignore[misc]
         elif name not in own.get("_buffers", ()):
             object.__setattr__(self, name, value)
         elif isinstance(value, paddle.pir.Value):
+            from .._graph import views
+
+            views.refuse_saved_state(f"the assignment to {name} cannot be exported: ")
             super().__setattr__(name, value)
         else:
             self.register_buffer(name, value, name not in self._non_persistent_buffers_set)

@@ -8,8 +8,8 @@ from typing import Any
 import paddle
 from paddle import Tensor
 
-from .._graph import traced
 from .. import maths, normalising
+from .._graph import traced
 from .._operands import cast, constant, float32, float64, widened
 from . import functional as F
 from .functional._grids import MODES, PADDING_MODES

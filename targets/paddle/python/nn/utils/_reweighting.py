@@ -7,6 +7,7 @@ from typing import Any
 import paddle
 from paddle import Tensor
 
+from ..._graph import traced
 from ..._writing import write
 from ...norms import vector_norm
 from .. import functional as F
@@ -42,6 +43,7 @@ def random_directions(matrix: Tensor, eps: float) -> list[Tensor]:
     return [F.normalize(each, dim=0, eps=eps) for each in drawn]
 
 
+@traced
 def align(matrix: Tensor, source: Tensor, result: Tensor, eps: float) -> None:
     """Half a step of the power iteration."""
     with paddle.no_grad():
