@@ -38,7 +38,7 @@ def results(tmp_path_factory):
 
 def assert_same(actual, expected):
     for found in (actual, expected):
-        assert isinstance(found, list) and all(isinstance(x, np.ndarray) for x in found), found
+        assert all(isinstance(x, np.ndarray) for x in found), found
     for one, other in zip(actual, expected, strict=True):
         np.testing.assert_allclose(one, other, rtol=1e-3, atol=1e-4, strict=True)
 

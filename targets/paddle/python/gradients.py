@@ -129,7 +129,9 @@ class _Mode:
             return run(step, *args, **kwargs)
 
         is_generator = inspect.isgeneratorfunction(function)
-        return opaque(functools.wraps(function)(generate if is_generator else call))
+        wrapper: Operation = functools.wraps(function)(generate if is_generator else call)
+        paddle.jit.not_to_static(wrapper)
+        return wrapper
 
 
 def _switch(is_enabled: bool, is_inference: bool | None) -> None:

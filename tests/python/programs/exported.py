@@ -186,6 +186,27 @@ def custom_function(x):
     return rounded * signs
 
 
+class Cubed(torch.autograd.Function):
+    @staticmethod
+    @torch.amp.custom_fwd(device_type="cpu")
+    def forward(ctx, x):
+        ctx.save_for_backward(result := x**3 / x.shape[0])
+        return result, x * 2
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable
+    @torch.amp.custom_bwd(device_type="cpu")
+    def backward(ctx, gradient, unused):
+        return gradient * ctx.saved_tensors[0] / gradient.shape[0] + unused
+
+
+cubed = Cubed.apply
+
+
+def decorated_function(x):
+    return cubed(x)[0]
+
+
 def reads_values(x):
     return torch.tensor(x.tolist())
 

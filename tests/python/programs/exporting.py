@@ -1,4 +1,4 @@
-"""Runs the ports of the models in each of Paddle's ways: `exporting.py FOLDER`.
+"""Runs the ports of the models in each of Paddle's ways: `exporting.py FOLDER [NAME...]`.
 
 It is not converted. It writes what each way gave, or the error, to FOLDER/results.pickle.
 """
@@ -35,10 +35,9 @@ def models():
 
 def batch(size, shape, dtype):
     random, shape = np.random.default_rng(size), [each or 8 - size for each in shape]
-    drawn = random.integers(0, 20, [size, *shape]) if dtype == "int64" else None
-    return paddle.to_tensor(
-        random.normal(0.3, 2, [size, *shape]) if drawn is None else drawn, dtype
-    )
+    if dtype == "int64":
+        return paddle.to_tensor(random.integers(0, 20, [size, *shape]))
+    return paddle.to_tensor(random.normal(0.3, 2, [size, *shape]), dtype)
 
 
 def single(result):

@@ -16,10 +16,10 @@ from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
 
 import paddle
-from paddle.base.framework import global_var as mode  # It has no tracer while a graph is built.
 
 Entry = TypeVar("Entry", bound=Callable[..., Any])
 
+mode = paddle.base.framework.global_var  # It has no tracer while a graph is built.
 TENSORS = paddle.Tensor, paddle.pir.Value
 _entries: weakref.WeakSet[Any] = weakref.WeakSet()
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import paddle
-from paddle.base.dygraph.base import _convert_into_variable
+from paddle.base.dygraph.base import _convert_into_variable, in_to_static_mode
 from paddle.pir import Value
 
 from ..attributes import Size
@@ -19,6 +19,8 @@ _MOST_ATTEMPTS = 40
 
 def build(entry: Callable[..., Any], args: Any, kwargs: Any) -> Any:
     name, twin = twins.of(entry)
+    if not in_to_static_mode():  # No write would reach the code that reads the tensor next.
+        raise ExportError(f"{name} cannot be exported by enable_static(); use paddle.jit")
     return run(name.removeprefix("_"), twin, args, kwargs)
 
 

@@ -1,4 +1,4 @@
-"""The few functions of the runtime that need memory or data, and what takes their place in a graph."""
+"""What takes the place, in a graph, of the runtime's few functions that need memory or data."""
 
 from __future__ import annotations
 

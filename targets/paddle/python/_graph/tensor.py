@@ -274,7 +274,7 @@ def to_tensor(data: Any, dtype: Any = None, place: Any = None) -> Traced:
         array = array.astype(paddle.get_default_dtype())
     own = getattr(paddle, array.dtype.name)
     if array.dtype.kind == "f" and np.isnan(array).any():
-        gaps = to_tensor(np.where(np.isnan(array), math.inf, 0).astype(array.dtype))
+        gaps: Any = to_tensor(np.where(np.isnan(array), math.inf, 0).astype(array.dtype))
         made = to_tensor(np.where(np.isnan(array), math.inf, array).astype(array.dtype)) - gaps
         return made.astype(own if dtype is None else dtype)  # type: ignore[no-any-return]
     wide = {"f": paddle.float64, "c": own}.get(array.dtype.kind, paddle.int64)
