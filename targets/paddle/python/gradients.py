@@ -11,7 +11,7 @@ from typing import Any
 import paddle
 from paddle import Tensor
 
-from ._graph import ExportError, TENSORS, mode, opaque, rewritten, traced
+from ._graph import TENSORS, ExportError, mode, opaque, rewritten, traced
 from ._operands import Operation, dense
 from ._writing import same_memory
 from .tensors import requires_grad_
@@ -129,7 +129,9 @@ class _Mode:
             return run(step, *args, **kwargs)
 
         is_generator = inspect.isgeneratorfunction(function)
-        return opaque(functools.wraps(function)(generate if is_generator else call))
+        wrapper: Operation = functools.wraps(function)(generate if is_generator else call)
+        paddle.jit.not_to_static(wrapper)
+        return wrapper
 
 
 def _switch(is_enabled: bool, is_inference: bool | None) -> None:

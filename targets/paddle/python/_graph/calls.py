@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 import paddle
-from paddle.base.dygraph.base import _convert_into_variable
+from paddle.base.dygraph.base import _convert_into_variable, in_to_static_mode
 from paddle.pir import Value
 
 from ..attributes import Size
-from . import ExportError, successors, attempts, origins, symbols, twins, views
+from . import ExportError, attempts, origins, successors, symbols, twins
 from .symbols import Symbol
 from .tensor import Traced, mapped
 
@@ -19,7 +19,9 @@ _MOST_ATTEMPTS = 40
 
 def build(entry: Callable[..., Any], args: Any, kwargs: Any) -> Any:
     name, twin = twins.of(entry)
-    return run(name.strip("_") if name.startswith("_") else name, twin, args, kwargs)
+    if not in_to_static_mode():  # No write would reach the code that reads the tensor next.
+        raise ExportError(f"{name} cannot be exported by enable_static(); use paddle.jit")
+    return run(name.removeprefix("_"), twin, args, kwargs)
 
 
 def run(name: str, twin: Callable[..., Any], args: Any, kwargs: Any) -> Any:

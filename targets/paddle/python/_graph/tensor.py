@@ -13,7 +13,7 @@ import paddle
 from paddle import _C_ops
 from paddle.pir import Value
 
-from . import ExportError, successors, origins, symbols, views
+from . import ExportError, origins, successors, symbols, views
 from .symbols import Symbol
 
 Operation = Callable[..., Any]
@@ -74,6 +74,9 @@ class Traced:
 
     def clone(self) -> Traced:
         return Traced(_C_ops.assign(self.value), self._shape)
+
+    def detach(self) -> Traced:
+        return Traced(self.value if self.stop_gradient else self.value.detach(), self._shape)
 
     def element_size(self) -> int:
         return int(paddle.core.size_of_dtype(self.dtype))
@@ -271,7 +274,7 @@ def to_tensor(data: Any, dtype: Any = None, place: Any = None) -> Traced:
         array = array.astype(paddle.get_default_dtype())
     own = getattr(paddle, array.dtype.name)
     if array.dtype.kind == "f" and np.isnan(array).any():
-        gaps = to_tensor(np.where(np.isnan(array), math.inf, 0).astype(array.dtype))
+        gaps: Any = to_tensor(np.where(np.isnan(array), math.inf, 0).astype(array.dtype))
         made = to_tensor(np.where(np.isnan(array), math.inf, array).astype(array.dtype)) - gaps
         return made.astype(own if dtype is None else dtype)  # type: ignore[no-any-return]
     wide = {"f": paddle.float64, "c": own}.get(array.dtype.kind, paddle.int64)
