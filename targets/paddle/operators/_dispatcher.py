@@ -14,9 +14,10 @@ from typing import Any, Optional
 import paddle
 
 from . import script_object
+from ._graph import TENSORS
 from ._schema import Schema, parse_schema
 from ._twins import graph
-from ._twins.call import TENSORS, Call, Description, ExportError
+from ._twins.call import Call, Description, refusal
 
 # Takes a value for each argument, and the number of results. None passes the call on.
 Kernel = Optional[Callable[[list[Any], int], Any]]
@@ -88,7 +89,7 @@ class Operator:
         if any(True for _ in tensors_in(values)):
             backend = "CUDA" if paddle.get_device().startswith("gpu") else "CPU"
             if self._autocast_kernel(backend):
-                raise ExportError.of(schema.name, "its Autocast kernel cannot be in a graph")
+                raise refusal(schema.name, "its Autocast kernel cannot be in a graph")
         outer = self._autograd_kernel(backend) if backend else None
         inner = self._find_backend_kernel(backend) or outer or self._backend_kernel(schema, backend)
         count = len(schema.results)
@@ -97,9 +98,9 @@ class Operator:
             return graph.trace(schema.name, lambda: kernel(values, count))
         libraries = {each.__name__ for each in (inner, outer) if inspect.isbuiltin(each)}
         if "" in libraries:
-            raise ExportError.of(schema.name, "its library was built before it had twins")
+            raise refusal(schema.name, "its library was built before it had twins")
         if len(libraries) > 1:
-            raise ExportError.of(schema.name, "its Autograd kernel is in another library")
+            raise refusal(schema.name, "its Autograd kernel is in another library")
         if inspect.isfunction(outer) and not getattr(outer, "only_adds_a_gradient", False):
             return graph.trace(schema.name, lambda: outer(values, count))
 

@@ -5,22 +5,12 @@ from __future__ import annotations
 import ctypes
 import os
 from collections.abc import Iterator
-from typing import Any, TypeVar
-
-import paddle
+from typing import Any
 
 from . import _dispatcher
+from ._graph import opaque
 
 __all__ = ["ops"]
-
-_Call = TypeVar("_Call")
-
-
-def _opaque(call: _Call) -> _Call:
-    """to_static leaves its source alone. Without `full_graph`, it runs eagerly between graphs."""
-    paddle.jit.marker.force_dynamic(call)
-    paddle.jit.not_to_static(call)
-    return call
 
 
 class Overload:
@@ -33,7 +23,7 @@ class Overload:
     def __repr__(self) -> str:
         return f"<operator {_dispatcher.find(self._name)[1].text}>"
 
-    @_opaque
+    @opaque
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         operator, schema = _dispatcher.find(self._name)
         return operator.call(schema, schema.bind(args, kwargs))
@@ -59,7 +49,7 @@ class Overloads:
         found = vars(self)[overload] = Overload(_overloads_of(self._name)[overload])
         return found
 
-    @_opaque
+    @opaque
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         misfits = []
         for name in self._candidates():

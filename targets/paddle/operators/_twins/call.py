@@ -13,18 +13,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import paddle
 
+from .._graph import TENSORS, ExportError
 from . import values
 
 WRITTEN, WATCHED, NEEDS_GRADIENT = 1, 2, 4
-TENSORS = (paddle.Tensor, paddle.pir.Value)
 
 
-class ExportError(NotImplementedError):
-    """A function cannot be put into a graph."""
-
-    @classmethod
-    def of(cls, name: str, reason: str) -> ExportError:
-        return cls(f"{name} cannot be exported: {reason}")
+def refusal(name: str, reason: str) -> ExportError:
+    return ExportError(f"{name} cannot be exported: {reason}")
 
 
 class Description(NamedTuple):
@@ -123,7 +119,7 @@ class Template:
             return f"p{_quoted(str(value))}"
         if isinstance(value, str):
             return f"s{_quoted(value)}"
-        raise ExportError.of(self.name, f"a graph cannot hold its {type(value).__name__} argument")
+        raise refusal(self.name, f"a graph cannot hold its {type(value).__name__} argument")
 
 
 def _quoted(text: str) -> str:

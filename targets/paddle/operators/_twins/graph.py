@@ -10,6 +10,7 @@ from typing import Any
 import paddle
 from paddle.utils.cpp_extension import load_op_meta_info_and_register_op
 
+from .._graph import ExportError
 from . import gradient, results, values
 from .call import (
     NEEDS_GRADIENT,
@@ -17,11 +18,11 @@ from .call import (
     WRITTEN,
     Call,
     Description,
-    ExportError,
     Template,
     is_floating,
     leaves,
     map_leaves,
+    refusal,
 )
 from .isolation import TrialError, in_a_child
 from .results import Output, Results
@@ -42,7 +43,7 @@ def trace(name: str, kernel: Callable[[], Any]) -> Any:
     except ExportError:
         raise
     except Exception as error:
-        raise ExportError.of(name, f"its kernel in Python fails in a graph: {error}") from error
+        raise refusal(name, f"its kernel in Python fails in a graph: {error}") from error
 
 
 def add(call: Call, description: Description | None, declared: Iterable[int] = ()) -> Any:
@@ -54,18 +55,18 @@ def add(call: Call, description: Description | None, declared: Iterable[int] = (
         with paddle.base.dygraph.guard():
             return template.run([])
     if kinds := [each for each in leaves(found.layout) if isinstance(each, str)]:
-        raise ExportError.of(name, f"a graph cannot hold the {kinds[0]} that it returns")
+        raise refusal(name, f"a graph cannot hold the {kinds[0]} that it returns")
 
     written = {index: inputs[index].needs_gradient for index in template.tensors_of(declared)}
     written = dict(sorted({**written, **found.written}.items()))
     for index in written:
         others = call.tensors[:index] + call.tensors[index + 1 :]
         if obstacle := values.obstacle_to_writing(call.tensors[index], others):
-            raise ExportError.of(name, f"it writes to its tensor {index}, {obstacle}")
+            raise refusal(name, f"it writes to its tensor {index}, {obstacle}")
     outputs = [*found.outputs, *(Output(*inputs[i][:2], flag) for i, flag in written.items())]
     if not 0 < len(outputs) <= _MOST_RESULTS:
         reason = f"it returns or writes {len(outputs)} tensors, and a twin has 1 to {_MOST_RESULTS}"
-        raise ExportError.of(name, f"{reason}. {results.ADVICE}")
+        raise refusal(name, f"{reason}. {results.ADVICE}")
 
     # What only trials have shown to be read is checked at each run.
     unwritten = WATCHED if found.sample else 0
@@ -130,4 +131,4 @@ def _rehearse(name: str, run: Callable[[], object]) -> None:
     try:
         in_a_child(lambda: bool(run()), results.SECONDS)
     except TrialError as error:
-        raise ExportError.of(name, str(error)) from None
+        raise refusal(name, str(error)) from None

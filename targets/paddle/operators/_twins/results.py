@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import paddle
 
 from . import gradient, samples
-from .call import Description, ExportError, Template, is_floating, leaves, map_leaves
+from .call import Description, Template, is_floating, leaves, map_leaves, refusal
 from .isolation import TrialError, in_a_child
 from .samples import Input, Sample
 
@@ -42,7 +42,7 @@ def infer(template: Template, inputs: Sequence[Input], description: Description 
         return _from_trials(template, inputs, _try_function)
     except TrialError as error:
         reason = f"its results are unknown, since it fails on sample data ({error}). {ADVICE}"
-        raise ExportError.of(template.name, reason) from None
+        raise refusal(template.name, reason) from None
 
 
 def _from_trials(
@@ -69,7 +69,7 @@ def _from_trials(
     first = next(iter(found.values()))
     if any(_kinds(each) != _kinds(first) for each in found.values()):
         reason = f"the number, ranks or dtypes of its results depend on its input. {ADVICE}"
-        raise ExportError.of(template.name, reason)
+        raise refusal(template.name, reason)
     has_varied = len({each.data for each in found}) > 1 and len({each.size for each in found}) > 2
     trials = zip(*(each.outputs for each in found.values()))
     outputs = [_common(each, has_varied) for each in trials]
@@ -81,7 +81,7 @@ def _kinds(results: Results) -> Any:
 
 
 def _common(trials: Sequence[Output], has_varied: bool) -> Output:
-    """A size that was always 0 may only show that no sample met some condition."""
+    """A size of 0 may only show that no sample met some condition."""
     shape = tuple(
         sizes[0] if has_varied and sizes[0] > 0 and len(set(sizes)) == 1 else -1
         for sizes in zip(*(each.shape for each in trials))

@@ -53,7 +53,23 @@ def is_from_sizes(value: object) -> bool:
 
 
 def _copies(operation: Any) -> bool:
+    if _name(operation) == "cast":
+        return bool(operation.operand_source(0).dtype != operation.result(0).dtype)
     return _name(operation) in _COPYING or _name(operation).startswith("opferry_")
+
+
+def _maker(value: Value) -> Any:
+    """Looks past the reshape by which the Python runtime ties its checks to a result."""
+    maker = value.get_defining_op()
+    if _name(maker) == "reshape":
+        sizes = maker.operand_source(1).get_defining_op()
+        parts = sizes.operands_source() if _name(sizes) == "add" else []
+        users = [
+            each for each in maker.operand_source(0).all_used_ops() if _name(each) not in _SIZES
+        ]
+        if parts and _name(parts[1].get_defining_op()) == "index_select" and len(users) == 1:
+            return _maker(maker.operand_source(0))
+    return maker
 
 
 def obstacle_to_writing(value: Value, others: list[Value]) -> str | None:
@@ -62,10 +78,12 @@ def obstacle_to_writing(value: Value, others: list[Value]) -> str | None:
     A twin returns a changed copy, and the Python object then stands for that copy. This is right
     only if nothing else would see the write in an eager call.
     """
-    maker = value.get_defining_op()
+    maker = _maker(value)
     if _name(maker) in ("", "data", "parameter"):
         return "which is an input, a parameter or a buffer"
-    if not _copies(maker):
+    # This is how a tensor of a dynamic size is filled.
+    is_filled = _name(maker) == "expand" and not maker.operand_source(0).shape and value.shape
+    if not _copies(maker) and not is_filled:
         return f"which comes from {maker.name()}, and may be a view"
     block = paddle.pir.get_current_insertion_point().block()
     if maker.get_parent_block().parent_op.id() != block.parent_op.id():
