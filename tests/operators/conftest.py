@@ -66,7 +66,8 @@ def converted(tmp_path_factory) -> Side:
     (folder / "in").mkdir()
     for path in SOURCE.iterdir():
         (folder / "in" / path.name).write_bytes(path.read_bytes())
-    (folder / "in/uses.py").write_text("import torch\n\ntorch.library.define, torch.classes\n")
+    uses = "import torch\n\ntorch.library.define, torch.classes, torch.zeros(1)\n"
+    (folder / "in/uses.py").write_text(uses)
     conversion = convert(folder / "in", folder / "out")
     with pytest.MonkeyPatch.context() as patch:
         # Another test's copy of the runtime may have been imported, or be imported later.

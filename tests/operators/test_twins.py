@@ -45,6 +45,7 @@ def lib(converted, tmp_path_factory):
         module=module,
         ops=converted.ops.exported,
         library=converted.library,
+        creation=importlib.import_module("opferry_runtime.creation"),
         twins=importlib.import_module("opferry_runtime.twins"),
     )
 
@@ -102,6 +103,12 @@ def written(double_into, x):
     return out, spare + before
 
 
+def into_converted_zeros(lib, _, x):
+    out = lib.creation.zeros((x.shape[0] - 1, 4))
+    lib.module.double_into(x[1:], out)
+    return out
+
+
 def mixed(lib, _, x):
     sizes, text = [1, x.shape[0]], 'a "b\\ c'
     return lib.ops.mixed([x, x + 1], sizes, text, True, paddle.float64, 0.1, 3 << 40)
@@ -136,6 +143,7 @@ SERVED = {
     "overload": overload,
     "without the GIL": lambda lib, m, x: lib.module.rows_below(x, 0.0),
     "undeclared write": lambda lib, m, x: written(lib.module.double_into, x),
+    "write to converted zeros": into_converted_zeros,
     "views": views,
     "submodule": lambda lib, m, x: lib.module.inner.copy_of(x) * lib.module.version(),
 }

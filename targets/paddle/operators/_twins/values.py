@@ -64,11 +64,10 @@ def _maker(value: Value) -> Any:
     if _name(maker) == "reshape":
         sizes = maker.operand_source(1).get_defining_op()
         parts = sizes.operands_source() if _name(sizes) == "add" else []
-        users = [
-            each for each in maker.operand_source(0).all_used_ops() if _name(each) not in _SIZES
-        ]
+        source = maker.operand_source(0)
+        users = [each for each in source.all_used_ops() if _name(each) not in _SIZES]
         if parts and _name(parts[1].get_defining_op()) == "index_select" and len(users) == 1:
-            return _maker(maker.operand_source(0))
+            return _maker(source)
     return maker
 
 
