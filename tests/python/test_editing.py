@@ -110,7 +110,7 @@ def test_methods_keep_their_arguments_and_comments(convert_text, before, after):
         "total = 0; total += x",
         "text += 'more'; items += [1]",
         "table['a']['b'] = 1",
-        "x.stride(0), x.size(1) * mask, 2 * mask",
+        "x.stride(0), x.shape[1] * mask, 2 * mask",
         "def f(n: int, s: str):\n    n += 1\n    return s.split(n)",
         "class A(B):\n    def to(self, d):\n"
         "        self.n = 0\n        self.n += 1\n        super().to(d)",

@@ -37,7 +37,7 @@ def test_what_may_be_tensors_is_edited(convert_text, before, after):
     "body",
     [
         "p * 2 + n, p / math.sqrt(q), 'a' + p + q, [p] * q, f'{p}' % q",
-        "rows, columns = p.shape\nq * rows - columns // 2, q[rows], q[p.size(0) - 1, None, 1:]",
+        "rows, columns = p.shape\nq * rows - columns // 2, q[rows], q[len(p) - 1, None, 1:]",
         "[p[i] + i for i in range(p * q)], [q[i] for i, _ in enumerate(p)], p['key']",
         "if p == q or p % 2:\n    nn.Linear(p * q, p // q), p.reshape(p * q), p[p + q :]",
         "layers = nn.ModuleList()\nlayers[p].to, q[p](1), list[int], int(n), float(len(p))",
@@ -64,3 +64,10 @@ def test_deepcopy_is_converted_only_beside_pytorch(convert_text):
     source = "import copy\ncopy.deepcopy(p)\n"
     assert convert_text(source).text == source
     assert "_gradients.deepcopy(p)" in convert_text(f"import torch\n{source}").text
+
+
+def test_a_size_is_converted_and_is_still_a_number(convert_text):
+    text = convert_text(
+        "import torch\ndef f(p, q):\n    return q[p.size(0) - 1] * p.size(1)\n"
+    ).text
+    assert "q[_attributes.size(p, 0) - 1] * _attributes.size(p, 1)" in text
