@@ -11,7 +11,7 @@ import paddle
 from paddle import Tensor, _C_ops
 
 from . import devices, layouts, tensors
-from ._graph import traced
+from ._graph import mode, opaque, traced
 from ._operands import (
     COMPLEXES,
     Operation,
@@ -122,6 +122,8 @@ def _constant_like(value: int | None) -> Operation:
         pin_memory: bool = False,
         memory_format: Any = None,
     ) -> Tensor:
+        if mode._dygraph_tracer_ is None:
+            return full_like(input, value, dtype=dtype, requires_grad=requires_grad)
         if dtype is device is memory_format is None and input.is_contiguous():
             if value is None:
                 made = _C_ops.empty_like(input, input.dtype, input.place)
@@ -131,7 +133,7 @@ def _constant_like(value: int | None) -> Operation:
             made = full_like(input, value, dtype=dtype, device=device, memory_format=memory_format)
         return finished(made, None, requires_grad, pin_memory)
 
-    return traced(like)
+    return opaque(like)
 
 
 @method
