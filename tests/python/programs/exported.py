@@ -151,6 +151,19 @@ def loop_over_the_batch(x):
     return total * x
 
 
+class Averaged(nn.Module):
+    def forward(self, x):
+        return x / x.shape[0]
+
+
+_AVERAGED = Averaged()
+_STEPS = [lambda x: _AVERAGED(x + 1)]
+
+
+def module_in_a_lambda(x):
+    return _STEPS[0](x)
+
+
 def recomputed(x):
     return checkpoint(sizes_as_numbers, x, use_reentrant=False)
 
@@ -255,8 +268,8 @@ class Counting(nn.Module):
         self.register_buffer("total", torch.zeros(4))
 
     def forward(self, x):
-        y = x * self.weight + self.total
-        self.total.add_(x.detach().sum(0))
+        y = x.mul_(2) * self.weight + self.total
+        self.total.add_(x.add(1).sum(0)).mul_(0.5)
         return y
 
 

@@ -46,7 +46,7 @@ def single(result):
 
 def evaluated(model, batches):
     with paddle.no_grad():
-        return [attempt(lambda x=x: single(model.eval()(x)).numpy()) for x in batches]
+        return [attempt(lambda x=x: single(model.eval()(x.clone())).numpy()) for x in batches]
 
 
 def served(model, batches, spec, name):
@@ -59,14 +59,18 @@ def served(model, batches, spec, name):
 
 
 def trained(model, batches):
-    """The result and the gradients for each batch, and then the buffers."""
+    """The result, the input afterwards and the gradients for each batch, and then the buffers."""
     found = []
     for x in batches[:2]:
         model.zero_grad()
-        result = single(model(x))
+        result = single(model(given := x.clone()))
         weights = np.random.default_rng(0).uniform(0.5, 1.5, result.shape)
         (result * paddle.to_tensor(weights, "float32")).sum().backward()
-        found += [result.numpy(), *(each.grad.numpy() for each in model.parameters())]
+        found += [
+            result.numpy(),
+            given.numpy(),
+            *(each.grad.numpy() for each in model.parameters()),
+        ]
     return found + [each.numpy() for each in model.buffers()]
 
 

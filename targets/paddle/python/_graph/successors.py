@@ -14,6 +14,8 @@ from paddle.autograd.backward_utils import ValueDict
 from paddle.jit.dy2static.parameter_recorder import _global_inplace_map as _tables
 from paddle.pir import Value
 
+from .origins import producer
+
 _THEIRS = "paddle", __name__.partition(".")[0]
 _DEEPEST = 3
 
@@ -42,6 +44,12 @@ def latest(value: Value) -> Value:
     while value in table:
         value = table[value]
     return value
+
+
+def earliest(value: Value) -> Value:
+    """The parameter or the input that a value stands for, or else the value itself."""
+    given = (old for old in _table() if producer(old)[0] in ("parameter", "data"))
+    return next((old for old in given if latest(old).is_same(value)), value)
 
 
 def add(old: Value, new: Value) -> None:

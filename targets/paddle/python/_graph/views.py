@@ -175,8 +175,9 @@ def is_local(value: Value) -> bool:
 
 def is_only_a_name(value: Value) -> bool:
     """Whether it cannot be written to here, and is neither a view, a parameter nor an input."""
-    is_own = not _layout(value).steps and producer(value)[0] not in ("parameter", "data")
-    return is_own and not is_local(value)
+    if is_local(value) or _layout(value).steps:
+        return False
+    return producer(successors.earliest(value))[0] not in ("parameter", "data")
 
 
 def write(target: Value, new: Value) -> None:
@@ -193,7 +194,7 @@ def write(target: Value, new: Value) -> None:
         raise ExportError("it writes to memory that is also viewed as another dtype")
     whole = _with_view_replaced(base, steps, attempts.current().checked(new))
     whole.set_shape(base.shape)
-    whole = _stored(base, whole)
+    _store(successors.earliest(base), whole)
     supersede(base, whole)
     with paddle.enable_grad():
         for op in views:
@@ -201,22 +202,16 @@ def write(target: Value, new: Value) -> None:
     successors.refresh_containers()
 
 
-def _stored(base: Value, whole: Value) -> Value:
+def _store(holder: Value, whole: Value) -> None:
     """The caller sees a write to a parameter, a buffer or an input, so it must really happen."""
-    holder = base
-    while producer(holder)[0] == "assign_out_":
-        holder = producer(holder)[1].operand_source(1)
     kind = producer(holder)[0]
-    if kind not in ("parameter", "data"):
-        return whole
     if kind == "parameter":
         refuse_saved_state()
-    elif is_saving():
-        return whole
-    if not whole.stop_gradient and not (kind == "parameter" and not base.stop_gradient):
+    elif kind != "data" or is_saving():
+        return
+    if not whole.stop_gradient and (kind == "data" or holder.stop_gradient):
         raise ExportError("it records a gradient for a write to an input or a buffer; clone it")
-    stored = _C_ops.assign_out_(whole.detach(), base)
-    return stored if whole.stop_gradient else whole
+    _C_ops.assign_out_(whole.detach(), holder)
 
 
 def refuse_saved_state(subject: str = "") -> None:

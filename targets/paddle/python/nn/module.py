@@ -14,7 +14,7 @@ from paddle import Tensor
 from paddle.base.dygraph.base import _convert_into_variable, in_to_static_mode
 from paddle.nn import Layer
 
-from .. import autograd, devices, tensors
+from .. import _graph, autograd, devices, tensors
 from .._operands import FLOATS, Operation, cast, is_differentiable
 from . import _hooks, _state
 from ._hooks import RemovableHandle, register
@@ -59,6 +59,8 @@ class Module(Layer):  # type: ignore[misc]
             return _hooks.call_with_backward_hooks(self, self._dygraph_call_func, args, kwargs)
         if own["_forward_pre_hooks"] or own["_forward_post_hooks"]:
             return self._dygraph_call_func(*args, **kwargs)
+        if _graph.mode._dygraph_tracer_ is None and "forward" not in own:
+            return _graph.rewritten(self.forward)(*args, **kwargs)  # As when a lambda calls it.
         return self.forward(*args, **kwargs)
 
     # Attributes.
