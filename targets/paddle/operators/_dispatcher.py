@@ -14,10 +14,9 @@ from typing import Any, Optional
 import paddle
 
 from . import script_object
-from ._graph import TENSORS
 from ._schema import Schema, parse_schema
 from ._twins import graph
-from ._twins.call import Call, Description, refusal
+from ._twins.call import TENSORS, Call, Description, refusal
 
 # Takes a value for each argument, and the number of results. None passes the call on.
 Kernel = Optional[Callable[[list[Any], int], Any]]

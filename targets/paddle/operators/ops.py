@@ -5,12 +5,23 @@ from __future__ import annotations
 import ctypes
 import os
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeVar
+
+import paddle
 
 from . import _dispatcher
-from ._graph import opaque
 
 __all__ = ["ops"]
+
+
+_Call = TypeVar("_Call")
+
+
+def _opaque(call: _Call) -> _Call:
+    """to_static leaves its source alone. Without `full_graph`, it runs eagerly between graphs."""
+    paddle.jit.marker.force_dynamic(call)
+    paddle.jit.not_to_static(call)
+    return call
 
 
 class Overload:
@@ -23,7 +34,7 @@ class Overload:
     def __repr__(self) -> str:
         return f"<operator {_dispatcher.find(self._name)[1].text}>"
 
-    @opaque
+    @_opaque
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         operator, schema = _dispatcher.find(self._name)
         return operator.call(schema, schema.bind(args, kwargs))
@@ -49,7 +60,7 @@ class Overloads:
         found = vars(self)[overload] = Overload(_overloads_of(self._name)[overload])
         return found
 
-    @opaque
+    @_opaque
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         misfits = []
         for name in self._candidates():

@@ -10,7 +10,6 @@ from typing import Any
 import paddle
 from paddle.utils.cpp_extension import load_op_meta_info_and_register_op
 
-from .._graph import ExportError
 from . import gradient, results, values
 from .call import (
     NEEDS_GRADIENT,
@@ -18,6 +17,7 @@ from .call import (
     WRITTEN,
     Call,
     Description,
+    ExportError,
     Template,
     is_floating,
     leaves,

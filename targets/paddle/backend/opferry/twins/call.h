@@ -63,8 +63,8 @@ class TwinCall {
         break;
     }
     OPFERRY_CHECK(kind == 'l', "The model holds an argument of the unknown kind ", kind);
-    std::vector<Value> items;
-    for (int64_t i = 0; i < number; ++i) items.push_back(next<Value>(make));
+    std::vector<Value> items(number);
+    for (Value& item : items) item = next<Value>(make);
     return make(items);
   }
 
