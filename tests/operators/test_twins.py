@@ -109,6 +109,14 @@ def into_converted_zeros(lib, _, x):
     return out
 
 
+def in_a_loop(lib, model, x):
+    done = paddle.zeros([], "int64")
+    while done < x.shape[0]:
+        x = lib.ops.affine(x, model.shift, 0.5)
+        done += 1
+    return x
+
+
 def mixed(lib, _, x):
     sizes, text = [1, x.shape[0]], 'a "b\\ c'
     return lib.ops.mixed([x, x + 1], sizes, text, True, paddle.float64, 0.1, 3 << 40)
@@ -144,6 +152,7 @@ SERVED = {
     "without the GIL": lambda lib, m, x: lib.module.rows_below(x, 0.0),
     "undeclared write": lambda lib, m, x: written(lib.module.double_into, x),
     "write to converted zeros": into_converted_zeros,
+    "in a loop": in_a_loop,
     "views": views,
     "submodule": lambda lib, m, x: lib.module.inner.copy_of(x) * lib.module.version(),
 }
@@ -258,6 +267,17 @@ def into_viewed(lib, x):
 def test_what_cannot_be_exported_is_refused_by_name(lib, body, message):
     with pytest.raises(RuntimeError, match=message):
         shapes(lambda x: body(lib, x))
+
+
+def test_a_write_from_inside_a_branch_is_refused(lib):
+    def model(x):
+        out = paddle.zeros_like(x)
+        if x.sum() > 0:
+            lib.ops.double_into(x, out)
+        return out
+
+    with pytest.raises(lib.twins.ExportError, match="made outside the branch"):
+        static(model)(paddle.to_tensor(rows(2)))
 
 
 def gradients(model, x):
