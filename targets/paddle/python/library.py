@@ -11,7 +11,8 @@ from typing import Any, Optional, Union
 
 import paddle
 
-from . import _dispatcher
+from . import _dispatcher, twins
+from ._graph import rewritten
 from .autograd import Function
 from .ops import Overload
 
@@ -26,19 +27,18 @@ def _name_of(op: str | Overload | CustomOp) -> str:
     return op if isinstance(op, str) else op.name()
 
 
-def _split(name: str, values: list[Any]) -> tuple[list[Any], dict[str, Any]]:
-    """A kernel gets by keyword just the arguments that must be given so."""
-    pairs = list(zip(_dispatcher.find(name)[1].arguments, values))
-    by_keyword = {each.name: value for each, value in pairs if each.keyword_only}
-    return [value for each, value in pairs if not each.keyword_only], by_keyword
+def _for_this_mode(function: _Callable) -> _Callable:
+    """In a graph, a kernel's source is rewritten as the model's is, for its dynamic sizes."""
+    return function if paddle.in_dynamic_mode() else rewritten(function)
 
 
-def _implement(name: str, key: str, function: _Callable) -> None:
+def _implement(name: str, key: str, function: _Callable) -> _Callable:
     def kernel(values: list[Any], _: int) -> Any:
-        args, kwargs = _split(name, values)
-        return function(*args, **kwargs)
+        args, kwargs = _dispatcher.find(name)[1].split(values)
+        return _for_this_mode(function)(*args, **kwargs)
 
     _dispatcher.implement("", name, _KEYS.get(key, key), kernel)
+    return kernel
 
 
 def _keys(devices: _Devices) -> Iterable[str]:
@@ -102,11 +102,23 @@ def register_kernel(
 
 
 def register_fake(op: Any, func: _Callable | None = None, **_: Any) -> Any:
-    """Only tracing calls a fake kernel, and nothing is traced."""
-    return _now_or_as_decorator(func, lambda _: None)
+    """A fake kernel gives the shapes and dtypes of the operator's static twin."""
+    return _now_or_as_decorator(func, lambda fake: twins.describe(op, fake, writes=()))
 
 
 impl_abstract = register_fake
+
+
+class _FakeContext:
+    @staticmethod
+    def new_dynamic_size(*, min: int = 0, max: int | None = None) -> int:
+        return twins.unknown_size()
+
+    create_unbacked_symint = new_dynamic_size
+
+
+def get_ctx() -> _FakeContext:
+    return _FakeContext()
 
 
 def register_autograd(
@@ -144,7 +156,7 @@ def register_autograd(
 
     schema = _dispatcher.find(name)[1]
     signature = [*schema.arguments, *schema.results]
-    _implement(name, "Autograd", kernel)
+    vars(_implement(name, "Autograd", kernel))["only_adds_a_gradient"] = True
 
 
 class CustomOp(Overload):
@@ -158,6 +170,7 @@ class CustomOp(Overload):
         return _now_or_as_decorator(fn, register)
 
     def register_fake(self, fn: _Callable) -> _Callable:
+        """A graph takes in the kernel itself."""
         return fn
 
     def register_autograd(
@@ -167,7 +180,9 @@ class CustomOp(Overload):
 
     def _run(self, function: _Callable, /, *args: Any, **kwargs: Any) -> Any:
         with paddle.no_grad():
-            result = function(*args, **kwargs)
+            result = _for_this_mode(function)(*args, **kwargs)
+        if not paddle.in_dynamic_mode():
+            return result
         for argument, value in zip(_dispatcher.find(self._name)[1].arguments, args):
             for tensor in _dispatcher.tensors_in(value if argument.is_written else None):
                 tensor._bump_inplace_version()

@@ -15,11 +15,13 @@ from paddle import Tensor, _C_ops
 from paddle.base import core
 
 from . import devices
+from ._graph import eager_only, traced
 from ._operands import (
     COMPLEXES,
     HALVES,
     Operation,
     as_operand,
+    broadcast_shapes,
     cast,
     count,
     default_dtype,
@@ -121,6 +123,7 @@ default_generator = _DefaultGenerator()
 initial_seed, get_rng_state = default_generator.initial_seed, default_generator.get_state
 
 
+@eager_only("a graph does not set the generators")
 def manual_seed(seed: int) -> Generator:
     paddle.seed(int(seed) % 2**64 % _SEEDS)
     return default_generator.manual_seed(seed)
@@ -130,6 +133,7 @@ def seed() -> int:
     return manual_seed(secrets.randbits(63)).initial_seed()
 
 
+@eager_only("a graph does not set the generators")
 def set_rng_state(new_state: Tensor) -> None:
     default_generator.set_state(new_state)
 
@@ -230,7 +234,7 @@ def _factory(draw: Operation) -> Operation:
         drawn = draw(sizes_of(sizes, size), dtype, devices.place_for(device, out), generator)
         return finished(drawn, out, requires_grad, pin_memory)
 
-    return factory
+    return traced(factory)
 
 
 def _like(draw: Operation) -> Operation:
@@ -247,13 +251,14 @@ def _like(draw: Operation) -> Operation:
         drawn = draw(input.shape, *options_like(input, dtype, device), generator)
         return finished(laid_out_like(drawn, input, memory_format), None, requires_grad)
 
-    return like
+    return traced(like)
 
 
 rand, randn = _factory(_uniform), _factory(_normal)
 rand_like, randn_like = _like(_uniform), _like(_normal)
 
 
+@traced
 def randint(
     low: Any = None,
     high: Any = None,
@@ -275,6 +280,7 @@ def randint(
     return finished(drawn if dtype is None else cast(drawn, dtype), out, requires_grad, pin_memory)
 
 
+@traced
 def randint_like(
     input: Tensor,
     low: Any = None,
@@ -293,6 +299,7 @@ def randint_like(
     return finished(laid_out_like(drawn, input, memory_format), None, requires_grad)
 
 
+@traced
 def randperm(
     n: int,
     *,
@@ -311,6 +318,7 @@ def randperm(
     return finished(drawn if dtype is None else cast(drawn, dtype), out, requires_grad, pin_memory)
 
 
+@traced
 def normal(
     mean: Any = 0.0,
     std: Any = 1.0,
@@ -329,7 +337,7 @@ def normal(
     if not tensors:
         drawn = _normal(sizes_of((size,)), dtype, devices.place_for(device, out), generator)
         return finished(_affine(drawn, std, mean), out, requires_grad)
-    shape = paddle.broadcast_shape(tensors[0].shape, tensors[-1].shape)
+    shape = broadcast_shapes(tensors[0].shape, tensors[-1].shape)
     drawn = _normal(shape, tensors[0].dtype, tensors[0].place, generator)
     with paddle.no_grad():
         return finished(_affine(drawn, std, mean), out, False)
@@ -369,6 +377,7 @@ def multinomial(
     return paddle.topk(weights / waits, int(num_samples))[1]
 
 
+@traced
 def poisson(input: Tensor, generator: Generator | None = None) -> Tensor:
     with drawing_from(generator):
         return elementwise(paddle.poisson, input.detach())

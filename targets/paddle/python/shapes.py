@@ -12,6 +12,7 @@ import paddle
 from paddle import Tensor, _C_ops
 
 from . import attributes
+from ._graph import traced
 from ._operands import (
     Operation,
     alias,
@@ -24,6 +25,7 @@ from ._operands import (
     filled,
     function,
     in_kind,
+    is_one,
     method,
     needs_gradient,
     number_of,
@@ -101,7 +103,7 @@ def view_as(input: Tensor, other: Tensor) -> Tensor:
 @method
 def squeeze(input: Tensor, *dims: Any, dim: Any = None) -> Tensor:
     given = range(input.ndim) if dim is None and not dims else sizes_of(dims, dim)
-    axes = [axis for axis in wrap_dims(given, input) if input.shape[axis] == 1] if given else []
+    axes = [axis for axis in wrap_dims(given, input) if is_one(input.shape[axis])] if given else []
     return _C_ops.squeeze(input, axes) if axes else input
 
 
@@ -169,6 +171,7 @@ expand_as = method(lambda input, other: expand(input, other.shape), "expand_as")
 broadcast_to = alias(expand, "broadcast_to")
 
 
+@traced
 def broadcast_shape(*shapes: Any) -> attributes.Size:
     return attributes.Size(broadcast_shapes(*shapes))
 
@@ -271,7 +274,7 @@ def _at_least(widen: Operation) -> Operation:
             return reshaped(tensors[0], widen(list(tensors[0].shape)))
         return tuple(map(at_least, tensors[0] if len(tensors) == 1 else tensors))
 
-    return at_least
+    return traced(at_least)
 
 
 atleast_1d = _at_least(lambda shape: shape or [1])
