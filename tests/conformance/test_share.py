@@ -24,7 +24,8 @@ def records(tmp_path_factory):
     draw, files = random.Random(int(os.environ.get("OPFERRY_TEST_SEED", 0))), {}
     for suite, share in SHARES.items():
         most = 40 if suite == "subscripts" else 2
-        files |= expected.prepare(suite, lambda groups, n=share: draw.sample(groups, n), most)
+        drawn = expected.prepare(suite, lambda groups, n=share: draw.sample(groups, n), most)
+        files |= {f"{suite}/{group}": file for group, file in drawn.items()}
     found, _ = converting.run(files, tmp_path_factory.mktemp("conformance"), exports=1)
     table.apply(SHIPPED, found)
     return found
