@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -24,11 +25,6 @@ class Distribution:
     # The attributes that `expand` changes, each with how many of its dimensions are one event's.
     _batched: dict[str, int] | None = None
 
-    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
-        if mode._dygraph_tracer_ is None:
-            raise ExportError(f"{cls.__name__} cannot be exported: no distribution can")
-        return super().__new__(cls)
-
     def __init__(
         self, batch_shape: Shape = (), event_shape: Shape = (), validate_args: bool | None = None
     ) -> None:
@@ -37,6 +33,12 @@ class Distribution:
             self._validate_args = validate_args
         for name, constraint in self._parameters().items() if self._validate_args else ():
             self._check(name, getattr(self, name), constraint)
+
+    @functools.wraps(__init__, assigned=())  # The class keeps its signature.
+    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+        if mode._dygraph_tracer_ is None:
+            raise ExportError(f"{cls.__name__} cannot be exported: no distribution can")
+        return super().__new__(cls)
 
     @staticmethod
     def set_default_validate_args(value: bool) -> None:
