@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import functools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import paddle
 from paddle import Tensor
@@ -17,6 +17,7 @@ from ..attributes import Size
 from .constraints import Constraint
 
 Shape = Sequence[int]
+Kind = TypeVar("Kind")
 
 
 class Distribution:
@@ -34,11 +35,12 @@ class Distribution:
         for name, constraint in self._parameters().items() if self._validate_args else ():
             self._check(name, getattr(self, name), constraint)
 
-    @functools.wraps(__init__, assigned=())  # The class keeps its signature.
-    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+    def __new__(cls: type[Kind], *args: Any, **kwargs: Any) -> Kind:
         if mode._dygraph_tracer_ is None:
             raise ExportError(f"{cls.__name__} cannot be exported: no distribution can")
-        return super().__new__(cls)
+        return object.__new__(cls)
+
+    functools.update_wrapper(__new__, __init__, assigned=())  # The class keeps its signature.
 
     @staticmethod
     def set_default_validate_args(value: bool) -> None:
