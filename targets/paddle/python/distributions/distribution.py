@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import copy
+import functools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import paddle
 from paddle import Tensor
@@ -16,6 +17,7 @@ from ..attributes import Size
 from .constraints import Constraint
 
 Shape = Sequence[int]
+Kind = TypeVar("Kind")
 
 
 class Distribution:
@@ -23,11 +25,6 @@ class Distribution:
     _validate_args = __debug__
     # The attributes that `expand` changes, each with how many of its dimensions are one event's.
     _batched: dict[str, int] | None = None
-
-    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
-        if mode._dygraph_tracer_ is None:
-            raise ExportError(f"{cls.__name__} cannot be exported: no distribution can")
-        return super().__new__(cls)
 
     def __init__(
         self, batch_shape: Shape = (), event_shape: Shape = (), validate_args: bool | None = None
@@ -37,6 +34,13 @@ class Distribution:
             self._validate_args = validate_args
         for name, constraint in self._parameters().items() if self._validate_args else ():
             self._check(name, getattr(self, name), constraint)
+
+    def __new__(cls: type[Kind], *args: Any, **kwargs: Any) -> Kind:
+        if mode._dygraph_tracer_ is None:
+            raise ExportError(f"{cls.__name__} cannot be exported: no distribution can")
+        return object.__new__(cls)
+
+    functools.update_wrapper(__new__, __init__, assigned=())  # The class keeps its signature.
 
     @staticmethod
     def set_default_validate_args(value: bool) -> None:
