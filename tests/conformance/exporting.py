@@ -175,9 +175,9 @@ def judge(function: Any, case: Case, is_layer: bool, tolerances: Any) -> Result:
 
 def warm_up() -> None:
     """Loads once what each forked child would load."""
-    from opferry_runtime._graph import twins
+    from opferry_runtime._graph import second_copy
 
     for name in ("nn.functional", "inplace", "creation", "linalg", "random_numbers"):
-        twins.module(name)
+        second_copy.module(name)
     with tempfile.TemporaryDirectory() as folder:
         paddle.jit.save(_Model(abs), f"{folder}/model", [[InputSpec([1])], InputSpec([1])])

@@ -96,7 +96,7 @@ class MemberUses:
             else []
         )
         if rule.api in _SHAPES:
-            # Paddle's `x.size(0)` is slow, and fails under paddle.jit.
+            # The target's own `x.size(0)` may be slow, or fail while it builds a graph.
             return not values and self._needs_no_tuple(whole)
         if any(isinstance(value, ast.GeneratorExp) for value in values):
             return True

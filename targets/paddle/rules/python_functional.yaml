@@ -403,13 +403,13 @@ rules:
             ),
         ]
 
-  - id: py.layers.twins
+  - id: py.layers.aten_forms
     python:
       [torch.batch_norm, torch.native_batch_norm, torch._native_batch_norm_legit,
        torch.instance_norm, torch.group_norm, torch.layer_norm, torch.native_layer_norm,
        torch.constant_pad_nd, torch.convolution, torch.grid_sampler, torch.grid_sampler_2d,
        torch.grid_sampler_3d, torch.dropout, torch.embedding, torch.adaptive_max_pool1d]
-    to: opferry_runtime.nn.twins.$name
+    to: opferry_runtime.nn.aten_forms.$name
     examples:
       - |
         [
@@ -426,7 +426,7 @@ rules:
   - id: py.aten.batch_norm_with_update
     python:
       [torch.ops.aten._batch_norm_with_update, torch.ops.aten._batch_norm_with_update.default]
-    to: opferry_runtime.nn.twins._batch_norm_with_update
+    to: opferry_runtime.nn.aten_forms._batch_norm_with_update
     examples:
       - |
         [
@@ -438,7 +438,7 @@ rules:
     python:
       [torch.ops.aten.max_pool2d_with_indices_backward,
        torch.ops.aten.max_pool2d_with_indices_backward.default]
-    to: opferry_runtime.nn.twins.max_pool2d_with_indices_backward
+    to: opferry_runtime.nn.aten_forms.max_pool2d_with_indices_backward
     examples:
       - |
         [
@@ -453,7 +453,7 @@ rules:
   - id: py.aten.native_dropout_backward
     python:
       [torch.ops.aten.native_dropout_backward, torch.ops.aten.native_dropout_backward.default]
-    to: opferry_runtime.nn.twins.native_dropout_backward
+    to: opferry_runtime.nn.aten_forms.native_dropout_backward
     examples:
       - |
         [
@@ -464,7 +464,7 @@ rules:
   - id: py.aten.upsample_bilinear2d_aa
     python:
       [torch.ops.aten._upsample_bilinear2d_aa, torch.ops.aten._upsample_bilinear2d_aa.default]
-    to: opferry_runtime.nn.twins._upsample_bilinear2d_aa
+    to: opferry_runtime.nn.aten_forms._upsample_bilinear2d_aa
     examples:
       - |
         [
@@ -475,7 +475,7 @@ rules:
   - id: py.aten.safe_softmax
     python:
       [torch.ops.aten._safe_softmax, torch.ops.aten._safe_softmax.default]
-    to: opferry_runtime.nn.twins._safe_softmax
+    to: opferry_runtime.nn.aten_forms._safe_softmax
     examples:
       - |
         [

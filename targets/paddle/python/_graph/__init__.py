@@ -1,7 +1,7 @@
 """The runtime under `paddle.jit`, where a tensor is a `Value` with sizes of -1 and no data.
 
 The runtime is written for eager tensors. While Paddle builds a graph, each entry point hands its
-call to a second copy of the same source (`twins`), which sees a `Traced` for each tensor and a
+call to a second copy of the same source, which sees a `Traced` for each tensor and a
 `Symbol` for each size that is not known yet. This file is all that eager calls load.
 """
 

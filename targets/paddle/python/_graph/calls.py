@@ -10,7 +10,7 @@ from paddle.base.dygraph.base import _convert_into_variable, in_to_static_mode
 from paddle.pir import Value
 
 from ..attributes import Size
-from . import ExportError, attempts, origins, successors, symbols, twins
+from . import ExportError, attempts, origins, second_copy, successors, symbols
 from .symbols import Symbol
 from .tensor import Traced, mapped
 
@@ -18,7 +18,7 @@ _MOST_ATTEMPTS = 40
 
 
 def build(entry: Callable[..., Any], args: Any, kwargs: Any) -> Any:
-    name, twin = twins.of(entry)
+    name, twin = second_copy.of(entry)
     if not in_to_static_mode():  # No write would reach the code that reads the tensor next.
         raise ExportError(f"{name} cannot be exported by enable_static(); use paddle.jit")
     return run(name.removeprefix("_"), twin, args, kwargs)
@@ -72,4 +72,4 @@ def _once(twin: Callable[..., Any], args: Any, kwargs: Any, attempt: attempts.At
         return found.value if is_written else attempt.checked(found.value)
 
     result = mapped(outward, twin(*mapped(inward, args), **mapped(inward, kwargs)))
-    return Size(result) if isinstance(result, twins.module("attributes").Size) else result
+    return Size(result) if isinstance(result, second_copy.module("attributes").Size) else result

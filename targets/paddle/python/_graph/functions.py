@@ -19,7 +19,7 @@ from paddle.pir import Value
 from paddle.static.nn import static_pylayer
 
 from .._operands import is_differentiable
-from . import ExportError, calls, rewritten, successors, twins, views
+from . import ExportError, calls, rewritten, second_copy, successors, views
 from .tensor import mapped
 
 
@@ -118,7 +118,7 @@ class _Link:
     def _conformed(self, gradient: Any, input: Value) -> Value:
         if gradient is None:
             return paddle.zeros_like(input)
-        summed = twins.module("autograd")._sum_to
+        summed = second_copy.module("autograd")._sum_to
         name = f"{self.function.__name__}.backward"
         gradient = calls.run(name, lambda g, x: summed(g, x.shape), (gradient, input), {})
         gradient = _C_ops.assign(gradient.astype(input.dtype))

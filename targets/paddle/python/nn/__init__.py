@@ -1,6 +1,6 @@
 """`torch.nn`: modules with PyTorch's protocol, which are also layers of Paddle's."""
 
-from . import attention, common_types, functional, init, modules, twins, utils
+from . import aten_forms, attention, common_types, functional, init, modules, utils
 from .modules import *  # noqa: F403
 from .parameter import Buffer, Parameter, UninitializedParameter
 
@@ -8,12 +8,12 @@ __all__ = [
     "Buffer",
     "Parameter",
     "UninitializedParameter",
+    "aten_forms",
     "attention",
     "common_types",
     "functional",
     "init",
     "modules",
-    "twins",
     "utils",
 ]
 __all__ += modules.__all__
