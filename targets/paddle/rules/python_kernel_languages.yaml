@@ -31,6 +31,10 @@ rules:
        triton.testing.get_max_tensorcore_tflops, triton.testing.get_max_simd_tflops]
     unsupported: this function of Triton's imports PyTorch
     hint: use triton.testing.do_bench, or torch.testing.assert_close, which convert
+    examples:
+      - |
+        import triton.testing
+        triton.testing.assert_close(x, y)
 
   - id: py.triton.gluon
     python_import: triton.experimental.gluon
