@@ -96,8 +96,8 @@ class MemberUses:
             else []
         )
         if rule.api in _SHAPES:
-            # The target's own `x.size(0)` may be slow, or fail while it builds a graph.
-            return not values and self._needs_no_tuple(whole)
+            # The target's own `x.size()` may be slow, or fail while it builds a graph.
+            return not is_call and self._needs_no_tuple(whole)
         if any(isinstance(value, ast.GeneratorExp) for value in values):
             return True
         match is_call and rule.api.rpartition(".")[2]:

@@ -59,7 +59,7 @@ def spread(x):
 
 
 def sizes_as_numbers(x):
-    rows, width = x.shape
+    rows, width = x.size()
     flat = x.view(rows * 2, width // 2) / x.size(0)
     return flat.reshape(rows, -1) + torch.arange(rows).unsqueeze(1) + x.numel()
 
