@@ -91,8 +91,8 @@ struct BinaryJob {
 
   template <typename T>
   OPFERRY_HOST_DEVICE T combine(T a, T b) const {
-    if (operation == Binary::kMaximum) return a > b || detail::is_nan(a) ? a : b;
-    if (operation == Binary::kMinimum) return a < b || detail::is_nan(a) ? a : b;
+    if (operation == Binary::kMaximum) return a > b || detail::is_not_a_number(a) ? a : b;
+    if (operation == Binary::kMinimum) return a < b || detail::is_not_a_number(a) ? a : b;
     if constexpr (std::is_integral_v<T>) {
       return detail::combine_integers(operation, a, b);
     } else {

@@ -28,7 +28,7 @@ void visit_computed(DataType dtype, const Visitor& visitor) {
 }
 
 template <typename T>
-OPFERRY_HOST_DEVICE bool is_nan(T value) {
+OPFERRY_HOST_DEVICE bool is_not_a_number(T value) {
   return value != value;  // NOLINT(misc-redundant-expression)
 }
 

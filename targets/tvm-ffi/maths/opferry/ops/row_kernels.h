@@ -29,7 +29,8 @@ struct Extreme {
 
   template <typename T>
   OPFERRY_HOST_DEVICE Candidate<T> operator()(const Candidate<T>& a, const Candidate<T>& b) const {
-    if (detail::is_nan(a.value) != detail::is_nan(b.value)) return detail::is_nan(a.value) ? a : b;
+    if (detail::is_not_a_number(a.value) != detail::is_not_a_number(b.value))
+      return detail::is_not_a_number(a.value) ? a : b;
     if (a.value < b.value) return is_largest ? b : a;
     if (b.value < a.value) return is_largest ? a : b;
     return a.index < b.index ? a : b;
