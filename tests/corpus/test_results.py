@@ -82,7 +82,7 @@ def test_it_installs_under_the_same_names_and_needs_no_pytorch(installed, name):
     site, project = installed(name), PROJECTS[name]
     modules = [project.module, *project.gpu_modules]
     assert set(site.rglob("*.so")) == {library(site, module) for module in modules}
-    assert (site / "opferry_runtime.py").exists() == (name in USAGES)
+    assert (site / "opferry_runtime.py").exists()  # Even a bare module has static twins.
     (distribution,) = distributions(path=[str(site)])
     assert [each for each in distribution.requires or [] if each.startswith("torch")] == []
 

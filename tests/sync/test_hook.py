@@ -41,14 +41,19 @@ def test_hand_written_python_is_left_beside_an_unsupported_use(ported, has_recor
     if not has_record:
         shutil.rmtree(port / ".opferry")
         # Release 0.1.0, which wrote no record, kept the import for such a use.
-        edit(port / "a.py", ", unsupported as _unsupported\n", "\nimport torch\n")
+        edit(port / "a.py", ", unsupported as _unsupported\n", "\nimport paddle\nimport torch\n")
         edit(port / "a.py", "_unsupported.torch", "torch")
     append(port / "a.py", own)
     before = snapshot(port)
-    assert "torch.jit.trace(" in before["a.py"].decode()
 
-    assert fix(port) == [("unsupported-api", "torch.jit.trace"), *doubts]
-    assert snapshot(port) == before
+    dropped_import = [] if has_record else [("converted", "torch")]
+    assert fix(port) == [*dropped_import, ("unsupported-api", "torch.jit.trace"), *doubts]
+    assert (
+        (port / "a.py")
+        .read_text()
+        .endswith(f"_unsupported.torch.jit.trace(f, _creation.zeros_like(f))\n{own}")
+    )
+    assert (snapshot(port) == before) == has_record
 
 
 def test_a_project_with_both_frameworks_keeps_the_targets_calls(ported):
