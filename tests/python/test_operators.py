@@ -41,7 +41,7 @@ def test_what_may_be_tensors_is_edited(convert_text, before, after):
         "[p[i] + i for i in range(p * q)], [q[i] for i, _ in enumerate(p)], p['key']",
         "if p == q or p % 2:\n    nn.Linear(p * q, p // q), p.reshape(p * q), p[p + q :]",
         "layers = nn.ModuleList()\nlayers[p].to, q[p](1), list[int], int(n), float(len(p))",
-        "p.shape[1:] == q.shape, len(p.size()), q.reshape(p.shape[:1] + (-1,))",
+        "p.shape[1:] == q.shape, len(p.shape), q.reshape(p.shape[:1] + (-1,))",
         "p.log(1, 'too many for a tensor')",
     ],
 )
