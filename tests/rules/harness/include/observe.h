@@ -136,6 +136,7 @@ inline example::Partial values_of(const example::Tensor& tensor) { return {tenso
   static const bool enrolled_##number = example::enroll(number, example_##number); \
   static pybind11::object example_##number([[maybe_unused]] const example::Inputs& inputs)
 
+// NOLINTNEXTLINE(misc-definitions-in-headers): one file of each build includes this.
 PYBIND11_MODULE(examples, module) {
   pybind11::class_<example::Inputs>(module, "Inputs", pybind11::module_local())
       .def(pybind11::init<const pybind11::dict&>())
