@@ -72,6 +72,18 @@ def test_a_dirty_input_takes_the_new_history(agree, has_history):
     agree(scenario)
 
 
+@pytest.mark.parametrize("is_registered", [True, False], ids=["operator", "function"])
+def test_a_dirty_input_that_a_factory_made_takes_the_new_history(agree, is_registered):
+    def scenario(side):
+        x = side.tensor(2, 3, grad=True)
+        out = side.framework.zeros_like(x)  # Paddle gives it no autograd state until it is asked.
+        (side.ops.layered if is_registered else side.module).accumulate(out, x)
+        weighted(side, out).backward()
+        return out, side.grad(x)
+
+    agree(scenario)
+
+
 def test_a_leaf_cannot_be_dirty(original, converted):
     for side in (original, converted):
         with pytest.raises(RuntimeError, match="leaf Variable"):

@@ -72,13 +72,15 @@ class Operator:
         if not paddle.in_dynamic_mode():
             return _as_declared(schema, values, self._add_to_graph(schema, values))
         tensors = list(tensors_in(values))
+        # Asking also makes each tensor's autograd state, which C++ can share only if it exists.
+        stopped = [each.stop_gradient for each in tensors]
         backend = None
         if tensors:
             backend = "CUDA" if any(each.place.is_gpu_place() for each in tensors) else "CPU"
         outer = backend and (self._autocast_kernel(backend) or self._autograd_kernel(backend))
         kernel = outer or self._backend_kernel(schema, backend)
         result = _as_declared(schema, values, kernel(values, len(schema.results)))
-        if not outer and not _skipped.autograd and not all(each.stop_gradient for each in tensors):
+        if not outer and not _skipped.autograd and not all(stopped):
             _warn_if_gradient_is_lost(schema, values, result)
         return result
 

@@ -119,6 +119,7 @@ struct Scale : Function<Scale> {
 TORCH_LIBRARY_FRAGMENT(layered, m) {
   m.def("scale(Tensor x, float factor=2.5) -> Tensor");
   m.def("exp", [](const Tensor& x) { return Exp::apply(x); });
+  m.def("accumulate", [](const Tensor& out, const Tensor& x) { return Accumulate::apply(out, x); });
 }
 
 TORCH_LIBRARY_IMPL(layered, CPU, m) {

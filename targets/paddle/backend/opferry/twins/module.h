@@ -17,6 +17,9 @@ const std::shared_ptr<Tracer>& GetCurrentTracer();  // NOLINT(readability-redund
 
 namespace opferry::detail {
 
+/// Set as a module loads, if it has code that gives a tensor a history or asks for its gradient.
+OPFERRY_HIDDEN inline bool may_change_autograd_state = false;
+
 /// A template, so that only the file with the module compiles it.
 template <typename Call = TwinCall>
 class OPFERRY_HIDDEN ModuleTwins {
@@ -68,8 +71,26 @@ class OPFERRY_HIDDEN ModuleTwins {
     });
   }
 
+  /// C++ gets a copy of a tensor's handle, which shares only the state that exists already. Paddle
+  /// makes that when it is first asked for.
+  static void share_autograd_state(pybind11::handle value) {
+    if (!value) return;
+    if (PyTuple_Check(value.ptr()) || PyList_Check(value.ptr())) {
+      for (const pybind11::handle item : value) share_autograd_state(item);
+    } else if (PyDict_Check(value.ptr())) {
+      for (const auto& entry : pybind11::reinterpret_borrow<pybind11::dict>(value))
+        share_autograd_state(entry.second);
+    } else if (paddle::pybind::PyCheckTensor(value.ptr())) {
+      pybind11::hasattr(value, "stop_gradient");
+    }
+  }
+
   /// Stands in front of pybind11's dispatcher.
   static PyObject* choose(PyObject* self, PyObject* args, PyObject* kwargs) {
+    if (may_change_autograd_state) {
+      share_autograd_state(args);
+      share_autograd_state(kwargs);
+    }
     if (paddle::imperative::GetCurrentTracer() != nullptr) return eager_(self, args, kwargs);
     try {
       // A new thread has no tracer either.

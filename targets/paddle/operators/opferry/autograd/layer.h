@@ -15,6 +15,8 @@
 
 namespace opferry::detail {
 
+OPFERRY_HIDDEN inline const bool kChangesAutogradState = (may_change_autograd_state = true);
+
 /// From a gradient for each output to one for each input. An undefined tensor stands for none.
 using Backward = std::function<std::vector<Tensor>(std::vector<Tensor>)>;
 
