@@ -114,9 +114,14 @@ class ModuleNames(NamedUses):
         kinds = parent if isinstance(parent := self.script.parent(node), ast.Tuple) else node
         match self.script.parent(kinds):
             case ast.Call(ast.Name("isinstance"), [_, second]) if second is kinds:
-                rule = self.rules.for_name(f"{name}.__instancecheck__")
-                if rule and rule.api.endswith(".__instancecheck__") and rule.replacement:
-                    return rule._replace(api=name)
+                return self._rule_for_special_method(name, "__instancecheck__")
+        return None
+
+    def _rule_for_special_method(self, name: str, method: str) -> Rule | None:
+        """The longest match may also be a rule for `name` itself, which does not count."""
+        rule = self.rules.for_name(f"{name}.{method}")
+        if rule and rule.api.endswith(f".{method}") and rule.replacement:
+            return rule._replace(api=name)
         return None
 
     def _rule_for_module(self, name: str, node: ast.expr) -> Rule:
@@ -128,9 +133,8 @@ class ModuleNames(NamedUses):
                 if rule and rule.replacement == f"{module}.{member}":
                     outcome = rule.outcome
             case ast.Call(ast.Name("hasattr" | "getattr"), [owner, *_]) if owner is node:
-                rule = self.rules.for_name(f"{name}.__getattr__")
-                if rule and rule.api.endswith(".__getattr__") and rule.replacement:
-                    return rule._replace(api=name)
+                if rule := self._rule_for_special_method(name, "__getattr__"):
+                    return rule
         return Rule(name, outcome, module)
 
     def _delegated(self, use: Use) -> Rule | Template | None:
