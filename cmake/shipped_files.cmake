@@ -6,7 +6,7 @@ block(PROPAGATE OPFERRY_SHIPPED_FILES)
   set_source_files_properties(lib/base/shipped_files.cpp PROPERTIES
     COMPILE_DEFINITIONS "OPFERRY_SHIPPED_SUFFIXES=\"${quoted}\"")
 
-  set(folders python lib/parse/prelude targets)
+  set(folders python lib/parse/prelude runtime/selftest targets)
   file(GLOB descriptions CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" targets/*/target.yaml)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${descriptions})
   foreach(description IN LISTS descriptions)

@@ -60,7 +60,8 @@ target_include_directories(opferry_runtime_kernels INTERFACE ../kernels)
 target_compile_definitions(opferry_runtime_kernels INTERFACE OPFERRY_WITH_KERNELS)
 
 runtime_layer(core USES opferry_runtime_toolkit)
-runtime_layer(cuda_backend USES opferry_runtime_core)
+runtime_layer(element_kernels USES opferry_runtime_core)
+runtime_layer(cuda_backend USES opferry_runtime_element_kernels)
 runtime_layer(kernel_ops USES opferry_runtime_core opferry_runtime_kernels)
 
 if(OPFERRY_BUILD_TESTS)

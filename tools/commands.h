@@ -39,6 +39,8 @@ ExitStatus run_edits(const std::filesystem::path& port);
 ExitStatus run_check(const CheckCommand& command, Options options);
 ExitStatus run_compare(const std::vector<std::string>& arguments, const Options& options);
 ExitStatus run_doctor(Options options);
+/// With a `folder`, it is only written there.
+ExitStatus run_selftest(const std::filesystem::path& folder, const Options& options);
 ExitStatus run_language_server(Options options);
 
 ExitStatus run_rules_list(const RuleOptions& options);

@@ -168,6 +168,10 @@ ExitStatus run(std::span<char*> words) {
   add_parse_options(*lsp, options);
   CLI::App* const doctor = app.add_subcommand("doctor", "Say what was found and what is missing");
   add_parse_options(*doctor, options);
+  std::filesystem::path selftest_folder;
+  CLI::App* const selftest = app.add_subcommand("selftest", "Check the runtime on your GPU");
+  selftest->add_option("--target", options.rules.target, "Your framework")->type_name("NAME");
+  add_path(*selftest, "-o,--output", "DIR", selftest_folder, "Only write it, for another machine");
 
   std::string api;
   std::string file;
@@ -194,6 +198,7 @@ ExitStatus run(std::span<char*> words) {
   if (check_command->parsed()) return run_check(check, std::move(options));
   if (lsp->parsed()) return run_language_server(std::move(options));
   if (doctor->parsed()) return run_doctor(std::move(options));
+  if (selftest->parsed()) return run_selftest(selftest_folder, options);
   if (validate->parsed() && !proves) return run_rules_check(file);
   apply_settings(".", options);
   if (validate->parsed()) return run_rule_examples(file, options);

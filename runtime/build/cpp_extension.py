@@ -37,6 +37,8 @@ if not sys.platform.startswith("linux"):
 _RUNTIME = Path(os.path.abspath(__file__)).parent
 _TOOLKIT = find_toolkit()
 _OLDEST_LIMITED_API = "0x030A0000"
+_ELEMENT_KERNELS = _RUNTIME / "opferry" / "target" / "elements.cu"
+_WITH_ELEMENT_KERNELS = "OPFERRY_WITH_ELEMENT_KERNELS"
 # PyTorch's own, and the NVTX that CUDA 13 dropped: converted code uses the header-only one.
 _DROPPED_LIBRARIES = {
     "c10",
@@ -172,6 +174,9 @@ def CUDAExtension(
     """A setuptools.Extension of C++ and CUDA sources. It needs nvcc, but no GPU."""
     extension = Extension(name, list(sources), *args, **kwargs)
     _attach_framework(extension, _require_toolkit())
+    runs_nvcc = any(os.fspath(source).endswith(".cu") for source in extension.sources)
+    if runs_nvcc and _target.CUDA_VERSION and _ELEMENT_KERNELS.is_file():
+        extension.define_macros = [*extension.define_macros, (_WITH_ELEMENT_KERNELS, None)]
     if dlink or dlink_libraries:
         given: Any = extension.extra_compile_args
         flags: Any = dict(given) if isinstance(given, Mapping) else {"cxx": given, "nvcc": given}
@@ -304,7 +309,9 @@ def compiler_for(extension: Extension, source: str) -> list[str]:
 def runtime_sources(extension: Extension) -> list[str]:
     defined = {name for name, *_ in extension.define_macros}
     toolkit = _TOOLKIT if defined.issuperset(_target.macros(_TOOLKIT)) else None
-    return [str(path) for path in _target.sources(toolkit)]
+    kernels = [_ELEMENT_KERNELS] if _WITH_ELEMENT_KERNELS in defined else []
+    by_identity = {path.resolve(): path for path in (*kernels, *_target.sources(toolkit))}
+    return [str(path) for path in by_identity.values()]
 
 
 def _macro_flag(name: str, *value: object) -> str:

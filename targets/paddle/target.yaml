@@ -11,6 +11,7 @@ layers:
   - ../../runtime/core
   - ../../runtime/build
   - ../../runtime/kernel_ops
+  - ../../runtime/element_kernels
   - backend
   - maths
   - operators

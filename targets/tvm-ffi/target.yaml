@@ -10,6 +10,7 @@ layers:
   - ../../runtime/core
   - ../../runtime/build
   - ../../runtime/kernel_ops
+  - ../../runtime/element_kernels
   - ../../runtime/cuda_backend
   - backend
   - maths

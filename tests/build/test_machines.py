@@ -94,6 +94,29 @@ def test_wheels_supply_what_a_toolkit_lacks_and_hide_none_of_its_headers(machine
     assert "$ORIGIN/nvidia/cudnn/lib" in extension["runtime_library_dirs"]
 
 
+BUILD_AND_LIST = """
+from opferry_runtime import cpp_extension
+extension = cpp_extension.{}("m", ["{}"])
+has_macro = ("OPFERRY_WITH_ELEMENT_KERNELS", None) in extension.define_macros
+print(has_macro, *(path.rpartition("/")[2] for path in cpp_extension.runtime_sources(extension)))
+"""
+
+
+@pytest.mark.parametrize(
+    ("cuda", "kind", "source", "expected"),
+    [
+        ("13.0", "CUDAExtension", "k.cu", "True elements.cu"),
+        ("13.0", "CUDAExtension", "m.cpp", "False"),
+        ("13.0", "CppExtension", "m.cpp", "False"),
+        ("False", "CUDAExtension", "k.cu", "False"),
+    ],
+)
+def test_a_build_that_runs_nvcc_for_a_gpu_gets_our_own_fills(machine, cuda, kind, source, expected):
+    machine.install_paddle(cuda_version=cuda)
+    machine.install_toolkit()
+    assert machine.python(BUILD_AND_LIST.format(kind, source)).stdout.strip() == expected
+
+
 def test_a_toolkit_laid_out_as_condas(machine, tmp_path):
     below = f"targets/{platform.machine().replace('aarch64', 'sbsa')}-linux"
     machine.install_toolkit(below=below)

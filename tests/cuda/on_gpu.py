@@ -1,6 +1,6 @@
 """Everything that needs a GPU: unit tests, comparisons with PyTorch, tools, the benchmark.
 
-    on_gpu.py             convert, build and run on the plain-CUDA back end and on TVM FFI
+    on_gpu.py             convert, build and run on the double of Paddle and on TVM FFI
     on_gpu.py --paddle    compare the same cases on Paddle's GPU build instead
     on_gpu.py --stage     only convert, into build/gpu/; needs no GPU
     on_gpu.py --staged    build and run what is in build/gpu/; needs no converter
@@ -22,15 +22,17 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from cuda.proof import building, running, sources
+from cuda.proof import building, python_scenarios, running, sources
 from support.paths import BUILD, ROOT, cuda_home
 from support.process import Argument, run
-from support.program import convert
-from support.targets import runtime_roots, runtime_sources
+from support.program import convert, run_opferry
+from support.targets import TARGETS, runtime_roots, runtime_sources
 
 STAGE = BUILD / "gpu"
 SKIPPED = 77
 _GOOGLETEST = Path("/usr/src/googletest")
+_CPP_SELFTEST = sources.INCLUDE / "runtime.cu"
+_CONVERTED_SELFTEST = STAGE / "selftest-paddle" / "scenarios"
 # Reported as a caveat wherever the current stream is set.
 _UNLIKE_PYTORCH_ON_PADDLE = {"another_thread_keeps_its_current_stream"}
 
@@ -50,6 +52,8 @@ def stage() -> None:
     convert(project, STAGE / "paddle", "--", f"-I{sources.INCLUDE}")
     convert(project, STAGE / "tvm_ffi", "--target", "tvm-ffi", "--", f"-I{sources.INCLUDE}")
     sources.copy_for_plain_cuda(STAGE / "paddle", STAGE / "plain")
+    for target in TARGETS:
+        run_opferry("selftest", "--target", target, "-o", STAGE / f"selftest-{target}")
     if _GOOGLETEST.is_dir():
         shutil.copytree(_GOOGLETEST, STAGE / "googletest")
 
@@ -69,7 +73,7 @@ class Session:
         self._architecture = architecture
         self._backend = backend
         self._names = sources.case_names(STAGE / "torch")
-        self._pool = pool = ThreadPoolExecutor(5)
+        self._pool = pool = ThreadPoolExecutor(6)
         self._original = pool.submit(self._build_cases, building.torch_backend())
         if backend == "paddle":
             paddle = building.paddle_backend(with_cuda=True)
@@ -79,6 +83,7 @@ class Session:
         self._converted = pool.submit(self._build_cases, building.plain_backend(scratch))
         self._on_tvm_ffi = pool.submit(self._build_cases, building.tvm_ffi_backend())
         self._benchmark = pool.submit(self._build_benchmark)
+        self._selftest = pool.submit(self._build_selftest)
 
     def finish_building(self) -> None:
         """Compilers would disturb the tests of ordering and the benchmark."""
@@ -107,6 +112,12 @@ class Session:
             self._runtime.result()
         return building.link_cases(backend, objects, folder / "cases.so")
 
+    def _build_selftest(self) -> Path:
+        plain, folder = building.plain_backend(self._scratch), self._scratch / "selftest"
+        objects = building.compile_all(plain, [_CPP_SELFTEST], folder, [self._architecture])
+        self._runtime.result()
+        return building.link_cases(plain, objects, folder / "selftest.so")
+
     def _build_benchmark(self) -> Path:
         program = self._scratch / "benchmark"
         torch, plain = building.torch_backend(), building.plain_backend(self._scratch)
@@ -134,7 +145,7 @@ class Session:
         return self._compare("tvm_ffi", self._on_tvm_ffi.result())
 
     def _compare(self, backend: str, library: Path) -> str:
-        left_out = _UNLIKE_PYTORCH_ON_PADDLE if backend == "paddle" else set()
+        left_out = _UNLIKE_PYTORCH_ON_PADDLE if backend != "tvm_ffi" else set()
         names = [name for name in self._names if name not in left_out]
         shared = [name for name in names if not name.startswith("converted_only_")]
         expected = running.run_cases("torch", self._original.result(), shared)
@@ -146,6 +157,25 @@ class Session:
             f"{len(shared) - examples} scenarios and {examples} rule examples agree with PyTorch; "
             f"{len(names) - len(shared)} more for converted code only"
         )
+
+    def selftest_in_cpp(self) -> str:
+        names = running.names_in(_CPP_SELFTEST)
+        return python_scenarios.tally(running.run_cases("plain", self._selftest.result(), names))
+
+    def selftest_for_tvm_ffi(self) -> str:
+        return run([sys.executable, STAGE / "selftest-tvm-ffi" / "run.py"]).stdout
+
+    def python_on_pytorch(self) -> str:
+        return python_scenarios.on_pytorch(self._original.result())
+
+    def python(self) -> str:
+        return python_scenarios.on_double(
+            self._scratch, _CONVERTED_SELFTEST, self._selftest.result()
+        )
+
+    def one_stream(self) -> str:
+        files = (STAGE / side / "one_stream.py" for side in ("torch", "paddle"))
+        return python_scenarios.with_one_stream(self._scratch, _CONVERTED_SELFTEST, *files)
 
     def sanitizer(self) -> str:
         """Only its findings count: it changes the timing that the tests of ordering rely on."""
@@ -233,6 +263,8 @@ def main() -> int:
         checks = [session.comparison]
         if not arguments.paddle:
             checks += [session.comparison_on_tvm_ffi, session.unit_tests]
+            checks += [session.selftest_in_cpp, session.selftest_for_tvm_ffi]
+            checks += [session.python_on_pytorch, session.python, session.one_stream]
             checks += [session.sanitizer, session.profiler, session.benchmark]
         passed = [_passes(check) for check in checks]
     return 0 if all(passed) else 1

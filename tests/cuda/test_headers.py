@@ -36,9 +36,11 @@ def headers_of(target: str) -> list[str]:
 def test_every_header_compiles(target: str, tmp_path: Path) -> None:
     headers = headers_of(target)
     assert "opferry/ops.h" in headers
+    # The two sources that users compile and no other test does come along, to share the parse.
+    files = [*headers, "opferry/target/elements.cu", "runtime.cu"]
     source = tmp_path / "headers.cu"
-    source.write_text("".join(f'#include "{header}"\n' for header in headers))
-    flags = ["-DOPFERRY_WITH_KERNELS"]
+    source.write_text("".join(f'#include "{file}"\n' for file in files))
+    flags = ["-DOPFERRY_WITH_KERNELS", "-DOPFERRY_WITH_ELEMENT_KERNELS"]
     building.compile_cuda(BACKENDS[target](), source, tmp_path / "headers.o", ["90"], flags)
 
 

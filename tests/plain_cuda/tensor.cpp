@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "opferry/bare/memory.h"
+#include "paddle_gpu.h"
 
 namespace opferry::target {
 namespace {
@@ -37,8 +38,7 @@ Tensor allocate(int64_t bytes, Device device, bool pinned) {
     return wrap(new char[bytes], bytes, device,
                 [](void* data) { delete[] static_cast<char*>(data); });
   }
-  return byte_tensor(gpu::allocate(device.index(), bytes, gpu::current_stream(device.index())),
-                     bytes, device);
+  return byte_tensor(gpu::context_of(device.index()).allocate(bytes), bytes, device);
 }
 
 Tensor view(const Tensor& base, DataType dtype, IntArrayRef sizes, IntArrayRef strides,

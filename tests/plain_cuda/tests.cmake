@@ -1,9 +1,10 @@
-# A back end with no framework, and the runtime's tests on it. runtime/CMakeLists.txt includes this.
+# The double of Paddle, and the runtime's tests on it. runtime/CMakeLists.txt includes this.
 
 # Shared, as a framework is: the benchmark must pay for calls into it.
 add_library(opferry_plain_cuda SHARED
-  cuda_backend/opferry/bare/memory.cpp cuda_backend/opferry/target/elements.cu
-  "${CMAKE_CURRENT_LIST_DIR}/gpu.cpp" "${CMAKE_CURRENT_LIST_DIR}/tensor.cpp")
+  cuda_backend/opferry/bare/memory.cpp element_kernels/opferry/target/elements.cu
+  "${CMAKE_CURRENT_LIST_DIR}/paddle_gpu.cpp" "${CMAKE_CURRENT_LIST_DIR}/tensor.cpp"
+  "${CMAKE_CURRENT_LIST_DIR}/for_python.cu")
 target_include_directories(opferry_plain_cuda PUBLIC "${CMAKE_CURRENT_LIST_DIR}")
 target_compile_options(opferry_plain_cuda PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra>)
 target_link_libraries(opferry_plain_cuda PUBLIC opferry_runtime_cuda_backend)
@@ -22,7 +23,7 @@ target_link_libraries(opferry_nvtx_recorder PRIVATE CUDA::toolkit)
 
 file(GLOB test_sources CONFIGURE_DEPENDS "${tests}/runtime/*.cpp" "${tests}/runtime/*.cu")
 add_executable(opferry_runtime_tests ${test_sources})
-target_include_directories(opferry_runtime_tests PRIVATE "${tests}/include")
+target_include_directories(opferry_runtime_tests PRIVATE selftest/scenarios)
 # Nothing here is timed, and this halves the build.
 target_compile_options(opferry_runtime_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 target_compile_definitions(opferry_runtime_tests PRIVATE

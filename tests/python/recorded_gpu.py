@@ -74,6 +74,7 @@ def install():
         (paddle, "is_compiled_with_cuda", lambda: True),
         (device.cuda, "device_count", lambda: 2),
         (device, "get_device", lambda: state.device),
+        (device, "is_current_stream_capturing", lambda: False),
         (device, "device_to_place", lambda name: name),
         (device, "current_stream", lambda name: stream_with(state.streams[name])),
     ]:
@@ -111,6 +112,10 @@ def install():
         calls.append(f"eye({place})")
         return paddle.ones([rows, columns], dtype)
 
+    def full(shape, value, dtype, place, real=paddle._C_ops.full):
+        return real(shape, value, dtype, paddle.CPUPlace())
+
+    paddle._C_ops.full = full
     paddle.Tensor._copy_to, paddle._C_ops.eye = copy_to, eye
     flags = paddle.base.core.globals()
     paddle.base.core.globals = lambda: Flags(flags)
@@ -127,7 +132,7 @@ def main(module):
         if name.startswith("example_"):
             vars(state).update(device="gpu:0", streams={"gpu:0": 100, "gpu:1": 101})
             state.new, state.launching, evaluated = itertools.count(1), 0, []
-            sys.modules["opferry_runtime.cuda"]._stream_pools.clear()
+            sys.modules["opferry_runtime._gpu_streams"]._stream_pools.clear()
             calls.clear()
 
             def once(value, evaluated=evaluated):

@@ -1,6 +1,7 @@
 """The device calls that need a GPU: what they ask of Paddle, and how often arguments are evaluated.
 
-They are not run on a GPU. See recorded_gpu.py.
+Paddle's device functions are replaced here: see recorded_gpu.py. tests/cuda/on_gpu.py runs streams,
+events and graphs on a GPU.
 """
 
 import json
@@ -125,15 +126,15 @@ CASES = [
             *BACK,
             "set_stream(stream=stream 1)",
             "CUDAGraph(place=gpu:0, mode=global, pool_id=9)",
+            "set_stream(stream=stream 100)",
             "capture_begin()",
             "capture_end()",
+            "set_stream(stream=stream 1)",
             "set_stream(stream=stream 1)",
             *BACK,
             "set_stream(stream=stream 100)",
             *BACK,
-            "1 waits for 100",
             "replay()",
-            "100 waits for 1",
         ],
         None,
     ),

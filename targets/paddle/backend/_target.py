@@ -52,7 +52,7 @@ def macros(toolkit: Toolkit | None) -> list[str]:
 
 
 def sources(toolkit: Toolkit | None) -> list[Path]:
-    """The runtime's own: it has none, since Paddle has the kernels."""
+    """None is needed, since Paddle has kernels of its own."""
     return []
 
 

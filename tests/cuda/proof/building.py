@@ -67,7 +67,7 @@ def tvm_ffi_backend() -> Backend:
 
 def plain_backend(build: Path) -> Backend:
     """`build` is where runtime/CMakeLists.txt is built."""
-    layers = "runtime/core", "runtime/cuda_backend", "tests/plain_cuda"
+    layers = "runtime/core", "runtime/element_kernels", "runtime/cuda_backend", "tests/plain_cuda"
     flags = [f"-I{ROOT / layer}" for layer in layers]
     return Backend("plain", flags, [f"-L{build}", f"-Wl,-rpath,{build}", "-lopferry_plain_cuda"])
 

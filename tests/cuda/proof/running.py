@@ -1,38 +1,28 @@
 """Runs cases, and judges their outcomes against PyTorch's."""
 
-import json
-import sys
+import runpy
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from support.process import Argument, run
+from .sources import SELFTEST, example_of
 
-from .sources import example_of
-
-# Streams that share one of the default eight hardware queues would wait for each other.
-ENVIRONMENT = {"CUDA_DEVICE_MAX_CONNECTIONS": "32"}
+_selftest = runpy.run_path(str(SELFTEST / "running.py"))
+ENVIRONMENT, names_in = _selftest["ENVIRONMENT"], _selftest["names_in"]
+run_scenarios = _selftest["run_scenarios"]
 
 Outcomes = Mapping[str, str]
 
 
-def worker(backend: str, library: Path, names: Sequence[str]) -> list[Argument]:
-    return [sys.executable, "-P", Path(__file__).with_name("worker.py"), backend, library, *names]
+def _to_import(backend: str) -> str:
+    return backend if backend in ("torch", "paddle") else ""
+
+
+def worker(backend: str, library: Path, names: Sequence[str]) -> list[str]:
+    return _selftest["worker"](_to_import(backend), library, names)
 
 
 def run_cases(backend: str, library: Path, names: Sequence[str]) -> Outcomes:
-    outcomes: list[str] = []
-    while len(outcomes) < len(names):
-        result = run(worker(backend, library, names[len(outcomes) :]), env=ENVIRONMENT, status=None)
-        lines = (line.partition(" ") for line in result.stdout.split("\n"))
-        reported = [json.loads(rest) for first, _, rest in lines if first == "outcome"]
-        outcomes += reported
-        if result.returncode == 0:
-            continue
-        crash = f"crashed with status {result.returncode}\n{result.stderr[-1000:]}"
-        if len(outcomes) == len(names) or (result.returncode > 0 and not reported):
-            raise AssertionError(f"the cases for {backend} {crash}")
-        outcomes.append(crash)
-    return dict(zip(names, outcomes, strict=True))
+    return run_scenarios(_to_import(backend), library, names)
 
 
 def returned(outcome: str) -> bool:

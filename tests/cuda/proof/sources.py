@@ -7,9 +7,11 @@ from pathlib import Path
 from rules.harness.sources import names_in
 from rules.harness.tables import Example, load_rules
 from rules.harness.tensors import FIXTURES
+from support.paths import ROOT
 
 HERE = Path(__file__).resolve().parents[1]
-INCLUDE = HERE / "include"
+SELFTEST = ROOT / "runtime" / "selftest"
+INCLUDE = SELFTEST / "scenarios"
 
 RULES = load_rules()
 EXAMPLES = [

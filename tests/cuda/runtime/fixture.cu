@@ -12,10 +12,6 @@ static __global__ void unpack_philox(uint64_t* seed_and_offset, opferry::PhiloxS
 
 void hold_up(cudaStream_t stream) { keep_busy(stream); }
 
-void write_now(void* destination, int value, cudaStream_t stream) {
-  store<<<1, 1, 0, stream>>>(static_cast<int*>(destination), value);
-}
-
 void write_late(void* destination, int value, cudaStream_t stream) {
   store_late(static_cast<int*>(destination), value, stream);
 }

@@ -18,7 +18,6 @@ class OnGpu : public testing::Test {
 
 // Holds up the stream for a tenth of a second.
 void hold_up(cudaStream_t stream);
-void write_now(void* destination, int value, cudaStream_t stream);
 void write_late(void* destination, int value, cudaStream_t stream);
 void write_philox(void* seed_and_offset, opferry::PhiloxState state, cudaStream_t stream);
 

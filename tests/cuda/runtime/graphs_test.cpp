@@ -60,25 +60,6 @@ TEST_F(Graphs, EachReplayDrawsTheNextRange) {
   EXPECT_EQ(read<SeedAndOffset>(drawn.get(), current_stream()), (SeedAndOffset{9, 20}));
 }
 
-TEST_F(Graphs, AReplayIsOrderedWithTheCallersStream) {
-  const DataPtr cell(sizeof(int), current_stream());
-  const DataPtr copy(sizeof(int), current_stream());
-  CudaGraph graph;
-  {
-    const CudaStreamGuard guard(stream_from_pool());
-    graph.capture_begin();
-    OPFERRY_CUDA_CHECK(
-        cudaMemcpyAsync(copy.get(), cell.get(), sizeof(int), cudaMemcpyDefault, current_stream()));
-    write_late(cell.get(), 8, current_stream());
-    graph.capture_end();
-  }
-  write_now(cell.get(), 0, current_stream());
-  write_late(cell.get(), 7, current_stream());
-  graph.replay();
-  EXPECT_EQ(read(cell.get(), current_stream()), 8);
-  EXPECT_EQ(read(copy.get(), current_stream()), 7);
-}
-
 TEST_F(Graphs, MisuseIsNamed) {
   CudaGraph graph;
   EXPECT_ERROR(graph.replay(), "needs a finished capture");

@@ -78,24 +78,6 @@ TEST_F(Moves, AMoveToTheSamePlaceIsTheSameTensor) {
   EXPECT_TRUE(is_same(pin_memory(pinned), pinned));
 }
 
-TEST_F(Moves, ItemWaitsForTheCurrentStream) {
-  const CudaStreamGuard guard(stream_from_pool());
-  const Tensor cell = zeros({1}, kGpuInt);
-  write_late(data(cell), 7, current_stream());
-  EXPECT_EQ(item<int>(cell), 7);
-}
-
-TEST_F(Moves, ABlockingCopyToPinnedMemoryWaitsAndAnotherDoesNot) {
-  const CudaStreamGuard guard(stream_from_pool());
-  const Tensor cell = zeros({1}, kGpuInt);
-  const Tensor host = pin_memory(zeros({1}, kInt));
-  write_late(data(cell), 7, current_stream());
-  copy_(host, cell, /*non_blocking=*/true);
-  EXPECT_EQ(*data<int>(host), 0);
-  copy_(host, cell);
-  EXPECT_EQ(*data<int>(host), 7);
-}
-
 TEST_F(Moves, PinnedMemoryOutlivesACopyInTheBackground) {
   const Tensor cell = zeros({1}, kGpuInt);
   const Tensor other = pin_memory(zeros({1}, kInt));

@@ -94,18 +94,6 @@ TEST_F(Streams, TheFrameworkIsAskedEveryTime) {
   EXPECT_EQ(current_stream(), default_stream());
 }
 
-TEST_F(Streams, GuardsNestAndUnwindWithAnException) {
-  const CudaStreamGuard outer(stream_from_pool());
-  EXPECT_ERROR(
-      {
-        const CudaStreamGuard inner(stream_from_pool());
-        EXPECT_EQ(inner.original_stream(), outer.current_stream());
-        OPFERRY_ERROR("unwinding");
-      },
-      "unwinding");
-  EXPECT_EQ(current_stream(), outer.current_stream());
-}
-
 TEST_F(Streams, AGuardCannotMoveToTheCpu) {
   CudaStreamGuard guard(stream_from_pool());
   EXPECT_ERROR(guard.reset_stream(kHostStream), "cannot take one of cpu");
@@ -135,26 +123,6 @@ TEST_F(Streams, ThePoolStaysFixedUnderManyThreads) {
   for (const auto& own : taken) distinct.insert(own.begin(), own.end());
   EXPECT_EQ(distinct.size(), 32);
 }
-
-// What a reader on another stream sees of a late write.
-int value_seen(bool wait) {
-  const Stream writer = stream_from_pool();
-  const Stream reader = stream_from_pool();
-  const DataPtr cell(sizeof(int), writer);
-  write_now(cell.get(), 0, writer);
-  writer.synchronize();
-
-  write_late(cell.get(), 7, writer);
-  Event written;
-  written.record(writer);
-  if (wait) reader.wait(written);
-  const int value = read(cell.get(), reader);
-  written.synchronize();
-  return value;
-}
-
-TEST_F(Events, BlockOrdersTwoStreams) { EXPECT_EQ(value_seen(/*wait=*/true), 7); }
-TEST_F(Events, WithoutTheWaitTheReaderIsEarly) { EXPECT_EQ(value_seen(/*wait=*/false), 0); }
 
 TEST_F(Events, QueryFollowsTheWorkAndLeavesNoError) {
   Event start(cudaEventDefault);

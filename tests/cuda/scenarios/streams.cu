@@ -7,6 +7,14 @@
 
 #include "show.h"
 
+// For the self-test's Python, when it runs under PyTorch.
+extern "C" [[gnu::visibility("default")]] void* stream_in_cpp() {
+  return at::cuda::getCurrentCUDAStream().stream();
+}
+extern "C" [[gnu::visibility("default")]] int device_in_cpp() {
+  return c10::cuda::current_device();
+}
+
 static at::Tensor zero_cell() {
   at::Tensor cell = at::zeros({1}, at::TensorOptions().dtype(at::kInt).device(at::kCUDA));
   at::cuda::getCurrentCUDAStream().synchronize();

@@ -1,4 +1,7 @@
-// Writing elements with Paddle's kernels. opferry's runtime/seam/ has the contracts.
+// Writing elements on Paddle. opferry's runtime/seam/ has the contracts.
+//
+// A build that runs nvcc uses the kernels in elements.cu, which are tested on a GPU. Any other has
+// to use Paddle's.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +10,20 @@
 #include "opferry/empty.h"
 #include "opferry/target/tensor.h"
 #include "opferry/views.h"
+
+#ifdef OPFERRY_WITH_ELEMENT_KERNELS
+
+namespace opferry::target {
+
+void fill(const Tensor& tensor, const void* element);
+void copy(const Tensor& destination, const Tensor& source);
+void cast(const Tensor& destination, const Tensor& source);
+void transfer(const Tensor& destination, const Tensor& source);
+
+}  // namespace opferry::target
+
+#else
+
 #include "paddle/phi/api/include/api.h"
 
 namespace opferry::detail {
@@ -39,18 +56,21 @@ Tensor as_words(const Tensor& tensor) {
 
 namespace opferry::target {
 
-inline void fill(const Tensor& tensor, const void* element) {
-  detail::visit_word(target::dtype(tensor), [&](auto word) {
-    std::memcpy(static_cast<void*>(&word), element, sizeof(word));
-    Tensor written = detail::as_words<decltype(word)>(tensor);
-    paddle::experimental::fill_(written, word);
-  });
-}
-
 inline void copy(const Tensor& destination, const Tensor& source) {
   detail::visit_word(target::dtype(source), [&](auto word) {
     Tensor written = detail::as_words<decltype(word)>(destination);
     paddle::experimental::assign_out_(detail::as_words<decltype(word)>(source), written);
+  });
+}
+
+/// Paddle's own fill_ goes through Eigen, which does not follow the current stream.
+inline void fill(const Tensor& tensor, const void* element) {
+  detail::visit_word(target::dtype(tensor), [&](auto word) {
+    using Word = decltype(word);
+    std::memcpy(static_cast<void*>(&word), element, sizeof(word));
+    const Tensor one =
+        paddle::experimental::full({}, word, phi::CppTypeToDataType<Word>::Type(), tensor.place());
+    target::copy(detail::as_words<Word>(tensor), opferry::expand(one, target::sizes(tensor)));
   });
 }
 
@@ -75,3 +95,5 @@ inline void transfer(const Tensor& destination, const Tensor& source) {
 }
 
 }  // namespace opferry::target
+
+#endif

@@ -147,10 +147,20 @@ inline CUstream_st* default_stream(int device) {
   return known[device] = paddle::memory::GetStream(block);
 }
 
+inline phi::GPUContext& context_of(int device) {
+  return *static_cast<phi::GPUContext*>(
+      paddle::experimental::DeviceContextPool::Instance().GetMutable(phi::GPUPlace(device)));
+}
+
 inline void restore_stream(int device, SavedStream stream) {
-  auto* context =
-      paddle::experimental::DeviceContextPool::Instance().GetMutable(phi::GPUPlace(device));
-  static_cast<phi::GPUContext*>(context)->SetCUDAStream(stream, /*clear=*/false);
+  context_of(device).SetCUDAStream(stream, /*clear=*/false);
+}
+
+// Paddle binds each of these to the stream of its first use for good, which must not be a side one.
+inline void bind_libraries_to_current_stream(const phi::GPUContext& context) {
+  context.CublasCall([](auto) {});
+  context.cudnn_handle();
+  context.eigen_device();
 }
 
 inline SavedStream exchange_stream(int device, CUstream_st* stream) {
@@ -164,6 +174,7 @@ inline SavedStream exchange_stream(int device, CUstream_st* stream) {
   const std::lock_guard lock(mutex);
   phi::CUDAStream*& wrapper = wrappers[{device, stream}];
   if (wrapper == nullptr) {
+    bind_libraries_to_current_stream(context_of(device));
     wrapper = new phi::CUDAStream(place, phi::Stream(reinterpret_cast<phi::StreamId>(stream)));
   }
   restore_stream(device, wrapper);

@@ -1,4 +1,4 @@
-// Named cases whose outcomes are compared between frameworks. cases.py loads and runs them.
+// Named cases, each of which gives its outcome as text. ../worker.py loads and runs them.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -71,5 +71,5 @@ extern "C" [[gnu::weak, gnu::visibility("default")]] const char* run_case(const 
   static const bool enrolled_##name = cases::registry().emplace(#name, case_##name).second; \
   static std::string case_##name()
 
-// What a scenario must show under every framework, so that two wrong outcomes cannot agree.
+// What a scenario must show under every framework.
 #define REQUIRE(...) cases::require(__VA_ARGS__, #__VA_ARGS__)
