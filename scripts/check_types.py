@@ -29,5 +29,7 @@ def lay_out(name: str, layers: Iterable[Path]) -> Path:
 
 if __name__ == "__main__":
     packages = [lay_out(target, runtime_roots(target)) for target in TARGETS]
-    packages.append(lay_out("seam", (ROOT / "runtime").iterdir()))
-    sys.exit(subprocess.run([sys.executable, "-m", "mypy", *packages, *sys.argv[1:]]).returncode)
+    selftest = ROOT / "runtime" / "selftest"  # Scripts, and no layer.
+    packages.append(lay_out("seam", set((ROOT / "runtime").iterdir()) - {selftest}))
+    files = [*packages, *selftest.glob("*.py"), *sys.argv[1:]]
+    sys.exit(subprocess.run([sys.executable, "-m", "mypy", *files]).returncode)

@@ -19,7 +19,7 @@ from typing import Any, NoReturn
 
 import paddle
 
-from conformance import exporting
+from conformance import current_place, exporting
 from conformance.cases import Case
 from conformance.expected import without_values
 from conformance.observing import Observer
@@ -41,6 +41,7 @@ def _tolerances(factor: float) -> dict[str, Tolerance]:
 
 def judge(function: Any, case: Case, expected: Any) -> Result:
     observer = Observer(paddle)
+    current_place.askers.clear()
     actual = observer.run(function, case)
     if case.must_raise:
         if not isinstance(actual, Raised):
@@ -58,6 +59,7 @@ def judge(function: Any, case: Case, expected: Any) -> Result:
         return Result(Verdict.RAISES, f"{failure.type}: {failure.message}", refused)
     expected = expected if case.has_values else without_values(expected)
     found = differences(expected, actual, _tolerances(case.tolerance), "")
+    found = found or [f"on a GPU, the place would differ: {each}" for each in current_place.askers]
     return Result(Verdict.WRONG, str(found[0])) if found else Result(Verdict.RIGHT)
 
 
@@ -121,6 +123,7 @@ def main(tasks_file: str, results_file: str) -> None:
         importlib.import_module(f"opferry_runtime.{module}")
     if any(given[3] for given in tasks):
         exporting.warm_up()
+    current_place.watch()
     progress = mmap.mmap(-1, 5)  # The case that is running, and whether it is being exported.
     with open(results_file, "wb", buffering=0) as results:
         for task, given in enumerate(tasks):

@@ -40,6 +40,16 @@ def _of_integers(name: str, kernel: Operation) -> Operation:
     return method(function, name)
 
 
+def _beside_operands(name: str) -> Operation:
+    """Paddle's function of that name makes its constants on the current place."""
+
+    def kernel(input: Tensor, other: Tensor) -> Tensor:
+        with paddle.base.framework._dygraph_place_guard(input.place):
+            return getattr(paddle, name)(input, other)
+
+    return kernel
+
+
 @method
 def logical_not(input: Tensor) -> Tensor:
     return _C_ops.logical_not(cast(input, paddle.bool))
@@ -58,7 +68,7 @@ bitwise_or = _of_integers("bitwise_or", _C_ops.bitwise_or)
 bitwise_xor = _of_integers("bitwise_xor", _C_ops.bitwise_xor)
 bitwise_left_shift = _of_integers("bitwise_left_shift", paddle.bitwise_left_shift)
 bitwise_right_shift = _of_integers("bitwise_right_shift", paddle.bitwise_right_shift)
-gcd, lcm = _of_integers("gcd", paddle.gcd), _of_integers("lcm", paddle.lcm)
+gcd, lcm = (_of_integers(name, _beside_operands(name)) for name in ("gcd", "lcm"))
 
 logical_and_, logical_or_, logical_xor_ = map(in_place, (logical_and, logical_or, logical_xor))
 bitwise_and_, bitwise_or_, bitwise_xor_ = map(in_place, (bitwise_and, bitwise_or, bitwise_xor))

@@ -45,7 +45,7 @@ def _pairs(actual: Any, expected: Any) -> Iterator[tuple[Any, Any]]:
         dtype = np.result_type(*both)
         yield from _pairs(np.asarray(actual, dtype), np.asarray(expected, dtype))
     elif all(isinstance(each, np.ndarray) for each in both):
-        yield paddle.to_tensor(actual), paddle.to_tensor(expected)
+        yield paddle.to_tensor(actual, place="cpu"), paddle.to_tensor(expected, place="cpu")
     elif all(isinstance(each, Tensor) for each in both):
         yield actual, expected
     elif actual is not None or expected is not None:

@@ -342,4 +342,5 @@ def gumbel_softmax(
     if not hard:
         return soft
     best = soft.argmax(dim, keepdim=True)
-    return paddle.put_along_axis(paddle.zeros_like(soft), best, 1.0, dim) + gradient_only(soft)
+    ones = filled(best.shape, 1, soft.dtype, soft.place)
+    return paddle.put_along_axis(paddle.zeros_like(soft), best, ones, dim) + gradient_only(soft)
