@@ -31,5 +31,5 @@ if __name__ == "__main__":
     packages = [lay_out(target, runtime_roots(target)) for target in TARGETS]
     selftest = ROOT / "runtime" / "selftest"  # Scripts, and no layer.
     packages.append(lay_out("seam", set((ROOT / "runtime").iterdir()) - {selftest}))
-    files = [*packages, *selftest.glob("*.py"), *sys.argv[1:]]
+    files = [*packages, *selftest.glob("*.py"), *map(Path, sys.argv[1:])]
     sys.exit(subprocess.run([sys.executable, "-m", "mypy", *files]).returncode)

@@ -59,7 +59,7 @@ inline std::string outcome_of(Case run) {
 }  // namespace cases
 
 // Only the second run counts: loading a kernel waits for the device, and would hide a missing wait.
-extern "C" [[gnu::weak, gnu::visibility("default")]] const char* run_case(const char* name) {
+extern "C" [[gnu::used, gnu::visibility("default")]] inline const char* run_case(const char* name) {
   static std::string outcome;
   cases::outcome_of(cases::registry().at(name));
   outcome = cases::outcome_of(cases::registry().at(name));
