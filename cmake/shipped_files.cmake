@@ -1,12 +1,12 @@
 # What ships with the program: OPFERRY_SHIPPED_FILES, and the target opferry_embedded, which compiles
 # them in as embedded_files(). Each target.yaml names its folders, one to a line.
 block(PROPAGATE OPFERRY_SHIPPED_FILES)
-  set(suffixes .cmake .cpp .cu .cuh .h .py .tsv .yaml)
+  set(suffixes .cmake .cpp .css .cu .cuh .h .html .js .py .tsv .yaml)
   list(JOIN suffixes "\",\"" quoted)
   set_source_files_properties(lib/base/shipped_files.cpp PROPERTIES
     COMPILE_DEFINITIONS "OPFERRY_SHIPPED_SUFFIXES=\"${quoted}\"")
 
-  set(folders python lib/parse/prelude targets)
+  set(folders python lib/parse/prelude lib/report/data targets)
   file(GLOB descriptions CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" targets/*/target.yaml)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${descriptions})
   foreach(description IN LISTS descriptions)

@@ -8,6 +8,7 @@
 #include "opferry/report.h"
 #include "tools/commands.h"
 #include "tools/output.h"
+#include "tools/progress.h"
 #include "tools/report_file.h"
 #include "tools/terminal.h"
 
@@ -32,6 +33,7 @@ bool has_uses(const Conversion& conversion) {
 
 /// One project's share of the inputs. A repository may hold several, each with its own settings.
 struct Part {
+  Options options;
   Conversion conversion;
   FailOn fail_on = FailOn::kAny;
   bool is_to_fix = false;
@@ -67,7 +69,8 @@ std::vector<Part> analyse(const CheckCommand& command, const Options& common) {
     options.in_place = options.honour_gitignore = true;
     options.delegate_python = false;
     const Settings settings = apply_settings(inputs.front(), options);
-    Part& part = parts.emplace_back(Part{.fail_on = command.fail_on.value_or(settings.fail_on)});
+    Part& part = parts.emplace_back(
+        Part{.options = options, .fail_on = command.fail_on.value_or(settings.fail_on)});
     // A project that only wants to stay portable must not be ported by its hook.
     part.is_to_fix = command.fix && (!command.is_hook || part.fail_on == FailOn::kAny);
     if (part.is_to_fix && options.buffers.empty()) {
@@ -86,10 +89,16 @@ template <class Predicate>
 Conversion merged(const std::vector<Part>& parts, const fs::path& root, Predicate is_wanted) {
   Conversion all = {.root = root};
   for (const Part& part : parts) {
+    const auto from_root = [&](const fs::path& path) {
+      return (part.conversion.root / path).lexically_relative(root);
+    };
     for (Finding finding : part.conversion.findings) {
-      finding.file = (part.conversion.root / finding.file).lexically_relative(root);
+      finding.file = from_root(finding.file);
       if (is_wanted(part, finding)) all.findings.push_back(std::move(finding));
     }
+    std::ranges::transform(part.conversion.files, std::back_inserter(all.files), from_root);
+    for (const auto& [path, before, after] : part.conversion.changes)
+      all.changes.push_back({from_root(path), before, after});
     all.notes.insert(all.notes.end(), part.conversion.notes.begin(), part.conversion.notes.end());
     all.suppressed += part.conversion.suppressed;
   }
@@ -104,15 +113,23 @@ fs::path folder_above_all(const std::vector<Part>& parts) {
   return folder;
 }
 
-void report(std::FILE* stream, const CheckCommand& command, const std::vector<Part>& parts) {
+/// `outcome` is for people, and is left out of the other formats.
+void report(std::FILE* stream, const CheckCommand& command, const std::vector<Part>& parts,
+            std::string_view outcome = {}) {
   const fs::path root = folder_above_all(parts);
   const Conversion all = merged(parts, root, [](const Part&, const Finding&) { return true; });
-  if (!command.report.empty()) write_report(command.report, format_json(all));
+  if (!command.reports.json.empty()) write_report(command.reports.json, format_json(all));
+  const bool is_text = command.format.empty() || command.format == "text";
+  const Plan plan = is_text || !command.reports.page.empty()
+                        ? plan_and_publish(all, parts.front().options, command.reports)
+                        : Plan();
   if (command.format == "json") return print(stream, format_json(all));
-  if (command.format == "text") {
+  if (is_text) {
     const bool wants_all =
         std::ranges::any_of(parts, [](const Part& part) { return part.fail_on == FailOn::kAny; });
-    return print_findings(stream, all, wants_all ? Status::kConverted : Status::kCaveat);
+    const Listing listing = {.least = wants_all ? Status::kConverted : Status::kCaveat,
+                             .in_full = command.lists_all || command.format == "text"};
+    return print_results(stream, all, plan, listing, outcome);
   }
   // Code hosts want paths from the top of the repository, which is where their jobs run.
   const fs::path top = is_within(root, fs::current_path()) ? fs::current_path() : root;
@@ -151,17 +168,16 @@ std::vector<Part> check_files(const CheckCommand& command, const Options& option
     could_fix |=
         !part.is_to_fix && part.fail_on == FailOn::kAny && !part.conversion.changes.empty();
   }
-  report(stdout, command, parts);
-  if (command.format == "text" && written > 0) print(stdout, files_written(written));
-  if (command.format == "text" && could_fix)
-    print(stdout, "nothing written: --fix makes the edits\n");
+  report(stdout, command, parts,
+         (written > 0 ? files_written(written) : "") +
+             (could_fix ? "nothing written: --fix makes the edits\n" : ""));
   return parts;
 }
 
 }  // namespace
 
 ExitStatus run_check(const CheckCommand& command, Options options) {
-  check_report_path(command.report, options.inputs);
+  check_report_paths(command.reports, options.inputs);
   if (options.inputs.empty())
     throw Error("name a file or folder to check, or '-' for standard input");
   const std::vector<Part> parts = std::ranges::count(options.inputs, "-") > 0

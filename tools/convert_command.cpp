@@ -6,6 +6,7 @@
 #include "opferry/report.h"
 #include "tools/commands.h"
 #include "tools/output.h"
+#include "tools/progress.h"
 #include "tools/report_file.h"
 #include "tools/terminal.h"
 
@@ -21,11 +22,23 @@ fs::path surrounding_project(const std::vector<fs::path>& inputs) {
   return root && std::all_of(inputs.begin(), inputs.end(), agrees) ? *root : fs::path();
 }
 
-ExitStatus conclude(std::FILE* stream, const ConvertCommand& command, const Conversion& conversion,
+ExitStatus conclude(const ConvertCommand& command, const Conversion& conversion, const Plan& plan,
                     const std::string& outcome, const fs::path& port = {}) {
-  print_findings(stream, conversion, command.verbose ? Status::kConverted : Status::kCaveat, port);
-  print(stream, outcome);
+  const Listing listing = {.least = command.verbose ? Status::kConverted : Status::kCaveat,
+                           .in_full = command.verbose || command.lists_all,
+                           .port = port};
+  print_results(command.diff ? stderr : stdout, conversion, plan, listing, outcome);
   return summarize(conversion.findings).complete() ? kDone : kIncomplete;
+}
+
+/// The runtime is thousands of lines that nobody has to review.
+bool is_projects_own(const fs::path& path) { return !is_within(path, kRuntimeFolder); }
+
+Patch preview_with_runtime_last(Sync sync) {
+  std::ranges::stable_partition(sync.steps, [](const Step& step) {
+    return std::ranges::any_of(step.updates, is_projects_own, &FileUpdate::path);
+  });
+  return preview(sync);
 }
 
 void print_patch(const Patch& patch) {
@@ -39,20 +52,23 @@ void print_patch(const Patch& patch) {
 ExitStatus convert_in_place(const ConvertCommand& command, Options options) {
   options.root = surrounding_project(options.inputs);
   options.in_place = options.honour_gitignore = true;
+  Plan plan;
   const auto convert = [&] {
     Conversion conversion = convert_with_progress(options);
-    if (!command.report.empty()) write_report(command.report, format_json(conversion));
+    plan = plan_and_publish(conversion, options, command.reports);
+    if (!command.reports.json.empty()) write_report(command.reports.json, format_json(conversion));
     return conversion;
   };
   if (command.diff || command.dry_run) {
-    const Conversion conversion = convert();
+    Conversion conversion = convert();
+    std::ranges::stable_partition(conversion.changes, is_projects_own, &FileChange::path);
     for (const FileChange& change : conversion.changes)
       print(stdout, command.diff ? format_diff(change)
                                  : fmt::format("would write {:?}\n", change.path.string()));
-    return conclude(command.diff ? stderr : stdout, command, conversion, "");
+    return conclude(command, conversion, plan, "");
   }
   const auto [conversion, written] = write_in_place(convert);
-  return conclude(stdout, command, conversion, files_written(written));
+  return conclude(command, conversion, plan, files_written(written));
 }
 
 ExitStatus convert_into_port(const ConvertCommand& command, Options options) {
@@ -67,24 +83,27 @@ ExitStatus convert_into_port(const ConvertCommand& command, Options options) {
         fmt::format("the input is a part of '{}', and the rest of the port is left as it is",
                     options.root.string()));
   }
-  const auto plan = [&] {
+  const auto synchronize = [&] {
+    const ProgressDisplay display("merging with the port");
     Sync sync = plan_sync(conversion, options, port, command.restored);
     check_spares_input(sync);
     return sync;
   };
+  Plan plan;
   const auto report = [&](const Sync& sync) {
-    if (!command.report.empty()) write_report(command.report, format_sync_json(sync));
+    plan = plan_and_publish(sync.conversion, options, command.reports);
+    if (!command.reports.json.empty()) write_report(command.reports.json, format_sync_json(sync));
   };
   if (!is_preview) {
-    const auto [sync, written] = write_sync(port, plan, report);
+    const auto [sync, written] = write_sync(port, synchronize, report);
     return conclude(
-        stdout, command, sync.conversion,
+        command, sync.conversion, plan,
         format_outcomes(sync, command.verbose && !sync.is_first) + files_written(written), port);
   }
-  const Sync sync = plan();
+  const Sync sync = synchronize();
   report(sync);
-  if (command.diff) print_patch(preview(sync));
-  return conclude(command.diff ? stderr : stdout, command, sync.conversion,
+  if (command.diff) print_patch(preview_with_runtime_last(sync));
+  return conclude(command, sync.conversion, plan,
                   format_outcomes(sync, command.verbose || sync.is_first) +
                       "nothing written: this was a preview\n",
                   port);
@@ -93,7 +112,7 @@ ExitStatus convert_into_port(const ConvertCommand& command, Options options) {
 }  // namespace
 
 ExitStatus run_convert(const ConvertCommand& command, Options options) {
-  check_report_path(command.report, options.inputs);
+  check_report_paths(command.reports, options.inputs);
   if (options.inputs.empty()) throw Error("name a file or folder to convert");
   const bool has_port = !command.output.empty();
   if (has_port ? command.in_place : command.in_place == command.diff)

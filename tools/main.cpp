@@ -69,7 +69,8 @@ void add_parse_options(CLI::App& command, Options& options) {
            "The folder with compile_commands.json");
   add_path(command, "--torch-root", "DIR", options.torch_root,
            "The PyTorch whose headers are read");
-  command.add_option("-j,--jobs", options.jobs, "Files to parse at once; by default one a core")
+  command
+      .add_option("-j,--jobs", options.jobs, "Files to parse at once; by default one for each core")
       ->check(CLI::Range(1U, 4096U).description(""))
       ->type_name("N");
   const auto set_limit = [&options](unsigned seconds) {
@@ -81,12 +82,13 @@ void add_parse_options(CLI::App& command, Options& options) {
       ->type_name("SECONDS");
 }
 
-void add_inputs(CLI::App& command, Options& options, std::filesystem::path& report) {
+void add_inputs(CLI::App& command, Options& options, ReportFiles& reports) {
   add_values(command, "paths", "PATH", options.inputs, "Files and folders")
       ->expected(0, -1)
       ->allow_extra_args();
   add_values(command, "-i,--input", "PATH", options.inputs, "Another way to name one");
-  add_path(command, "--report", "FILE.json", report, "Also write the findings as JSON");
+  add_path(command, "--report", "FILE.json", reports.json, "Also write the findings as JSON");
+  add_path(command, "--html", "FILE", reports.page, "Also write them as a page for a browser");
   command.add_flag("--assume-upstream", options.assume_upstream,
                    "In a port, take lines of unknown origin for PyTorch's");
 }
@@ -102,8 +104,9 @@ CLI::App* add_convert(CLI::App& app, ConvertCommand& convert, Options& options) 
   add_values(command, "--restore", "PATH", convert.restored,
              "Save and drop your edits to this file or folder of the port");
   command.add_flag("--verify", options.verify, "Compile the result as its build would");
-  command.add_flag("-v,--verbose", convert.verbose, "Also print the uses that were converted");
-  add_inputs(command, options, convert.report);
+  command.add_flag("--all", convert.lists_all, "List every finding, however many there are");
+  command.add_flag("-v,--verbose", convert.verbose, "The same, with the uses that were converted");
+  add_inputs(command, options, convert.reports);
   add_parse_options(command, options);
   return command.footer(kConvertExamples);
 }
@@ -122,8 +125,9 @@ CLI::App* add_check(CLI::App& app, CheckCommand& check, Options& options) {
                    "Do not fix a project that fails only on unsupported uses");
   command.add_option("--format", check.format, "How to print the findings")
       ->check(CLI::IsMember({"text", "json", "sarif", "github"}));
+  command.add_flag("--all", check.lists_all, "List every finding, however many there are");
   add_path(command, "--stdin-filename", "PATH", check.stdin_name, "The file that '-' stands for");
-  add_inputs(command, options, check.report);
+  add_inputs(command, options, check.reports);
   add_parse_options(command, options);
   return command.footer(kCheckExamples);
 }
@@ -177,7 +181,7 @@ ExitStatus run(std::span<char*> words) {
   add_rule_options(rules, options.rules);
   const CLI::App* const list = rules.add_subcommand("list", "List the APIs that have a rule");
   CLI::App* const explain = rules.add_subcommand("explain", "Show the rules for an API");
-  explain->add_option("api", api, "Such as at::Tensor::size")->required();
+  explain->add_option("api", api, "Such as at::Tensor::size or torch.nn.Linear")->required();
   CLI::App* const validate = rules.add_subcommand("check", "Validate a rule file");
   validate->add_option("file", file)->required();
   bool proves = false;
@@ -197,7 +201,7 @@ ExitStatus run(std::span<char*> words) {
   if (validate->parsed() && !proves) return run_rules_check(file);
   apply_settings(".", options);
   if (validate->parsed()) return run_rule_examples(file, options);
-  return list->parsed() ? run_rules_list(options.rules) : run_rules_explain(options.rules, api);
+  return list->parsed() ? run_rules_list(options.rules) : run_rules_explain(options, api);
 }
 
 }  // namespace

@@ -26,7 +26,13 @@ namespace opferry {
 inline constexpr std::string_view kRuntimeFolder = "opferry_runtime";
 
 struct Progress {
-  enum class Stage : std::uint8_t { kParsing, kVerifying };
+  enum class Stage : std::uint8_t {
+    kParsing,
+    kVerifying,
+    kDiscovering,        ///< Finding the files, and reading their build.
+    kConvertingScripts,  ///< Python, and all else that is not C++.
+    kRewriting,          ///< Editing and formatting the C++.
+  };
 
   std::size_t done = 0;
   std::size_t total = 0;  ///< Grows as further configurations turn out to be needed.

@@ -21,4 +21,7 @@ struct Prerequisite {
 /// What a conversion with these options would find. Throws Error for a mistaken option.
 std::vector<Prerequisite> examine_environment(const Options& options);
 
+/// The programs and packages that only some commands or some projects need. Throws Error as above.
+std::vector<Prerequisite> examine_optional_parts(const Options& options);
+
 }  // namespace opferry

@@ -12,6 +12,9 @@ namespace opferry {
 /// A finding as a compiler would print it, with its source line and hint.
 std::string format_finding(const Finding& finding, bool colour);
 
+/// The totals and the notes.
+std::string format_totals(const Conversion& conversion);
+
 /// The totals, the unsupported APIs by count, and the notes.
 std::string format_summary(const Conversion& conversion);
 

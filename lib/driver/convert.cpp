@@ -20,6 +20,9 @@ struct Analysis::State {
   explicit State(Options given);
 
   const Project& project() const { return decided->project; }
+  void announce(Progress::Stage stage) const {
+    if (options.on_progress) options.on_progress({.total = 1, .stage = stage});
+  }
   void carry_out(const Cache& cache);
   std::vector<FileChange> fix_python(const Finding& finding) const;
 
@@ -38,6 +41,7 @@ Analysis::State::State(Options given)
       target(find_target(options.rules)),
       runtime(target, options.rules.data_dir) {
   const Cache cache(options.cache_dir, options.cache_bytes);
+  announce(Progress::Stage::kDiscovering);
   rules = RuleTable::load(target, options.rules, &cache);
   const OriginFinder origins =
       options.in_place ? origin_finder(target, options.assume_upstream) : nullptr;
@@ -55,6 +59,7 @@ Analysis::State::State(Options given)
 void Analysis::State::carry_out(const Cache& cache) {
   const TargetData data = {target, *rules, runtime};
   Bundle bundle(runtime);
+  announce(Progress::Stage::kConvertingScripts);
   python.emplace(project(), target, *rules);
   inlined =
       convert_inline_sources(python->find_inline_sources(cache), options, data, cache, bundle);
@@ -66,6 +71,7 @@ void Analysis::State::carry_out(const Cache& cache) {
                 .findings = std::move(scripts.findings),
                 .notes = std::move(scripts.notes),
                 .suppressed = scripts.suppressed};
+  announce(Progress::Stage::kRewriting);
   convert_cpp_files(*decided, data, cache, bundle, conversion);
 }
 

@@ -7,6 +7,7 @@
 
 #include "lib/base/encoding.h"
 #include "lib/report/unproved.h"
+#include "lib/report/wording.h"
 #include "opferry/report.h"
 
 namespace opferry {
@@ -23,8 +24,24 @@ Severity severity_of(Status status) {
   return {"error", fmt::terminal_color::red};
 }
 
-std::string counted(unsigned count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+std::string line_of_totals(const Conversion& conversion) {
+  const Summary summary = summarize(conversion.findings);
+  const auto unproved = count_unproved(conversion);
+  std::string text = fmt::format("{} of PyTorch: {} converted, {} with a caveat{}, {} unsupported",
+                                 counted(summary.uses(), "use"), summary.converted, summary.caveat,
+                                 unproved == 0 ? "" : fmt::format(" ({} unproved)", unproved),
+                                 summary.unsupported);
+  if (summary.unanalysed > 0)
+    text += fmt::format("; {} unanalysed", counted(summary.unanalysed, "region"));
+  if (conversion.suppressed > 0) text += fmt::format("; {} suppressed", conversion.suppressed);
+  return text + '\n';
+}
+
+std::string lines_of_notes(const Conversion& conversion) {
+  std::string text;
+  for (const std::string& note : conversion.notes)
+    text += fmt::format("note: {}\n", printable(note));
+  return text;
 }
 
 }  // namespace
@@ -60,18 +77,12 @@ std::string format_finding(const Finding& finding, bool colour) {
   return text;
 }
 
-std::string format_summary(const Conversion& conversion) {
-  const Summary summary = summarize(conversion.findings);
-  const auto unproved = count_unproved(conversion);
-  std::string text = fmt::format("{} of PyTorch: {} converted, {} with a caveat{}, {} unsupported",
-                                 counted(summary.uses(), "use"), summary.converted, summary.caveat,
-                                 unproved == 0 ? "" : fmt::format(" ({} unproved)", unproved),
-                                 summary.unsupported);
-  if (summary.unanalysed > 0)
-    text += fmt::format("; {} unanalysed", counted(summary.unanalysed, "region"));
-  if (conversion.suppressed > 0) text += fmt::format("; {} suppressed", conversion.suppressed);
-  text += '\n';
+std::string format_totals(const Conversion& conversion) {
+  return line_of_totals(conversion) + lines_of_notes(conversion);
+}
 
+std::string format_summary(const Conversion& conversion) {
+  std::string text = line_of_totals(conversion);
   std::map<std::string, unsigned> counts;
   for (const Finding& finding : conversion.findings) {
     if (finding.status == Status::kUnsupported) ++counts[finding.api];
@@ -80,9 +91,7 @@ std::string format_summary(const Conversion& conversion) {
   llvm::stable_sort(ranked, [](const auto& a, const auto& b) { return a.second > b.second; });
   if (!ranked.empty()) text += "Unsupported APIs:\n";
   for (const auto& [api, count] : ranked) text += fmt::format("{:>7}  {}\n", count, printable(api));
-  for (const std::string& note : conversion.notes)
-    text += fmt::format("note: {}\n", printable(note));
-  return text;
+  return text + lines_of_notes(conversion);
 }
 
 }  // namespace opferry

@@ -54,7 +54,9 @@ def test_unsupported_uses_are_left_marked_and_reported(converted, tmp_path):
         "      |   ^\n"
         "      = hint: "
     ) in result.stdout
-    assert "Unsupported APIs:\n      2  at::_dim_arange\n" in result.stdout
+    assert "      2  at::_dim_arange\n         no rule covers it\n" in result.stdout
+    in_full = converted({"a.cpp": REFUSED}, "--all", status=1).stdout
+    assert "Unsupported APIs:\n      2  at::_dim_arange\n" in in_full
 
     text = (result.output / "a.cpp").read_text()
     assert text.count("/* opferry: unsupported ") == 6
@@ -96,4 +98,5 @@ def test_a_progress_bar_appears_only_on_a_terminal(project):
         while chunk := os.read(reader, 65536):
             shown += chunk.decode()
     os.close(reader)
-    assert "#] 1/1 a.cpp\r\x1b[K3 uses" in shown
+    assert "parsing C++ [####################] 1/1 a.cpp\r\x1b[K" in shown
+    assert "\r\x1b[K3 uses" in shown

@@ -13,7 +13,7 @@ from pathlib import Path
 from ..errors import CannotRunError
 from ..settings import DEFAULT_SAMPLE, Criteria
 from ..tolerance import FLOATS
-from . import reproducers, text
+from . import page, reproducers, text
 from .session import Plan, Session
 
 _USAGE = """opferry compare ORIGINAL PORT [OPTIONS] -- ARGS...
@@ -79,6 +79,7 @@ def _parser() -> argparse.ArgumentParser:
     add("original", type=Path, metavar="ORIGINAL", help="the project, or a saved recording")
     add("port", type=Path, metavar="PORT", nargs="?", help="its port, converted or made by hand")
     add("--report", type=Path, metavar="FILE.json", help="also write the result as JSON")
+    add("--html", type=Path, metavar="FILE", help="also write it as a page for a browser")
     add("--source-python", metavar="P", default="python3", help="the Python that has PyTorch")
     add("--target-python", metavar="P", default="python3", help="the one that has the target")
     add("--target", metavar="NAME", help="the port's framework; by default the one that it names")
@@ -140,6 +141,8 @@ def run(arguments: list[str], cache: Path) -> int:
         reproducers.write(report, recording, session, port, options.scripts)
     if options.report:
         options.report.write_text(json.dumps(report.to_json(), indent=1) + "\n")
+    if options.html:
+        options.html.write_text(page.render(report.to_json(), port.root.name), "utf-8")
     sys.stdout.write(text.render(report))
     if not report.summary["same"] and not report.differences:
         raise CannotRunError("no call could be compared, for the reasons above")
@@ -163,9 +166,16 @@ def _check(options: argparse.Namespace, command: list[str]) -> None:
         raise CannotRunError(f"{port} is not a folder")
     if command and Path(command[0]).name in ("python", "python3", "pytest"):
         raise CannotRunError("what follows -- is given to Python, as in: -- -m pytest tests")
-    for path in filter(None, (options.report, options.save)):
+    if options.html and port is None:
+        raise CannotRunError("--html needs the PORT to compare with")
+    if options.html and not page.may_replace(options.html):
+        raise CannotRunError(
+            f"the page would replace {options.html}, which is no page of opferry's"
+        )
+    outputs = [path for path in (options.report, options.html, options.save) if path]
+    for path in outputs:
         if path.is_dir() or not path.absolute().parent.is_dir():
             raise CannotRunError(f"cannot write {path}: it must be a file in a folder that exists")
-    written = [path.resolve() for path in (original, options.report, options.save) if path]
+    written = [path.resolve() for path in (original, *outputs)]
     if len(set(written)) < len(written):
-        raise CannotRunError("the recording, --save and --report must be different files")
+        raise CannotRunError("the recording, --html, --save and --report must be different files")

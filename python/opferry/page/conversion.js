@@ -1,0 +1,32 @@
+// The page of `opferry convert` and `opferry check`.
+
+const VIEWS = new Map([
+  ["", ["Overview", overview]],
+  ["modules", ["Modules", moduleView]],
+  ["files", ["Files", sourceView]],
+]);
+
+function filtersFor({ searched }) {
+  const byEffect = [...groupBy(searched, (each) => each.effect)].sort(([a], [b]) => a - b);
+  const [folder, cause, effect] = [route.get("folder"), causes[route.get("cause")], route.get("effect")];
+  const hasBoth = new Set(files.map((file) => file.isLibrary)).size > 1;
+  if (effect in effects && !byEffect.some(([each]) => each === Number(effect))) byEffect.push([Number(effect), []]);
+  return [
+    hasBoth && chip("part", "library", "Library"),
+    hasBoth && chip("part", "beside", "Tests and examples"),
+    ...byEffect.map(([each, found]) => chip("effect", each, effectLabel(each), " ", el("b", found.length))),
+    folder && chip("folder", folder, `${folder}/ ✕`),
+    cause && chip("cause", cause.index, `${cause.apis[0]}${cause.apis.length > 1 ? " …" : ""} ✕`),
+  ];
+}
+
+startPage(project.name, `opferry ${project.version}, to ${project.target}`, "Search files, APIs and messages", () => {
+  const view = VIEWS.has(route.get("view")) ? route.get("view") : "";
+  const selected = selection();
+  return {
+    tabs: [...VIEWS].map(([key, [name]]) => current(link({ view: key }, "a", name), key === view)),
+    filters: filtersFor(selected),
+    content: VIEWS.get(view)[1](selected),
+    startsAtTop: view === "files",
+  };
+});

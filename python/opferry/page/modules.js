@@ -1,0 +1,60 @@
+// Which Python modules of the port can be imported, and what would free the rest.
+
+function moduleView({ modules }) {
+  if (!modules.length) return [card("Modules", "No Python module is converted here.")];
+  return [stepsToImport(modules), moduleList(modules)];
+}
+
+/** Each step takes the cause that holds the most modules that are still stopped. */
+function stepsToImport(modules) {
+  let stopped = modules.filter((file) => file.causes.length).map((file) => file.causes);
+  const unexplained = modules.filter((file) => file.isStopped).length - stopped.length;
+  const steps = [{ free: modules.length - unexplained - stopped.length }];
+  while (stopped.length && steps.length <= ROWS_AT_ONCE) {
+    const holders = [...groupBy(stopped.flat(), (index) => index)];
+    const [next] = holders.reduce((best, each) => (each[1].length > best[1].length ? each : best));
+    stopped = stopped.map((left) => left.filter((index) => index !== next)).filter((left) => left.length);
+    steps.push({ cause: causes[next], free: modules.length - unexplained - stopped.length });
+  }
+  const obstacles = groupBy(findings.filter((each) => each.effect === STOPS_IMPORT), (each) => each.cause);
+  const rowOf = ({ cause, free }) =>
+    el(
+      "tr",
+      cause
+        ? el("td", "then settle ", link({ view: "files", cause: cause.index, effect: STOPS_IMPORT, file: "" }, "a", el("code", nameOfCause(cause))),
+            el("div.faint", cause.hint))
+        : el("td", "As converted"),
+      el("td.number", obstacles.get(cause)?.length ?? ""),
+      el("td.wide", bar([["good", free, "can be imported"], ["blocks", modules.length - free, "cannot"]])),
+      el("td.number", `${free} of ${modules.length}`),
+    );
+  return card(
+    "The way to a port that imports",
+    "Told from the text, without running it. A module is stopped if importing it always needs PyTorch, or uses " +
+      "an unsupported name. Code under a condition or in a function does not count, and nor does a compiled extension.",
+    table([el("th", "Step"), el("th.number", "Places"), el("th", "Modules that can be imported"), el("th")], steps, rowOf),
+  );
+}
+
+function moduleList(modules) {
+  const matches = matchesSearch();
+  const cause = route.get("cause");
+  const rank = (file) => (file.isStopped ? Number(Boolean(file.through)) : 2);
+  const shown = modules
+    .filter((file) => matches(file.path) && (!cause || file.causes.includes(Number(cause))))
+    .sort((a, b) => b.isLibrary - a.isLibrary || rank(a) - rank(b));
+  const reason = (file) => {
+    if (file.through) return ["it imports ", el("code", file.through.path)];
+    if (!file.causes.length) return file.isStopped && "it still imports PyTorch";
+    return file.causes.map((index) => el("div", linkToCause(causes[index])));
+  };
+  const rowOf = (file) =>
+    el(
+      "tr",
+      el("td.narrow", file.isStopped ? label("blocks", "stopped") : label("good", "imports")),
+      el("td", file.hasText ? linkToFile(file) : el("code", file.path)),
+      el("td", reason(file)),
+    );
+  const heads = ["State", "Module", "Stopped by"].map((text) => el("th", text));
+  return card(counted(shown.length, "module"), "Those that stop others come first.", table(heads, shown, rowOf));
+}
