@@ -10,7 +10,7 @@
 
 namespace opferry {
 
-/// What a conversion with these options reports for a call of `name` with no arguments. Nothing if
+/// What a conversion with these options reports for the simplest call of `name`. Nothing if
 /// `name` is not one below `torch`, or gets no finding. Throws Error.
 std::optional<Finding> try_python_name(std::string_view name, Options options);
 

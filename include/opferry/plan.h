@@ -15,9 +15,9 @@ namespace opferry {
 /// What a finding means for the port, the most pressing first.
 enum class Effect : std::uint8_t {
   kConflict,
+  kUnanalysed,  ///< It may hide anything, and may be the cause of other findings.
   kStopsBuild,
   kStopsImport,
-  kUnanalysed,
   kFailsWhenRun,
   kMayChangeResult,
   kUnproved,
@@ -35,6 +35,10 @@ struct Cause {
   std::vector<std::size_t> in_library;  ///< The worst first.
   std::vector<std::size_t> beside;      ///< In tests, examples and the like.
   std::size_t stopped_modules = 0;      ///< Of the library, or else of those beside it.
+
+  const std::vector<std::size_t>& foremost() const {
+    return in_library.empty() ? beside : in_library;
+  }
 };
 
 /// A Python file of the port, and whether it can be imported without PyTorch.

@@ -66,6 +66,11 @@ Effect effect_of(const Finding& finding) {
   return is_module ? Effect::kFailsWhenRun : Effect::kStopsBuild;
 }
 
+/// One missing macro or header makes a compiler say many things.
+bool is_echo(const Finding& finding) {
+  return finding.code == codes::kParseError || finding.code == codes::kUnresolvedName;
+}
+
 class Ranking {
  public:
   Ranking(const Conversion& conversion, std::span<const ModuleTrace> traces)
@@ -87,7 +92,7 @@ class Ranking {
       const auto module = module_at_.find(finding.file);
       const bool stops = module != module_at_.end() && may_stop_an_import(finding) &&
                          llvm::is_contained(traces_[module->second].obstacles, finding.offset);
-      plan_.effects.push_back(stops ? std::min(effect, Effect::kStopsImport) : effect);
+      plan_.effects.push_back(stops && effect != Effect::kConflict ? Effect::kStopsImport : effect);
     }
   }
 
@@ -105,10 +110,8 @@ class Ranking {
       // With no rule there is no common reason, and each API is a piece of work of its own.
       const bool stands_alone = finding.rule.empty() && finding.status == Status::kUnsupported;
       const std::string hint = effect == Effect::kMayChangeResult ? "" : finding.hint;
-      // One missing macro or header makes a compiler say many things.
-      const bool is_echo = llvm::is_contained({"parse-error", "unresolved-name"}, finding.code);
       const auto [entry, is_new] = known.try_emplace(
-          {is_echo ? finding.code : message, hint, stands_alone ? finding.api : ""},
+          {is_echo(finding) ? finding.code : message, hint, stands_alone ? finding.api : ""},
           plan_.causes.size());
       if (is_new) plan_.causes.push_back({.message = message, .hint = finding.hint});
       Cause& cause = plan_.causes[entry->second];
@@ -120,7 +123,7 @@ class Ranking {
     for (Cause& cause : plan_.causes) {
       std::ranges::stable_sort(cause.in_library, {}, effect);
       std::ranges::stable_sort(cause.beside, {}, effect);
-      cause.effect = effect((cause.in_library.empty() ? cause.beside : cause.in_library).front());
+      cause.effect = effect(cause.foremost().front());
     }
   }
 
@@ -175,10 +178,11 @@ class Ranking {
   }
 
   void rank() {
-    std::ranges::stable_sort(plan_.causes, {}, [](const Cause& cause) {
+    std::ranges::stable_sort(plan_.causes, {}, [&](const Cause& cause) {
       return std::tuple(cause.in_library.empty(), cause.effect,
                         -static_cast<std::ptrdiff_t>(cause.stopped_modules),
-                        -std::ssize(cause.in_library), -std::ssize(cause.beside));
+                        is_echo(findings_[cause.foremost().front()]), -std::ssize(cause.in_library),
+                        -std::ssize(cause.beside));
     });
     for (const auto& [index, cause] : llvm::enumerate(plan_.causes)) {
       for (const auto& [module, imported] : with_importers(modules_holding_obstacles(cause)))
@@ -226,21 +230,9 @@ Plan rank_causes(const Conversion& conversion, std::span<const ModuleTrace> trac
   return Ranking(conversion, traces).run();
 }
 
-std::vector<std::pair<std::string, std::size_t>> apis_of(const Cause& cause,
-                                                         const Conversion& conversion) {
-  std::map<std::string, std::size_t> counts;
-  for (const std::size_t index : llvm::concat<const std::size_t>(cause.in_library, cause.beside)) {
-    const Finding& finding = conversion.findings[index];
-    ++counts[finding.api.empty() ? finding.code : finding.api];
-  }
-  std::vector<std::pair<std::string, std::size_t>> ranked(counts.begin(), counts.end());
-  llvm::stable_sort(ranked, [](const auto& a, const auto& b) { return a.second > b.second; });
-  return ranked;
-}
-
 std::string_view title_of(Effect effect) {
-  constexpr std::array<std::string_view, 10> kTitles = {"Merge conflicts",   "Stops the build",
-                                                        "Stops an import",   "Not analysed",
+  constexpr std::array<std::string_view, 10> kTitles = {"Merge conflicts",   "Not analysed",
+                                                        "Cannot be built",   "Stops an import",
                                                         "Fails when run",    "Can change a result",
                                                         "Not proved",        "Still needs PyTorch",
                                                         "Minor differences", "Converted"};

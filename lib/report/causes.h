@@ -33,10 +33,6 @@ class LibraryExtent {
 
 Plan rank_causes(const Conversion& conversion, std::span<const ModuleTrace> traces);
 
-/// The APIs of a cause with their counts, the commonest first.
-std::vector<std::pair<std::string, std::size_t>> apis_of(const Cause& cause,
-                                                         const Conversion& conversion);
-
 /// A heading for the causes that have this effect.
 std::string_view title_of(Effect effect);
 

@@ -150,11 +150,7 @@ class PageData {
 
   void write_causes(json::OStream& out) const {
     for (const Cause& cause : plan_.causes) {
-      json::Array apis;
-      for (const auto& [api, count] : apis_of(cause, conversion_)) apis.push_back(as_utf8(api));
-      out.value(json::Object{{"apis", std::move(apis)},
-                             {"message", as_utf8(cause.message)},
-                             {"hint", as_utf8(cause.hint)}});
+      out.value(json::Object{{"message", as_utf8(cause.message)}, {"hint", as_utf8(cause.hint)}});
     }
   }
 

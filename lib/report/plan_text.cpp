@@ -5,6 +5,9 @@
 #include <fmt/ranges.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include <map>
+#include <set>
+
 #include "lib/base/encoding.h"
 #include "lib/report/causes.h"
 #include "lib/report/wording.h"
@@ -13,6 +16,7 @@ namespace opferry {
 namespace {
 
 constexpr std::size_t kNamedApis = 3;
+constexpr std::size_t kLongestHint = 200;
 
 /// No caveat that can change a result is left out.
 std::size_t most_shown(Effect effect, bool is_library) {
@@ -27,8 +31,10 @@ fmt::terminal_color colour_of(Effect effect) {
                                             : fmt::terminal_color::cyan;
 }
 
-const std::vector<std::size_t>& foremost_findings(const Cause& cause) {
-  return cause.in_library.empty() ? cause.beside : cause.in_library;
+/// A hint may name a hundred files.
+std::string shortened(const std::string& hint) {
+  if (hint.size() <= kLongestHint) return hint;
+  return hint.substr(0, hint.rfind(' ', kLongestHint)) + " ... (--all has the whole hint)";
 }
 
 class PlanWriter {
@@ -81,7 +87,7 @@ class PlanWriter {
     const std::size_t shown = causes.size() - 1 <= most ? causes.size() : most;
     for (const Cause& cause : causes.first(shown)) write_cause(cause);
     std::size_t left_out = 0;
-    for (const Cause& cause : causes.subspan(shown)) left_out += foremost_findings(cause).size();
+    for (const Cause& cause : causes.subspan(shown)) left_out += cause.foremost().size();
     if (left_out > 0)
       text_ += fmt::format("{:>7}  from {} more causes\n", left_out, causes.size() - shown);
   }
@@ -91,18 +97,24 @@ class PlanWriter {
       text_ += fmt::format("{:9}{}\n", "", printable(line));
     };
     text_ +=
-        fmt::format("{:>7}  {}{}\n", foremost_findings(cause).size(),
+        fmt::format("{:>7}  {}{}\n", cause.foremost().size(),
                     styled(fmt::emphasis::bold, printable(names_of(cause))),
                     cause.stopped_modules == 0
                         ? ""
                         : fmt::format(" (stops {})", counted(cause.stopped_modules, "module")));
     add_line(cause.message);
-    if (!cause.hint.empty()) add_line("hint: " + cause.hint);
+    if (!cause.hint.empty()) add_line("hint: " + (in_full_ ? cause.hint : shortened(cause.hint)));
     add_line(places_of(cause));
   }
 
   std::string names_of(const Cause& cause) const {
-    const auto apis = apis_of(cause, conversion_);
+    std::map<std::string_view, std::size_t> counts;
+    for (const std::size_t index : cause.foremost()) {
+      const Finding& finding = conversion_.findings[index];
+      ++counts[finding.api.empty() ? finding.code : finding.api];
+    }
+    std::vector<std::pair<std::string_view, std::size_t>> apis(counts.begin(), counts.end());
+    llvm::stable_sort(apis, [](const auto& a, const auto& b) { return a.second > b.second; });
     const auto named = llvm::make_first_range(llvm::ArrayRef(apis).take_front(kNamedApis));
     const std::string names = fmt::format("{}", fmt::join(named, ", "));
     if (apis.size() <= kNamedApis) return names;
@@ -110,7 +122,7 @@ class PlanWriter {
   }
 
   std::string places_of(const Cause& cause) const {
-    const std::vector<std::size_t>& findings = foremost_findings(cause);
+    const std::vector<std::size_t>& findings = cause.foremost();
     const Finding& first = conversion_.findings[findings.front()];
     std::set<std::string_view> files;
     for (const std::size_t index : findings) files.insert(conversion_.findings[index].file);

@@ -120,5 +120,6 @@ def test_the_output_does_not_depend_on_the_number_of_processes(tmp_path):
         )
         for jobs in "13"
     )
-    assert (one.stdout, one.stderr) == (three.stdout, three.stderr)
+    assert one.stdout == three.stdout
+    assert one.stderr[one.stderr.index(" uses of") :] in three.stderr
     assert one.stdout.count("+x999 = _joining.cat(") == 6

@@ -13,13 +13,15 @@ const differenceOf = new Map(report.differences.map((each) => [each.call, each])
 
 function sizeOf(error) {
   if (error === 0) return "exact";
+  if (error === Infinity) return "infinite";
   return typeof error === "number" ? error.toExponential(1) : "–";
 }
 
-/** A call that differs in its dtype or by an exception has no size of error. */
+/** A call that differs in its dtype or by an exception has no size of error. JSON has no infinity. */
 function errorOf(call) {
   const difference = differenceOf.get(call.id);
-  return difference && !difference.error && !call.error ? null : call.error;
+  if (difference?.error) return call.error ?? Infinity;
+  return difference ? call.error || null : call.error;
 }
 
 function largestError(calls) {
@@ -40,10 +42,10 @@ function scaleHead() {
 
 function errorsOnScale(calls) {
   const sized = calls.filter((call) => errorOf(call) !== null);
-  const spots = groupBy(sized, (call) => `${call.verdict} ${placeOnScale(call.error).left}`);
+  const spots = groupBy(sized, (call) => `${call.verdict} ${placeOnScale(errorOf(call)).left}`);
   const spot = (same) => {
     const title = `${counted(same.length, "call")}: ${sizeOf(largestError(same))}`;
-    return set(styled(el(`i.${VERDICTS.get(same[0].verdict)[0]}`), placeOnScale(same[0].error)), { title });
+    return set(styled(el(`i.${VERDICTS.get(same[0].verdict)[0]}`), placeOnScale(errorOf(same[0]))), { title });
   };
   return el("td.wide", el("div.scale", [...spots.values()].map(spot)));
 }
@@ -101,7 +103,7 @@ function functionTable(calls) {
     const byVerdict = groupBy(own, (call) => call.verdict);
     return { name, own, error: largestError(own), counts: [...VERDICTS.keys()].map((key) => byVerdict.get(key)?.length ?? 0) };
   });
-  entries.sort((a, b) => Math.sign(b.counts[0]) - Math.sign(a.counts[0]) || (b.error ?? -1) - (a.error ?? -1));
+  entries.sort((a, b) => Math.sign(b.counts[0]) - Math.sign(a.counts[0]) || (b.error ?? -1) - (a.error ?? -1) || 0);
   const heads = [el("th", "Function"), scaleHead(), el("th.number", "Largest error")];
   heads.push(...[...VERDICTS.values()].map(([, name]) => el("th.number", name)));
   const rowOf = ({ name, own, error, counts }) => {

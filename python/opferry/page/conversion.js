@@ -8,15 +8,16 @@ const VIEWS = new Map([
 
 function filtersFor({ searched }) {
   const byEffect = [...groupBy(searched, (each) => each.effect)].sort(([a], [b]) => a - b);
-  const [folder, cause, effect] = [route.get("folder"), causes[route.get("cause")], route.get("effect")];
+  const [folder, cause, effect] = ["folder", "cause", "effect"].map(route.get);
+  const ofCause = cause ? findings.filter((each) => each.cause?.index === Number(cause)) : [];
   const hasBoth = new Set(files.map((file) => file.isLibrary)).size > 1;
-  if (effect in effects && !byEffect.some(([each]) => each === Number(effect))) byEffect.push([Number(effect), []]);
+  if (effect && effects[Number(effect)] && !byEffect.some(([each]) => each === Number(effect))) byEffect.push([Number(effect), []]);
   return [
     hasBoth && chip("part", "library", "Library"),
     hasBoth && chip("part", "beside", "Tests and examples"),
     ...byEffect.map(([each, found]) => chip("effect", each, effectLabel(each), " ", el("b", found.length))),
     folder && chip("folder", folder, `${folder}/ ✕`),
-    cause && chip("cause", cause.index, `${cause.apis[0]}${cause.apis.length > 1 ? " …" : ""} ✕`),
+    cause && chip("cause", cause, `${namesIn(ofCause, 1)} ✕`),
   ];
 }
 

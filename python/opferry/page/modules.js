@@ -1,5 +1,11 @@
 // Which Python modules of the port can be imported, and what would free the rest.
 
+const obstacles = findings.filter((each) => each.effect === STOPS_IMPORT);
+
+function linkToObstacles(found, changes = {}) {
+  return linkToCause(found, { effect: STOPS_IMPORT, folder: "", search: "", ...changes });
+}
+
 function moduleView({ modules }) {
   if (!modules.length) return [card("Modules", "No Python module is converted here.")];
   return [stepsToImport(modules), moduleList(modules)];
@@ -16,15 +22,14 @@ function stepsToImport(modules) {
     stopped = stopped.map((left) => left.filter((index) => index !== next)).filter((left) => left.length);
     steps.push({ cause: causes[next], free: modules.length - unexplained - stopped.length });
   }
-  const obstacles = groupBy(findings.filter((each) => each.effect === STOPS_IMPORT), (each) => each.cause);
+  const byCause = groupBy(obstacles, (each) => each.cause);
   const rowOf = ({ cause, free }) =>
     el(
       "tr",
       cause
-        ? el("td", "then settle ", link({ view: "files", cause: cause.index, effect: STOPS_IMPORT, file: "" }, "a", el("code", nameOfCause(cause))),
-            el("div.faint", cause.hint))
+        ? el("td", "then settle ", linkToObstacles(byCause.get(cause)), hintOf(cause))
         : el("td", "As converted"),
-      el("td.number", obstacles.get(cause)?.length ?? ""),
+      el("td.number", byCause.get(cause)?.length ?? ""),
       el("td.wide", bar([["good", free, "can be imported"], ["blocks", modules.length - free, "cannot"]])),
       el("td.number", `${free} of ${modules.length}`),
     );
@@ -40,13 +45,19 @@ function moduleList(modules) {
   const matches = matchesSearch();
   const cause = route.get("cause");
   const rank = (file) => (file.isStopped ? Number(Boolean(file.through)) : 2);
+  const dependents = new Map(files.map((file) => [file, 0]));
+  for (const file of files) {
+    for (let next = file.through; next; next = next.through) dependents.set(next, dependents.get(next) + 1);
+  }
+  const byFile = groupBy(obstacles, (each) => each.file);
   const shown = modules
     .filter((file) => matches(file.path) && (!cause || file.causes.includes(Number(cause))))
-    .sort((a, b) => b.isLibrary - a.isLibrary || rank(a) - rank(b));
+    .sort((a, b) => b.isLibrary - a.isLibrary || rank(a) - rank(b) || dependents.get(b) - dependents.get(a));
   const reason = (file) => {
     if (file.through) return ["it imports ", el("code", file.through.path)];
-    if (!file.causes.length) return file.isStopped && "it still imports PyTorch";
-    return file.causes.map((index) => el("div", linkToCause(causes[index])));
+    if (!byFile.has(file)) return file.isStopped && "it still imports PyTorch";
+    const own = groupBy(byFile.get(file), (each) => each.cause).values();
+    return [...own].map((found) => el("div", linkToObstacles(found, { file: file.index })));
   };
   const rowOf = (file) =>
     el(
@@ -54,7 +65,8 @@ function moduleList(modules) {
       el("td.narrow", file.isStopped ? label("blocks", "stopped") : label("good", "imports")),
       el("td", file.hasText ? linkToFile(file) : el("code", file.path)),
       el("td", reason(file)),
+      el("td.number", dependents.get(file) || ""),
     );
-  const heads = ["State", "Module", "Stopped by"].map((text) => el("th", text));
+  const heads = [el("th", "State"), el("th", "Module"), el("th", "Stopped by"), el("th.number", "Others that it stops")];
   return card(counted(shown.length, "module"), "Those that stop others come first.", table(heads, shown, rowOf));
 }

@@ -20,7 +20,7 @@ function tiles({ inScope, modules }) {
   const toReview = inScope.filter((each) => each.effect === CHANGES_RESULT);
   const plain = inScope.filter((each) => each.effect === CONVERTED).length;
   const stopped = modules.filter((file) => file.isStopped).length;
-  const inBuild = toPort.filter((each) => each.effect === STOPS_BUILD).length;
+  const inBuild = toPort.some((each) => each.effect === STOPS_BUILD);
   return el(
     "div.tiles",
     tile("good", `${inScope.length ? Math.floor((1000 * plain) / inScope.length) / 10 : 100}%`,
@@ -28,7 +28,7 @@ function tiles({ inScope, modules }) {
     modules.length > 0 &&
       tile(stopped ? "blocks" : "good", `${modules.length - stopped} of ${modules.length}`,
         "Python modules can be imported",
-        inBuild ? `once the build is mended, in ${counted(inBuild, "place")}` : "as far as their text shows"),
+        inBuild ? "if what they need is built" : "as far as their text shows"),
     tileOf(worstEffect(toPort) <= STOPS_IMPORT ? "blocks" : "fails", toPort, "to settle by hand"),
     tileOf("differs", toReview, "to review: a result can change"),
   );
@@ -134,8 +134,8 @@ function causesOf({ found, modules }) {
     el(
       "tr",
       el("td.narrow", effectLabel(effect), !inLibrary.length && el("div.faint", "tests and examples")),
-      el("td", linkToCause(cause), el("div", cause.message), cause.hint && el("div.faint", `Hint: ${cause.hint}`)),
-      el("td.narrow", bar([[TONES[effect], 1, counted(own.length, "place")]], own.length / most)),
+      el("td", linkToCause(own), el("div", cause.message), hintOf(cause)),
+      el("td.medium", bar([[TONES[effect], 1, counted(own.length, "place")]], own.length / most)),
       el("td.number", own.length),
       el("td.number", new Set(own.map((each) => each.file)).size),
       el("td.number", stoppedBy.get(cause.index)?.length ?? "–"),

@@ -1,13 +1,13 @@
 // A conversion's facts, as lib/report/page.cpp writes them, and the part that the filters select.
 
 // By the position of each in the enum Effect.
-const TONES = ["blocks", "blocks", "blocks", "fails", "fails", "differs", "open", "open", "open", "good"];
-const [STOPS_BUILD, STOPS_IMPORT, FAILS_WHEN_RUN, CHANGES_RESULT, CONVERTED] = [1, 2, 4, 5, 9];
+const TONES = ["blocks", "blocks", "blocks", "blocks", "fails", "differs", "open", "open", "open", "good"];
+const [STOPS_BUILD, STOPS_IMPORT, FAILS_WHEN_RUN, CHANGES_RESULT, CONVERTED] = [2, 3, 4, 5, 9];
 const GRADES = [
-  ["blocks", "stops the build or an import"],
-  ["fails", "fails when run, or not analysed"],
+  ["blocks", "cannot be analysed, built or imported"],
+  ["fails", "fails when run"],
   ["differs", "can change a result"],
-  ["open", "not proved, or minor"],
+  ["open", "another caveat"],
   ["good", "converted"],
 ];
 
@@ -28,6 +28,10 @@ function effectLabel(effect) {
   return label(TONES[effect], effects[effect]);
 }
 
+function hintOf({ hint }) {
+  return hint && el("div.faint.hint", `Hint: ${hint}`);
+}
+
 function countTones(tones) {
   const groups = groupBy(tones, (tone) => tone);
   return GRADES.map(([tone, meaning]) => [tone, groups.get(tone)?.length ?? 0, meaning]);
@@ -41,7 +45,7 @@ function selection() {
     (!part || file.isLibrary === (part === "library")) && (!folder || file.path.startsWith(`${folder}/`));
   const inScope = findings.filter((each) => holds(each.file));
   const searched = inScope.filter(
-    (each) => (!cause || each.cause === causes[cause]) && matches(each.file.path, each.api, each.message, each.code),
+    (each) => (!cause || each.cause?.index === Number(cause)) && matches(each.file.path, each.api, each.message, each.code),
   );
   return {
     inScope,
@@ -52,13 +56,16 @@ function selection() {
   };
 }
 
-function nameOfCause(cause) {
-  const more = cause.apis.length - 3;
-  return cause.apis.slice(0, 3).join(", ") + (more > 0 ? ` and ${more} more` : "");
+/** The commonest APIs among findings. */
+function namesIn(found, most = 3) {
+  const names = [...groupBy(found, (each) => each.api || each.code)].sort(([, a], [, b]) => b.length - a.length);
+  const more = names.length - most;
+  return names.slice(0, most).map(([name]) => name).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
 
-function linkToCause(cause) {
-  return link({ view: "files", cause: cause.index, effect: "", file: "" }, "a", el("code", nameOfCause(cause)));
+/** To the places of `found`, which all have one cause. */
+function linkToCause(found, changes = {}) {
+  return link({ view: "files", cause: found[0].cause.index, file: "", ...changes }, "a", el("code", namesIn(found)));
 }
 
 function linkToFile(file) {

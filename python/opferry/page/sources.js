@@ -97,12 +97,12 @@ function withChangeMarked(before, after) {
 /** Findings of a line that say the same are shown once. */
 function findingCards(found) {
   return [...groupBy(found, (each) => `${each.api}\n${each.message}`).values()].slice(0, ROWS_AT_ONCE).map((same) => {
-    const { effect, api, code, message, hint } = same[0];
+    const { effect, api, code, message } = same[0];
     return el(
       `div.finding.${TONES[effect]}`,
       el("b", effects[effect]), " ", el("code", api), el("span.faint", same.length > 1 && ` ×${same.length}`, ` [${code}]`),
       el("div", message),
-      hint && el("div.faint", `Hint: ${hint}`),
+      hintOf(same[0]),
     );
   });
 }

@@ -106,7 +106,7 @@ rules:
     python: torch.distributed.*
     unsupported: the runtime has only groups, collectives and messages
     hint: rewrite it with those, or with paddle.distributed
-    examples: ["torch.distributed.fsdp.FullyShardedDataParallel"]
+    examples: ["torch.distributed.rpc.init_rpc('worker')"]
 
   - id: py.distributed.data_parallel
     python:

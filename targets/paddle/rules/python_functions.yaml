@@ -466,7 +466,7 @@ rules:
        torch.Tensor.untyped_storage]
     python_attribute: torch.Tensor.retains_grad
     unsupported: Paddle's tensors lack this method, or have another of its name
-    hint: rewrite it for Paddle
+    hint: use a dense tensor's own methods, such as data_ptr() and numel() in place of its storage
     examples:
       - "x.untyped_storage()"
 
