@@ -96,15 +96,22 @@ class PlanWriter {
     const auto add_line = [&](const std::string& line) {
       text_ += fmt::format("{:9}{}\n", "", printable(line));
     };
-    text_ +=
-        fmt::format("{:>7}  {}{}\n", cause.foremost().size(),
-                    styled(fmt::emphasis::bold, printable(names_of(cause))),
-                    cause.stopped_modules == 0
-                        ? ""
-                        : fmt::format(" (stops {})", counted(cause.stopped_modules, "module")));
+    text_ += fmt::format("{:>7}  {}{}\n", cause.foremost().size(),
+                         styled(fmt::emphasis::bold, printable(names_of(cause))),
+                         modules_stopped_by(cause));
     add_line(cause.message);
     if (!cause.hint.empty()) add_line("hint: " + (in_full_ ? cause.hint : shortened(cause.hint)));
     add_line(places_of(cause));
+  }
+
+  std::string modules_stopped_by(const Cause& cause) const {
+    if (cause.stopped_modules == 0) return "";
+    const std::string modules = counted(cause.stopped_modules, "module");
+    const std::size_t count = llvm::count_if(cause.foremost(), [&](std::size_t index) {
+      return plan_.effects[index] == Effect::kStopsImport;
+    });
+    if (count == 0 || count == cause.foremost().size()) return fmt::format(" (stops {})", modules);
+    return fmt::format(" ({} of them {} {})", count, count == 1 ? "stops" : "stop", modules);
   }
 
   std::string names_of(const Cause& cause) const {

@@ -16,11 +16,14 @@ SAMPLE = {
     "shapes/stopped/absolute.py": "import shapes.stopped.relative\n",
     "shapes/stopped/package/__init__.py": "from ..vision import ops\n",
     "shapes/stopped/package/inner.py": "",
-    "shapes/stopped/called.py": TORCH + "é = 'é'; count = torch.xpu.device_count()\n",
+    "shapes/stopped/called.py": TORCH
+    + "é = 'é'; count = getattr(torch.xpu.device_count, 'a', 0) or 1\n",
     "shapes/stopped/decorated.py": TORCH + "class A:\n    @torch.fx.wrap\n    def f(self): ...\n",
-    "shapes/stopped/default.py": TORCH + "def f(device=torch.npu.current_device()): ...\n",
+    "shapes/stopped/default.py": TORCH
+    + "def find():\n    return torch.npu.current_device()\ndef f(device=find()): ...\n",
     "shapes/stopped/method.py": TORCH + "size = torch.ones(1).untyped_storage()\n",
-    "shapes/stopped/kept.py": TORCH + "def f():\n    torch.cat = None\n",
+    "shapes/stopped/kept.py": TORCH
+    + "if input:\n    import numpy as torch\ndef f(x):\n    torch.cat(x)\n",
     "shapes/stopped/broken.py": TORCH + "def f(:\n",
     "shapes/free/__init__.py": "",
     "shapes/free/mentioned.py": TORCH + "class A(torch.fx.Tracer):\n    node: torch.fx.Node\n",
@@ -29,8 +32,9 @@ SAMPLE = {
         "import contextlib\nwith contextlib.suppress(ImportError):\n    import torchvision\n"
     ),
     "shapes/free/branch.py": TORCH + "if __name__ == '__main__':\n    torch.xpu.synchronize()\n",
-    "shapes/free/late.py": "def f():\n    from ..stopped import vision\n",
-    "tests/test_shapes.py": TORCH + "def test():\n    torch.manual_seed(0)\n    torch.cuda._sleep(1)\n",
+    "shapes/free/late.py": "def f(x):\n    if x:\n        return\n    from ..stopped import vision\nf(1)\n",
+    "tests/test_shapes.py": TORCH
+    + "def test():\n    torch.manual_seed(0)\n    torch.cuda._sleep(1)\n",
     "examples/train.py": "import timm\n",
 }
 

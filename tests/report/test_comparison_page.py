@@ -41,7 +41,7 @@ def test_it_shows_each_call_and_the_size_of_its_error(browser, trees, tmp_path):
         "library.off": "1.0e-3",
         "library.caller": "6.7e-4",
         "library.same": "exact",
-        "library.applied": "–",
+        "library.applied": "\N{EN DASH}",
     }
     browser.click("a.chip", "The same")
     browser.click("button.twisty")

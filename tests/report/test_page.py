@@ -12,7 +12,7 @@ IMPORT_EACH = """
 import importlib, sys
 for path in sys.argv[1:]:
     try:
-        importlib.import_module(path.removesuffix(".py").removesuffix("/__init__").replace("/", "."))
+        importlib.import_module(path[:-3].removesuffix("/__init__").replace("/", "."))
     except Exception:
         print(path)
 """
@@ -34,7 +34,7 @@ def section(title):
 def test_the_overview_counts_by_folder_and_by_cause(browser, page, sample):
     browser.open(page)
     folders = {row[0].strip("▸▾"): row[2:] for row in browser.evaluate(section("by folder"))}
-    assert folders["tools/"] == ["1", "30", "–", "1 of 1"]
+    assert folders["tools/"] == ["1", "30", "\N{EN DASH}", "1 of 1"]
     assert folders["stopped/"][-1] == "1 of 12"
     causes = browser.evaluate(section("causes"))
     assert sum(int(row[3]) for row in causes) == len(
@@ -108,9 +108,8 @@ def test_names_and_code_stay_text_whatever_their_bytes(browser, tmp_path):
         assert browser.texts("h1") == ["<i>&amp;"]
         assert browser.evaluate("[window.ran, document.images.length]") == [None, 0]
         assert browser.errors == []
-    assert {name, "script>\ufffd\ufffd.cpp"} <= set(
-        browser.evaluate("[...document.querySelectorAll('.files small')].map((each) => each.previousSibling.data)")
-    )
+    listed = browser.texts(".files span:has(small)")  # Each name, and then its folder.
+    assert {f"{name}<b>/", "script>\ufffd\ufffd.cpp</"} <= set(listed)
     browser.open(page, "view=files&lines=whole&search=onerror")
     assert line.replace("\u202e", "\ufffd") in browser.texts(".source .text")
     assert "torch.xpu.synchronize" in browser.texts("mark")

@@ -28,9 +28,10 @@ def test_causes_are_ranked_by_what_they_block_and_the_library_comes_first(sample
     assert outline(sample.stdout) == [
         "The library: 9 causes; 11 of 21 Python modules cannot be imported",
         "Stops an import",
-        "3 torchvision (stops 5 modules)",
-        "3 torch.npu.current_device, torch.xpu.device_count, torch.xpu.synchronize (stops 2 modules)",
-        "3 torch.fx.Node, torch.fx.Tracer, torch.fx.wrap (stops 1 module)",
+        "3 torchvision (1 of them stops 5 modules)",
+        "3 torch.npu.current_device, torch.xpu.device_count, torch.xpu.synchronize "
+        "(2 of them stop 2 modules)",
+        "3 torch.fx.Node, torch.fx.Tracer, torch.fx.wrap (1 of them stops 1 module)",
         "1 torch.cat (stops 1 module)",
         "1 torch.Tensor.untyped_storage (stops 1 module)",
         "1 parse-error (stops 1 module)",
@@ -71,6 +72,14 @@ def test_a_few_findings_are_listed_but_for_caveats_that_repeat(tmp_path):
     shown = convert(write_files(tmp_path / "in", {"a.py": text}), tmp_path / "out", status=1).stdout
     assert "a.py:3:5: error: unsupported 'torch.cuda._sleep'" in shown
     assert shown.count(SEED) == 1
+
+
+def test_a_caveat_about_what_is_switched_off_is_dropped(tmp_path):
+    text = TORCH + "".join(
+        f"torch.autocast('cpu', enabled={on})\n" for on in ("False", "True", "x")
+    )
+    conversion = convert(write_files(tmp_path / "in", {"a.py": text}), tmp_path / "out")
+    assert [each["line"] for each in conversion.findings("caveat")] == [3, 4]
 
 
 def test_a_long_list_of_causes_is_cut_short_and_adds_up(tmp_path):

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from opferry.rules.table import Rule
-from opferry.text.findings import Outcome, unsupported
+from opferry.text.findings import Outcome, converted, unsupported
 
 VERSION_LINE = "# opferry proofs, version 1"
 DIFFERS = "differs"  # In place of the number of cases.
@@ -18,6 +18,9 @@ UNPROVED_MARK = "?"  # After a parameter that no case passed.
 ANY_VALUE = "*"  # As a refused value: all but None and False.
 # NumPy's words, which PyTorch accepts too.
 _SYNONYMS = {"axis": "dim", "keepdims": "keepdim"}
+# What a caveat says about autocast or a profiler cannot apply to a call that turns it off.
+_SWITCHED_OFF = ("enabled", "False")
+_NOT_IN_USE = converted("converted; its caveat does not apply with `enabled=False`")
 
 
 class Form(NamedTuple):
@@ -103,8 +106,11 @@ class Proofs:
         """
         if rule.is_users or rule.outcome.status == "unsupported":
             return rule
+        form = Form.of(call)
+        if rule.outcome.status == "caveat" and _SWITCHED_OFF in form.keywords:
+            rule = rule._replace(outcome=_NOT_IN_USE.by_rule(rule.outcome.rule))
         try:
-            verdict = self._objection(rule.api, Form.of(call))
+            verdict = self._objection(rule.api, form)
         except UnknownArgumentError as error:
             if is_guess and not error.is_keyword:
                 return None
@@ -143,7 +149,7 @@ class Proofs:
         ]
         doubted += [name for name, _ in form.keywords if name in given.keys() - signature.names]
         if doubted:
-            names = " or ".join(f"`{name}`" for name in doubted)
+            names = " or ".join(f"`{name}`" for name in dict.fromkeys(doubted))
             return unproved(f"no test has run this with {names} under both frameworks")
         return None
 

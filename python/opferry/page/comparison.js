@@ -62,7 +62,7 @@ function comparisonTiles() {
     "div.tiles",
     tile(different ? "blocks" : "good", counted(different, "call"), "different", different ? `starting in ${counted(culprits.size, "function")}` : ""),
     tile("good", `${same} of ${calls}`, "calls the same", `largest error: ${sizeOf(largest)}`),
-    tile(notCompared ? "open" : "good", counted(notCompared, "call"), "not compared", report.passed_over ? `${report.passed_over} more were repeats or not sampled` : ""),
+    tile(notCompared ? "open" : "good", counted(notCompared, "call"), "not compared", report.passed_over ? `${withCommas(report.passed_over)} more were repeats or not sampled` : ""),
     tile(report.never_called.length ? "open" : "good", counted(report.never_called.length, "function"), "of the port never called", ""),
   );
 }
@@ -122,7 +122,7 @@ function functionTable(calls) {
   return card(
     `${counted(calls.length, "call")} of ${counted(entries.length, "function")}`,
     "A call's error is its largest difference, divided by the largest value of that tensor. Open a function to see each call.",
-    table(heads, entries, rowOf),
+    table(heads, entries, rowOf, 30),
   );
 }
 

@@ -4,6 +4,11 @@ const ROWS_AT_ONCE = 100;
 // Control characters, and those that reorder text. Each becomes one character, so columns hold.
 const UNPRINTABLE = /[\0-\x08\x0b-\x1f\x7f\u202a-\u202e\u2066-\u2069]/g;
 
+/** Unlike toLocaleString, this needs no locale to be loaded. */
+function withCommas(count) {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
 function dataOf(id) {
   return JSON.parse(document.getElementById(id).textContent);
 }
@@ -15,7 +20,7 @@ function el(name, ...children) {
   if (classes.length) element.className = classes.join(" ");
   for (const child of children.flat(2)) {
     if (child instanceof Node) element.append(child);
-    else if (typeof child === "number") element.append(child.toLocaleString("en"));
+    else if (typeof child === "number") element.append(withCommas(child));
     else if (child) element.append(child.replace(UNPRINTABLE, "\ufffd"));
   }
   return element;
@@ -31,7 +36,7 @@ function styled(element, style) {
 }
 
 function counted(count, noun) {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${withCommas(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 function groupBy(items, keyOf) {
@@ -72,7 +77,7 @@ function table(heads, items, rowOf, rowsAtOnce = ROWS_AT_ONCE) {
   let shown = 0;
   more.onclick = () => {
     body.append(...items.slice(shown, (shown += rowsAtOnce)).flatMap(rowOf));
-    more.textContent = `Show more (${(items.length - shown).toLocaleString("en")} left)`;
+    more.textContent = `Show more (${withCommas(items.length - shown)} left)`;
     if (shown >= items.length) foot.remove();
   };
   const whole = el("table", heads.length > 0 && el("thead", el("tr", heads)), body, foot);

@@ -36,7 +36,7 @@ function stepsToImport(modules) {
   return card(
     "The way to a port that imports",
     "Told from the text, without running it. A module is stopped if importing it always needs PyTorch, or uses " +
-      "an unsupported name. Code under a condition or in a function does not count, and nor does a compiled extension.",
+      "an unsupported name. Code under a condition does not count, and nor does a compiled extension or a package that is not installed.",
     table([el("th", "Step"), el("th.number", "Places"), el("th", "Modules that can be imported"), el("th")], steps, rowOf),
   );
 }

@@ -24,7 +24,7 @@ function tiles({ inScope, modules }) {
   return el(
     "div.tiles",
     tile("good", `${inScope.length ? Math.floor((1000 * plain) / inScope.length) / 10 : 100}%`,
-      "converted with no caveat", `${plain.toLocaleString("en")} of ${counted(inScope.length, "finding")}`),
+      "converted with no caveat", `${withCommas(plain)} of ${counted(inScope.length, "finding")}`),
     modules.length > 0 &&
       tile(stopped ? "blocks" : "good", `${modules.length - stopped} of ${modules.length}`,
         "Python modules can be imported",

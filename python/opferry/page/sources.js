@@ -5,6 +5,7 @@ const LONGEST_LINE = 2000;
 const LARGEST_ALIGNED = 2500; // Old lines times new lines, of one change.
 
 function sourceView({ found, isNarrowed }) {
+  const matches = matchesSearch();
   const open = (own) => own.filter((each) => each.effect < CONVERTED).length;
   const entries = [...groupBy(found, (each) => each.file)].map(([file, own]) => ({
     file, own, effect: worstEffect(own), count: isNarrowed ? own.length : open(own),
@@ -25,7 +26,9 @@ function sourceView({ found, isNarrowed }) {
     list.scrollTop = scrolled;
     list.querySelector("[aria-current]").scrollIntoView({ block: "nearest" });
   });
-  const explained = isNarrowed ? chosen.own : chosen.own.filter((each) => each.effect < CONVERTED);
+  // A converted use is only marked, unless it was asked for.
+  const isAskedFor = (each) => route.get("effect") || (route.get("search") && matches(each.api));
+  const explained = chosen.own.filter((each) => each.effect < CONVERTED || isAskedFor(each));
   return [el("div.browser", list, sideBySide(chosen.file, explained))];
 }
 

@@ -1,6 +1,7 @@
 """What importing one module always runs, and at which of its findings that fails.
 
-Code under a condition or a handler, and code in a function, may not run, so it stops nothing.
+Code under a condition or a handler may not run, so it stops nothing. Nor does code in a function,
+unless the module itself calls that.
 """
 
 import ast
@@ -11,7 +12,14 @@ from typing import NamedTuple
 from opferry.project.files import Project
 from opferry.project.modules import find_module
 from opferry.syntax.imports import Import
-from opferry.syntax.nodes import Comprehension, Function, ImportStatement, is_read, is_within
+from opferry.syntax.nodes import (
+    Comprehension,
+    Function,
+    ImportStatement,
+    is_read,
+    is_within,
+    root_of,
+)
 from opferry.syntax.parser import ParsedText, decode
 from opferry.syntax.script import Script
 from opferry.syntax.tokens import UnreadableError
@@ -85,9 +93,10 @@ def _failing_on_import(script: Script, findings: Sequence[Finding]) -> set[int]:
         if isinstance(node, ImportStatement):
             imports.add(_bytes_of(script, node))
         elif isinstance(node, ast.Name | ast.Attribute) and _is_put_to_use(script, node):
-            is_on_result = isinstance(node, ast.Attribute) and not _is_dotted_name(node)
             start, end = _bytes_of(script, node)
-            uses.add((end - len(node.attr) if is_on_result else start, end))  # type: ignore[union-attr]
+            if isinstance(node, ast.Attribute) and not isinstance(root_of(node), ast.Name):
+                start = end - len(node.attr)  # What it is a member of is judged by itself.
+            uses.add((start, end))
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
             uses.add(_bytes_of(script, node))
     return {
@@ -103,16 +112,12 @@ def _bytes_of(script: Script, node: ast.AST) -> tuple[int, int]:
     return script.document.byte_offset(span.start), script.document.byte_offset(span.end)
 
 
-def _is_dotted_name(node: ast.expr) -> bool:
-    while isinstance(node, ast.Attribute):
-        node = node.value
-    return isinstance(node, ast.Name)
-
-
 def _is_put_to_use(script: Script, name: ast.expr) -> bool:
     """A placeholder may be mentioned: as a base class, in an annotation, or as an argument."""
     parent = script.parent(name)
     match parent:
+        case ast.Call(ast.Name("getattr"), [owner, *_]) if owner is name:
+            return _is_put_to_use(script, parent)
         case ast.Call(func):
             return func is name
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
@@ -125,10 +130,25 @@ def _is_put_to_use(script: Script, name: ast.expr) -> bool:
 
 
 def _always_run(module: ast.Module) -> Iterator[ast.AST]:
+    definitions = [each for each in module.body if isinstance(each, ast.FunctionDef)]
+    uncalled = {each.name: each for each in definitions if not each.decorator_list}
     pending: list[ast.AST] = [module]
     for node in pending:
         yield node
         pending += _parts_always_run(node)
+        match node:
+            case ast.Call(ast.Name(name)) if name in uncalled:
+                pending += _statements_always_run(uncalled.pop(name))
+
+
+def _statements_always_run(function: ast.FunctionDef) -> Iterator[ast.stmt]:
+    """Up to the first that may return. Calling a generator runs none."""
+    if any(isinstance(each, ast.Yield | ast.YieldFrom) for each in ast.walk(function)):
+        return
+    for statement in function.body:
+        yield statement
+        if any(isinstance(each, ast.Return) for each in ast.walk(statement)):
+            return
 
 
 def _parts_always_run(node: ast.AST) -> Sequence[ast.AST]:

@@ -85,3 +85,15 @@ rules:
     unsupported: this describes an installation of PyTorch
     hint: print paddle.version.show(), and ask nvidia-smi for the driver
     examples: ["torch.utils.collect_env.get_pretty_env_info()"]
+
+  - id: py.internals
+    python: torch._C.*
+    unsupported: this is a private part of PyTorch
+    hint: use the public function that it stands for, or keep only the branch for plain eager code
+    examples: ["torch._C._are_functorch_transforms_active()"]
+
+  - id: py.mkldnn
+    python: torch.backends.mkldnn.*
+    unsupported: PyTorch's settings for oneDNN mean nothing to Paddle
+    hint: keep only the branch for a machine without oneDNN
+    examples: ["torch.backends.mkldnn.is_available()"]
