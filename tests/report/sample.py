@@ -32,9 +32,8 @@ SAMPLE = {
         "import contextlib\nwith contextlib.suppress(ImportError):\n    import torchvision\n"
     ),
     "shapes/free/branch.py": TORCH + "if __name__ == '__main__':\n    torch.xpu.synchronize()\n",
-    "shapes/free/late.py": "def f(x):\n    if x:\n        return\n    from ..stopped import vision\nf(1)\n",
-    "tests/test_shapes.py": TORCH
-    + "def test():\n    torch.manual_seed(0)\n    torch.cuda._sleep(1)\n",
+    "shapes/free/late.py": "def f(x):\n    if x: return\n    from ..stopped import vision\nf(1)\n",
+    "tests/test_shapes.py": TORCH + "def test():\n    torch.manual_seed(0), torch.cuda._sleep(1)\n",
     "examples/train.py": "import timm\n",
 }
 
