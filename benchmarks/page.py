@@ -1,13 +1,12 @@
 """Opening the page of 30,000 findings in Chromium. Fails if a view takes over two seconds."""
 
 import json
-import statistics
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from measuring import measure, opferry, print_heading, print_row
+from measuring import Cost, measure, median, opferry, print_heading, print_row
 from support.browser import Browser, headless_browser
 
 FINDINGS = 30_000
@@ -36,28 +35,34 @@ def write_page(folder: Path, functions: int) -> tuple[Path, int]:
     return page, len(json.loads(report.read_text())["findings"])
 
 
-def seconds_to_open(browser: Browser, page: Path, view: str) -> float:
-    start = time.perf_counter()
+def processor_seconds(browser: Browser) -> dict[int, float]:
+    processes = browser.call("SystemInfo.getProcessInfo")["processInfo"]
+    return {each["id"]: each["cpuTime"] for each in processes}
+
+
+def cost_of_opening(browser: Browser, page: Path, view: str) -> Cost:
+    """Until it is drawn. The processor time is that of all Chromium's processes."""
+    before, start = processor_seconds(browser), time.perf_counter()
     browser.open(page, view)
+    seconds, after = time.perf_counter() - start, processor_seconds(browser)
     if browser.errors or not browser.texts("tbody tr"):
         raise SystemExit(f"the page did not open: {browser.errors}")
-    return time.perf_counter() - start
+    return Cost(seconds, 0, sum(used - before.get(process, 0) for process, used in after.items()))
 
 
 def main() -> int:
-    print_heading("Project", "Findings", "Page", *VIEWS)
+    print_heading("Project", "Findings", "Page, MB", "View", "Clock, s", "Processor, s")
     slowest = 0.0
     with headless_browser() as browser:
         for name, functions in FUNCTIONS_IN_A_FILE.items():
             with tempfile.TemporaryDirectory() as folder:
                 page, findings = write_page(Path(folder), functions)
-                times = [
-                    statistics.median(seconds_to_open(browser, page, view) for _ in range(ROUNDS))
-                    for view in VIEWS.values()
-                ]
-                size = f"{page.stat().st_size / 1e6:.1f} MB"
-                print_row(name, f"{findings:,}", size, *(f"{each:.2f} s" for each in times))
-                slowest = max(slowest, *times)
+                size = f"{page.stat().st_size / 1e6:.1f}"
+                for view, address in VIEWS.items():
+                    cost = median(cost_of_opening(browser, page, address) for _ in range(ROUNDS))
+                    times = f"{cost.seconds:.2f}", f"{cost.processor_seconds:.2f}"
+                    print_row(name, f"{findings:,}", size, view, *times)
+                    slowest = max(slowest, cost.seconds)
     return int(slowest > MOST_SECONDS)
 
 

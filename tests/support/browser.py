@@ -43,7 +43,8 @@ class Browser:
         self.resize(1400, 900)
 
     def call(self, method: str, **params: Any) -> Any:
-        command = {"id": next(self._ids), "method": method, "params": params, **self._session}
+        session = {} if method.startswith("SystemInfo.") else self._session
+        command = {"id": next(self._ids), "method": method, "params": params, **session}
         os.write(self._commands, json.dumps(command).encode() + b"\0")
         while (message := self._receive()).get("id") != command["id"]:
             pass

@@ -161,6 +161,6 @@ function sideBySide(file, explained) {
     file.isStopped && el("p", label("blocks", "It cannot be imported"), file.through && [", since it imports ", el("code", file.through.path)]),
     !file.hasText && el("p.faint", "Its text is not in this page: it is very large, or no text file."),
     findingCards(cards.get(0) ?? []),
-    items.length > 0 && set(table(heads, items, rowsOf, 5 * ROWS_AT_ONCE), { className: "source" }),
+    items.length > 0 && set(table(heads, items, rowsOf, 2 * ROWS_AT_ONCE), { className: "source" }),
   );
 }
