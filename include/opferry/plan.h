@@ -22,7 +22,7 @@ enum class Effect : std::uint8_t {
   kMayChangeResult,
   kUnproved,
   kStillNeedsPyTorch,
-  kMild,  ///< It raises an error, or changes only speed, memory or what is printed.
+  kMild,  ///< It raises an error, or changes only the build, speed, memory or what is printed.
   kNone,
 };
 

@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::string_view kForExample = "for example: ";
 
-/// By the ids of the rules whose caveats are exceptions.
+/// The exceptions, by rule or by message.
 using CaveatEffects = std::map<std::string, Effect, std::less<>>;
 
 CaveatEffects read_caveat_effects() {
@@ -33,6 +33,10 @@ CaveatEffects read_caveat_effects() {
   return effects;
 }
 
+bool is_build_file(const fs::path& file) {
+  return file.filename() == "setup.py" || has_extension(file, {".cfg", ".cmake", ".toml", ".txt"});
+}
+
 /// What an unproved use's rule says about it, which follows the remark that it is unproved.
 llvm::StringRef caveat_of_unproved(const Finding& finding) {
   return finding.code == "unproved" ? llvm::StringRef(finding.message).split("; ").second : "";
@@ -41,10 +45,11 @@ llvm::StringRef caveat_of_unproved(const Finding& finding) {
 Effect effect_of_caveat(const Finding& finding) {
   static const CaveatEffects kListed = read_caveat_effects();
   const auto listed_or = [&](Effect usual) {
-    const auto listed = kListed.find(finding.rule);
+    const auto listed = kListed.find(finding.rule.empty() ? finding.message : finding.rule);
     return listed == kListed.end() ? usual : listed->second;
   };
-  if (finding.code == codes::kCaveat) return listed_or(Effect::kMayChangeResult);
+  if (finding.code == codes::kCaveat)
+    return is_build_file(finding.file) ? Effect::kMild : listed_or(Effect::kMayChangeResult);
   if (!caveat_of_unproved(finding).empty())
     return std::min(listed_or(Effect::kMayChangeResult), Effect::kUnproved);
   if (finding.code == "unproved" || finding.code == "delegated") return Effect::kUnproved;
@@ -61,8 +66,7 @@ Effect effect_of(const Finding& finding) {
   if (finding.code == codes::kMergeConflict) return Effect::kConflict;
   if (finding.code == codes::kDoesNotCompile) return Effect::kStopsBuild;
   if (finding.status == Status::kUnanalysed) return Effect::kUnanalysed;
-  const fs::path file = finding.file;
-  const bool is_module = file.extension() == ".py" && file.filename() != "setup.py";
+  const bool is_module = finding.file.ends_with(".py") && !is_build_file(finding.file);
   return is_module ? Effect::kFailsWhenRun : Effect::kStopsBuild;
 }
 

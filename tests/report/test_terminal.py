@@ -109,7 +109,21 @@ def test_the_table_of_effects_names_only_rules_that_have_a_caveat():
     table = yaml.safe_load((ROOT / "lib/report/data/caveat_effects.yaml").read_text())
     rules = [*load_rules(None), *load_rules(None, python=True)]
     with_caveat = {rule.id for rule in rules if "caveat" in rule.fields}
-    assert {*table["mild"], *table["can_change_a_result"]} <= with_caveat
+    ids = {each for each in table["mild"] + table["can_change_a_result"] if " " not in each}
+    assert ids <= with_caveat
+
+
+def test_a_caveat_is_ranked_by_what_it_can_do(tmp_path):
+    files = {
+        "setup.py": "from setuptools import setup\nsetup(install_requires=['torch'])\n",
+        "a.py": TORCH
+        + "torch.compile(abs)\nis_half = str(torch.ones(1).dtype) == 'torch.float16'\n",
+    }
+    shown = convert(write_files(tmp_path / "in", files), tmp_path / "out").stdout
+    assert outline(shown)[1:] == [
+        *("Can change a result", "1 torch.float16"),
+        *("Minor differences", "1 torch.compile", "1 torch requirement"),
+    ]
 
 
 def slow_conversion(folder, seconds):

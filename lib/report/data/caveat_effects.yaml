@@ -1,12 +1,12 @@
-# How a plan ranks the caveats of rules, by their ids. A caveat is taken to be one that can change
-# a result, and a caveat about a package to be none, unless its rule is listed here.
+# How a plan ranks caveats. One is taken to change a result, unless it is about the build or about
+# something that is not converted. These are the exceptions, by rule, or with no rule by message.
 version: 1
 can_change_a_result:
   - py.package.cute_dsl
   - py.triton.gluon
+  - the port's types do not print as PyTorch's do
 mild:
   # These raise an error.
-  - build.cuda_device_properties
   - cuda.generator.philox
   - cuda.generator.type
   - device.hip
@@ -26,10 +26,7 @@ mild:
   - py.distributions.divergence
   - stable.header
   - storage.set_
-  # These change speed, memory or the build.
-  - build.cuda_architecture_flags
-  - build.cuda_architectures
-  - build.version
+  # These change speed or memory, or only tell a version.
   - cuda.graph.pool
   - cuda.graph.pool_handle
   - py.eager

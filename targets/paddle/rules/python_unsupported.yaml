@@ -97,3 +97,9 @@ rules:
     unsupported: PyTorch's settings for oneDNN mean nothing to Paddle
     hint: keep only the branch for a machine without oneDNN
     examples: ["torch.backends.mkldnn.is_available()"]
+
+  - id: py.flat_tensors
+    python: [torch._utils._flatten_dense_tensors, torch._utils._unflatten_dense_tensors]
+    unsupported: this is a private helper of PyTorch
+    hint: join the flattened tensors with torch.cat, and take them apart with split and view_as
+    examples: ["torch._utils._flatten_dense_tensors([x, y])"]
