@@ -57,11 +57,11 @@ struct Plan {
 };
 
 /// Following the imports takes a run of Python.
-enum class Tracing : std::uint8_t { kIfAnyMayBeStopped, kAlways };
+enum class Tracing : std::uint8_t { kIfAnyIsStopped, kAlways };
 
 /// `options` are those of the conversion. Throws Error.
 Plan make_plan(const Conversion& conversion, const Options& options,
-               Tracing tracing = Tracing::kIfAnyMayBeStopped);
+               Tracing tracing = Tracing::kIfAnyIsStopped);
 
 /// What to do next, for a terminal. Unless `in_full`, long lists of minor causes are cut short.
 /// Empty if nothing is left to do.

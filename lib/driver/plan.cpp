@@ -6,6 +6,9 @@
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
 
+#include <map>
+#include <set>
+
 #include "lib/base/codes.h"
 #include "lib/base/encoding.h"
 #include "lib/cache/unpacked_python.h"
@@ -47,22 +50,6 @@ json::Object findings_in_modules(const Conversion& conversion, const RuleTable& 
   return by_file;
 }
 
-/// Each module of the port below `port/`, and below `input/` what its findings refer to.
-FileMap texts_of_modules(const Conversion& conversion, const json::Object& findings) {
-  std::map<fs::path, const FileChange*> changes;
-  for (const FileChange& change : conversion.changes) changes[change.path] = &change;
-  FileMap texts;
-  for (const fs::path& file : llvm::make_filter_range(conversion.files, is_module)) {
-    const FileChange* change = changes[file];
-    if (change == nullptr && !is_worth_reading(conversion.root / file)) continue;
-    const std::string text = change != nullptr ? change->after : read_file(conversion.root / file);
-    texts[fs::path("port") / file] = text;
-    if (findings.get(file.native()) != nullptr)
-      texts[fs::path("input") / file] = change != nullptr ? change->before.value_or("") : text;
-  }
-  return texts;
-}
-
 std::vector<ModuleTrace> read_traces(const std::string& response) {
   auto answer = json::parse(response);
   if (!answer) throw Error("tracing the imports failed: " + llvm::toString(answer.takeError()));
@@ -80,46 +67,109 @@ std::vector<ModuleTrace> read_traces(const std::string& response) {
   return traces;
 }
 
-/// Empty if no Python can run it. The conversion has then said so already.
-std::vector<ModuleTrace> trace_imports(const Conversion& conversion, const Options& options) {
+/// Writing the files out is much of a short run, so only those that it imports are taken.
+FileMap package_for_tracing(const fs::path& data_dir) {
+  FileMap package = python_package(data_dir);
+  std::erase_if(package, [](const auto& file) {
+    const llvm::StringRef part = llvm::StringRef(file.first).split('/').second.split('/').first;
+    return !llvm::is_contained(
+        {"__init__.py", "__pycache__", "project", "readiness", "syntax", "text"}, part);
+  });
+  return package;
+}
+
+class ImportTracer {
+ public:
+  ImportTracer(const Conversion& conversion, const Options& options, const Target& target)
+      : conversion_(conversion),
+        options_(options),
+        cache_(options.cache_dir, options.cache_bytes),
+        package_(package_for_tracing(options.rules.data_dir)),
+        findings_(
+            findings_in_modules(conversion, RuleTable::load(target, options.rules, &cache_))) {}
+
+  /// This reads only the modules that have such findings, which are few.
+  bool finds_an_obstacle() const {
+    return llvm::any_of(trace(Extent::kWithFindings),
+                        [](const ModuleTrace& each) { return !each.obstacles.empty(); });
+  }
+
+  std::vector<ModuleTrace> trace_all() const { return trace(Extent::kAll); }
+
+ private:
+  enum class Extent : std::uint8_t { kWithFindings, kAll };
+
+  /// Each module of the port below `port/`, and below `input/` what its findings refer to.
+  FileMap texts(Extent extent) const {
+    std::map<fs::path, const FileChange*> changes;
+    for (const FileChange& change : conversion_.changes) changes[change.path] = &change;
+    FileMap texts;
+    for (const fs::path& file : llvm::make_filter_range(conversion_.files, is_module)) {
+      const bool has_findings = findings_.get(file.native()) != nullptr;
+      if (!has_findings && extent == Extent::kWithFindings) continue;
+      const FileChange* change = changes[file];
+      const fs::path location = conversion_.root / file;
+      if (change == nullptr && !is_worth_reading(location)) continue;
+      const std::string text = change != nullptr ? change->after : read_file(location);
+      texts[fs::path("port") / file] = text;
+      if (has_findings)
+        texts[fs::path("input") / file] = change != nullptr ? change->before.value_or("") : text;
+    }
+    return texts;
+  }
+
+  /// Empty if no Python can run it. The conversion has then said so already.
+  std::vector<ModuleTrace> trace(Extent extent) const {
+    FileMap files = texts(extent);
+    if (files.empty()) return {};
+    files["request.json"] = llvm::formatv(
+        "{0}", json::Value(json::Object{{"name", as_utf8(conversion_.root.filename().native())},
+                                        {"findings", json::Object(findings_)},
+                                        {"jobs", options_.jobs},
+                                        {"seconds", options_.time_limit.count()}}));
+    const std::string entry = Cache::name("imports", package_, files);
+    if (auto known = cache_.find<std::vector<ModuleTrace>>(entry)) return std::move(*known);
+
+    const std::string memory = Cache::name("import-memory", package_, conversion_.root, extent);
+    files["memory"] = cache_.find<std::string>(memory).value_or("");
+    UnpackedPython python(package_, &cache_);
+    const TemporaryFolder folder;
+    for (const auto& [path, text] : files) write_file(folder.path() / path, text);
+    for (const fs::path& interpreter : python_interpreters()) {
+      const ProgramResult result =
+          python.run(interpreter, "opferry.readiness", {folder.path()},
+                     std::chrono::minutes(1) + options_.time_limit, options_.cancel);
+      if (!result.succeeded) continue;
+      std::vector<ModuleTrace> traces = read_traces(result.output);
+      cache_.store(entry, traces, {});
+      cache_.store(memory, read_file(folder.path() / "memory"), {});
+      return traces;
+    }
+    return {};
+  }
+
+  const Conversion& conversion_;
+  const Options& options_;
+  Cache cache_;
+  FileMap package_;
+  json::Object findings_;
+};
+
+std::vector<ModuleTrace> trace_imports(const Conversion& conversion, const Options& options,
+                                       Tracing tracing) {
+  const bool is_asked_for = tracing == Tracing::kAlways;
+  if (!is_asked_for && llvm::none_of(conversion.findings, may_stop_an_import)) return {};
   const Target target = find_target(options.rules);
   if (!target.converts_python) return {};
-  const Cache cache(options.cache_dir, options.cache_bytes);
-  json::Object findings =
-      findings_in_modules(conversion, RuleTable::load(target, options.rules, &cache));
-  FileMap files = texts_of_modules(conversion, findings);
-  if (files.empty()) return {};
-  files["request.json"] = llvm::formatv(
-      "{0}", json::Value(json::Object{{"name", as_utf8(conversion.root.filename().native())},
-                                      {"findings", std::move(findings)},
-                                      {"jobs", options.jobs},
-                                      {"seconds", options.time_limit.count()}}));
-  const FileMap package = python_package(options.rules.data_dir);
-  const std::string entry = Cache::name("imports", package, files);
-  if (auto known = cache.find<std::vector<ModuleTrace>>(entry)) return std::move(*known);
-
-  UnpackedPython python(package, &cache);
-  const TemporaryFolder folder;
-  for (const auto& [path, text] : files) write_file(folder.path() / path, text);
-  for (const fs::path& interpreter : python_interpreters()) {
-    const ProgramResult result =
-        python.run(interpreter, "opferry.readiness", {folder.path()},
-                   std::chrono::minutes(1) + options.time_limit, options.cancel);
-    if (!result.succeeded) continue;
-    std::vector<ModuleTrace> traces = read_traces(result.output);
-    cache.store(entry, traces, {});
-    return traces;
-  }
-  return {};
+  const ImportTracer tracer(conversion, options, target);
+  if (!is_asked_for && !tracer.finds_an_obstacle()) return {};
+  return tracer.trace_all();
 }
 
 }  // namespace
 
 Plan make_plan(const Conversion& conversion, const Options& options, Tracing tracing) {
-  std::vector<ModuleTrace> traces;
-  if (tracing == Tracing::kAlways || llvm::any_of(conversion.findings, may_stop_an_import))
-    traces = trace_imports(conversion, options);
-  return rank_causes(conversion, traces);
+  return rank_causes(conversion, trace_imports(conversion, options, tracing));
 }
 
 }  // namespace opferry

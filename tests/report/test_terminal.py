@@ -89,6 +89,13 @@ def test_a_long_list_of_causes_is_cut_short_and_adds_up(tmp_path):
     assert outline(shown)[2:-1] == [*causes, "10 from 4 more causes"]
 
 
+def test_the_plan_follows_edits_of_the_imports(tmp_path):
+    source = write_files(tmp_path, {"a.py": "import timm\n", "b.py": "", "c.py": "import b\n"})
+    for text, stopped in [("", 1), ("import a\n", 3), ("def f():\n    import a\n", 1)]:
+        (source / "b.py").write_text(text)
+        assert f"; {stopped} of 3 Python" in run_opferry("check", source, status=1).stdout
+
+
 def test_a_use_that_was_ported_by_hand_leaves_the_plan(tmp_path):
     source = write_files(tmp_path / "in", {"a.py": TORCH + "count = torch.xpu.device_count()\n"})
     assert "1 of 1 Python module cannot" in convert(source, tmp_path / "out", status=1).stdout

@@ -2,7 +2,8 @@
 
 FOLDER holds the converted modules in `port/`, the originals of those that have findings in
 `input/`, and `request.json`: the project's `name`, the `findings` by file, the number of `jobs`,
-and the `seconds` for one file. A list of traces is printed, as JSON.
+and the `seconds` for one file. `memory` holds what earlier runs worked out, and is replaced.
+A list of traces is printed, as JSON.
 """
 
 import json
@@ -10,9 +11,8 @@ import sys
 from pathlib import Path
 
 from opferry.project.files import Project
-from opferry.readiness.traces import Finding, Trace, trace_of, unread
-
-_GIVEN_UP = frozenset(["limit", "timeout", "crash"])
+from opferry.project.memory import Memory
+from opferry.readiness.traces import Finding, trace_of, unread
 
 
 def main(folder: Path) -> None:
@@ -23,15 +23,14 @@ def main(folder: Path) -> None:
     root = (folder / "port").rename(folder / "named" / (request["name"] or "port"))
     paths = [path.relative_to(root).as_posix() for path in root.rglob("*.py") if path.is_file()]
     project = Project(root, paths, seconds=request["seconds"], jobs=request["jobs"])
+    project.memory = Memory((folder / "memory").read_bytes(), sys.version)
 
-    def trace(path: str) -> Trace:
-        found = findings.get(path, [])
-        if any(each.code in _GIVEN_UP for each in found):
-            return unread(path, found)
-        original = (folder / "input" / path).read_bytes() if found else b""
-        return trace_of(project, path, original, found)
+    def given(path: str) -> tuple[bytes, tuple[Finding, ...]]:
+        found = tuple(findings.get(path, ()))
+        return (folder / "input" / path).read_bytes() if found else b"", found
 
-    traces = project.for_each(project.files, trace)
+    traces = project.for_each(project.files, lambda p: trace_of(project, p, *given(p)), given)
+    (folder / "memory").write_bytes(project.memory.save())
     json.dump([traces.get(path, unread(path, []))._asdict() for path in project.files], sys.stdout)
 
 

@@ -26,6 +26,7 @@ from opferry.syntax.tokens import UnreadableError
 
 # With these, the text at hand is not what the port will have.
 _OPEN = frozenset(["delegated", "ported-by-hand"])
+_GIVEN_UP = frozenset(["limit", "timeout", "crash"])
 
 
 class Finding(NamedTuple):
@@ -50,6 +51,8 @@ def unread(path: str, findings: Sequence[Finding]) -> Trace:
 
 def trace_of(project: Project, path: str, original: bytes, findings: Sequence[Finding]) -> Trace:
     left = [each for each in findings if each.code not in _OPEN]
+    if any(each.code in _GIVEN_UP for each in left):
+        return unread(path, left)
     try:
         text = decode(path, project.read(path)).text
         names = list(_always_imported(ParsedText(text).module))
