@@ -67,6 +67,6 @@ function moduleList(modules) {
       el("td", reason(file)),
       el("td.number", dependents.get(file) || ""),
     );
-  const heads = [el("th", "State"), el("th", "Module"), el("th", "Stopped by"), el("th.number", "Others that it stops")];
+  const heads = [el("th", "State"), el("th", "Module"), el("th", "Stopped by"), el("th.number", "Others stopped through it")];
   return card(counted(shown.length, "module"), "Those that stop others come first.", table(heads, shown, rowOf));
 }

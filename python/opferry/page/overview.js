@@ -117,6 +117,8 @@ function readinessByFolder(selected) {
     "Readiness by folder",
     el("span.row", GRADES.map(([tone, meaning]) => label(tone, meaning))),
     table(heads, root.tones.length ? visible(root, null, 0) : [], rowOf),
+    findings.some((each) => each.code === "missing-header") &&
+      el("p.faint", "A missing header is reported once, so the other files that need it may look better than they are."),
   );
   return section;
 }

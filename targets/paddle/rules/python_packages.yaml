@@ -51,7 +51,7 @@ rules:
                     pykeops.torch, albumentations.pytorch, dgl.nn.pytorch, mlflow.pytorch,
                     ray.train.torch, mmengine.model, mmengine.runner]
     unsupported: this is the package's back end for PyTorch
-    hint: use its back end for Paddle if it has one, as safetensors.paddle and einops.layers.paddle are
+    hint: use its back end for Paddle if it has one, such as safetensors.paddle or einops.layers.paddle
 
   - id: py.package.extensions
     python_import: [torch_scatter, torch_sparse, torch_cluster, torch_spline_conv, flash_attn,

@@ -106,6 +106,40 @@ rules:
         #include <torch/csrc/stable/ops.h>
         aten_of(torch::stable::sum(stable_of(xi)))
 
+  - id: ffi.joining
+    function: [at::cat, at::stack]
+    unsupported: the runtime does not join tensors
+    hint: Make the result with at::empty, and copy_ each part into a narrow() or a select() of it.
+    examples: ["at::cat({x, x})", "at::stack({x, x})"]
+
+  - id: ffi.index_select
+    function: at::index_select
+    method: at::Tensor::index_select
+    unsupported: the runtime does not gather rows
+    hint: Pass the indices to your kernel and read through them, or gather in Python.
+    examples: ["x.index_select(0, xl.view(-1))"]
+
+  - id: ffi.addmm
+    function: at::addmm
+    method: [at::Tensor::addmm, at::Tensor::addmm_]
+    unsupported: the runtime has no matrix products
+    hint: Call cuBLAS with at::cuda::getCurrentCUDABlasHandle(), or multiply in Python.
+    examples: ["x.addmm_(x, x)"]
+
+  - id: ffi.sort
+    function: at::sort
+    method: at::Tensor::sort
+    unsupported: the runtime does not sort
+    hint: Sort in Python and pass the order in, or call cub::DeviceRadixSort.
+    examples: ["std::get<0>(x.sort())"]
+
+  - id: ffi.abs
+    function: at::abs
+    method: at::Tensor::abs
+    unsupported: the runtime has no absolute value of a tensor
+    hint: Take it in the kernel that reads the tensor, or in Python before the call.
+    examples: ["x.abs()"]
+
   - id: ffi.maths
     function: at::*
     method: at::Tensor::*
