@@ -30,7 +30,7 @@ def write_page(folder: Path, functions: int) -> tuple[Path, int]:
         bodies = (FUNCTION.format(each, (index + each) % 500) for each in range(functions))
         path.write_text("import torch\n" + "".join(bodies))
     page, report = folder / "page.html", folder / "report.json"
-    options = ["-o", folder / "port", "--html", page, "--report", report]
+    options: list[str | Path] = ["-o", folder / "port", "--html", page, "--report", report]
     measure(opferry(folder / "cache", "convert", folder / "project", *options), worst_status=1)
     return page, len(json.loads(report.read_text())["findings"])
 

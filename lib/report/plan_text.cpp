@@ -123,7 +123,7 @@ class PlanWriter {
     std::vector<std::pair<std::string_view, std::size_t>> apis(counts.begin(), counts.end());
     llvm::stable_sort(apis, [](const auto& a, const auto& b) { return a.second > b.second; });
     const auto named = llvm::make_first_range(llvm::ArrayRef(apis).take_front(kNamedApis));
-    const std::string names = fmt::format("{}", fmt::join(named, ", "));
+    std::string names = fmt::format("{}", fmt::join(named, ", "));
     if (apis.size() <= kNamedApis) return names;
     return fmt::format("{} and {} more", names, apis.size() - kNamedApis);
   }

@@ -19,7 +19,9 @@ function stepsToImport(modules) {
   while (stopped.length && steps.length <= ROWS_AT_ONCE) {
     const holders = [...groupBy(stopped.flat(), (index) => index)];
     const [next] = holders.reduce((best, each) => (each[1].length > best[1].length ? each : best));
-    stopped = stopped.map((left) => left.filter((index) => index !== next)).filter((left) => left.length);
+    stopped = stopped
+      .map((left) => left.filter((index) => index !== next))
+      .filter((left) => left.length);
     steps.push({ cause: causes[next], free: modules.length - unexplained - stopped.length });
   }
   const byCause = groupBy(obstacles, (each) => each.cause);
@@ -30,14 +32,29 @@ function stepsToImport(modules) {
         ? el("td", "then settle ", linkToObstacles(byCause.get(cause)), hintOf(cause))
         : el("td", "As converted"),
       el("td.number", byCause.get(cause)?.length ?? ""),
-      el("td.wide", bar([["good", free, "can be imported"], ["blocks", modules.length - free, "cannot"]])),
+      el(
+        "td.wide",
+        bar([
+          ["good", free, "can be imported"],
+          ["blocks", modules.length - free, "cannot"],
+        ]),
+      ),
       el("td.number", `${free} of ${modules.length}`),
     );
   return card(
     "The way to a port that imports",
     "Told from the text, without running it. A module is stopped if importing it always needs PyTorch, or uses " +
       "an unsupported name. Code under a condition does not count, and nor does a compiled extension or a package that is not installed.",
-    table([el("th", "Step"), el("th.number", "Places"), el("th", "Modules that can be imported"), el("th")], steps, rowOf),
+    table(
+      [
+        el("th", "Step"),
+        el("th.number", "Places"),
+        el("th", "Modules that can be imported"),
+        el("th"),
+      ],
+      steps,
+      rowOf,
+    ),
   );
 }
 
@@ -47,12 +64,16 @@ function moduleList(modules) {
   const rank = (file) => (file.isStopped ? Number(Boolean(file.through)) : 2);
   const dependents = new Map(files.map((file) => [file, 0]));
   for (const file of files) {
-    for (let next = file.through; next; next = next.through) dependents.set(next, dependents.get(next) + 1);
+    for (let next = file.through; next; next = next.through)
+      dependents.set(next, dependents.get(next) + 1);
   }
   const byFile = groupBy(obstacles, (each) => each.file);
   const shown = modules
     .filter((file) => matches(file.path) && (!cause || file.causes.includes(Number(cause))))
-    .sort((a, b) => b.isLibrary - a.isLibrary || rank(a) - rank(b) || dependents.get(b) - dependents.get(a));
+    .sort(
+      (a, b) =>
+        b.isLibrary - a.isLibrary || rank(a) - rank(b) || dependents.get(b) - dependents.get(a),
+    );
   const reason = (file) => {
     if (file.through) return ["it imports ", el("code", file.through.path)];
     if (!byFile.has(file)) return file.isStopped && "it still imports PyTorch";
@@ -67,6 +88,15 @@ function moduleList(modules) {
       el("td", reason(file)),
       el("td.number", dependents.get(file) || ""),
     );
-  const heads = [el("th", "State"), el("th", "Module"), el("th", "Stopped by"), el("th.number", "Others stopped through it")];
-  return card(counted(shown.length, "module"), "Those that stop others come first.", table(heads, shown, rowOf));
+  const heads = [
+    el("th", "State"),
+    el("th", "Module"),
+    el("th", "Stopped by"),
+    el("th.number", "Others stopped through it"),
+  ];
+  return card(
+    counted(shown.length, "module"),
+    "Those that stop others come first.",
+    table(heads, shown, rowOf),
+  );
 }

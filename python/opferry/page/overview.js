@@ -10,7 +10,10 @@ function overview(selected) {
 function tiles({ inScope, modules }) {
   const spread = (found) => {
     const count = (key) => new Set(found.map((each) => each[key])).size;
-    return [counted(count("cause"), "cause"), `${counted(found.length, "place")} in ${counted(count("file"), "file")}`];
+    return [
+      counted(count("cause"), "cause"),
+      `${counted(found.length, "place")} in ${counted(count("file"), "file")}`,
+    ];
   };
   const tileOf = (tone, found, meaning) => {
     const [figure, detail] = spread(found);
@@ -23,12 +26,19 @@ function tiles({ inScope, modules }) {
   const inBuild = toPort.some((each) => each.effect === STOPS_BUILD);
   return el(
     "div.tiles",
-    tile("good", `${inScope.length ? Math.floor((1000 * plain) / inScope.length) / 10 : 100}%`,
-      "converted with no caveat", `${withCommas(plain)} of ${counted(inScope.length, "finding")}`),
+    tile(
+      "good",
+      `${inScope.length ? Math.floor((1000 * plain) / inScope.length) / 10 : 100}%`,
+      "converted with no caveat",
+      `${withCommas(plain)} of ${counted(inScope.length, "finding")}`,
+    ),
     modules.length > 0 &&
-      tile(stopped ? "blocks" : "good", `${modules.length - stopped} of ${modules.length}`,
+      tile(
+        stopped ? "blocks" : "good",
+        `${modules.length - stopped} of ${modules.length}`,
         "Python modules can be imported",
-        inBuild ? "if what they need is built" : "as far as their text shows"),
+        inBuild ? "if what they need is built" : "as far as their text shows",
+      ),
     tileOf(worstEffect(toPort) <= STOPS_IMPORT ? "blocks" : "fails", toPort, "to settle by hand"),
     tileOf("differs", toReview, "to review: a result can change"),
   );
@@ -36,14 +46,29 @@ function tiles({ inScope, modules }) {
 
 /** A folder that holds only one other folder is joined with it. */
 function folderTree(byFile, modules) {
-  const make = (path) => ({ path, children: new Map(), tones: [], toPort: 0, toReview: 0, modules: 0, stopped: 0 });
+  const make = (path) => ({
+    path,
+    children: new Map(),
+    tones: [],
+    toPort: 0,
+    toReview: 0,
+    modules: 0,
+    stopped: 0,
+  });
   const root = make("");
   const foldersAbove = (file) =>
-    file.path.split("/").slice(0, -1).reduce((chain, name) => {
-      const parent = chain.at(-1);
-      if (!parent.children.has(name)) parent.children.set(name, make(parent.path ? `${parent.path}/${name}` : name));
-      return [...chain, parent.children.get(name)];
-    }, [root]);
+    file.path
+      .split("/")
+      .slice(0, -1)
+      .reduce(
+        (chain, name) => {
+          const parent = chain.at(-1);
+          if (!parent.children.has(name))
+            parent.children.set(name, make(parent.path ? `${parent.path}/${name}` : name));
+          return [...chain, parent.children.get(name)];
+        },
+        [root],
+      );
   for (const [file, found] of byFile) {
     const tone = TONES[worstEffect(found)];
     const toPort = found.filter((each) => each.effect <= FAILS_WHEN_RUN).length;
@@ -61,8 +86,11 @@ function folderTree(byFile, modules) {
     }
   }
   const settle = (folder) => {
-    const children = [...folder.children.values()].filter((child) => child.tones.length).map(settle);
-    if (children.length === 1 && children[0].tones.length === folder.tones.length) return children[0];
+    const children = [...folder.children.values()]
+      .filter((child) => child.tones.length)
+      .map(settle);
+    if (children.length === 1 && children[0].tones.length === folder.tones.length)
+      return children[0];
     children.sort((a, b) => b.toPort - a.toPort || b.tones.length - a.tones.length);
     return Object.assign(folder, { children });
   };
@@ -85,12 +113,21 @@ function foldersOpenAtFirst(root) {
 }
 
 function readinessByFolder(selected) {
-  const root = folderTree(groupBy(selected.found, (each) => each.file), selected.modules);
+  const root = folderTree(
+    groupBy(selected.found, (each) => each.file),
+    selected.modules,
+  );
   const atFirst = foldersOpenAtFirst(root);
   const isOpen = (folder) => atFirst.has(folder) !== toggledFolders.has(folder.path);
   const visible = (folder, parent, depth) => [
-    { folder, depth, name: folder.path.slice(parent?.path ? parent.path.length + 1 : 0) || project.name },
-    ...(isOpen(folder) ? folder.children.flatMap((child) => visible(child, folder, depth + 1)) : []),
+    {
+      folder,
+      depth,
+      name: folder.path.slice(parent?.path ? parent.path.length + 1 : 0) || project.name,
+    },
+    ...(isOpen(folder)
+      ? folder.children.flatMap((child) => visible(child, folder, depth + 1))
+      : []),
   ];
   const rowOf = ({ folder, depth, name }) => {
     const twisty = set(el("button.twisty", isOpen(folder) ? "▾" : "▸"), {
@@ -101,31 +138,62 @@ function readinessByFolder(selected) {
         section.replaceWith(readinessByFolder(selected));
       },
     });
-    const parts = countTones(folder.tones).map(([tone, count, meaning]) => [tone, count, `${counted(count, "file")}: ${meaning}`]);
-    const target = link({ view: "files", folder: folder.path, file: "" }, "a", el("code", `${name}/`));
+    const parts = countTones(folder.tones).map(([tone, count, meaning]) => [
+      tone,
+      count,
+      `${counted(count, "file")}: ${meaning}`,
+    ]);
+    const target = link(
+      { view: "files", folder: folder.path, file: "" },
+      "a",
+      el("code", `${name}/`),
+    );
     return el(
       "tr",
       styled(el("td", twisty, target), { paddingLeft: `${18 * depth}px` }),
       el("td.wide", bar(parts)),
-      [folder.tones.length, folder.toPort || "–", folder.toReview || "–"].map((count) => el("td.number", count)),
-      el("td.number", folder.modules ? `${folder.modules - folder.stopped} of ${folder.modules}` : "–"),
+      [folder.tones.length, folder.toPort || "–", folder.toReview || "–"].map((count) =>
+        el("td.number", count),
+      ),
+      el(
+        "td.number",
+        folder.modules ? `${folder.modules - folder.stopped} of ${folder.modules}` : "–",
+      ),
     );
   };
   const heads = [el("th", "Folder"), el("th", "Files, by their worst finding")];
-  heads.push(...["Files", "Places to settle", "To review", "Modules that import"].map((text) => el("th.number", text)));
+  heads.push(
+    ...["Files", "Places to settle", "To review", "Modules that import"].map((text) =>
+      el("th.number", text),
+    ),
+  );
   const section = card(
     "Readiness by folder",
-    el("span.row", GRADES.map(([tone, meaning]) => label(tone, meaning))),
+    el(
+      "span.row",
+      GRADES.map(([tone, meaning]) => label(tone, meaning)),
+    ),
     table(heads, root.tones.length ? visible(root, null, 0) : [], rowOf),
     findings.some((each) => each.code === "missing-header") &&
-      el("p.faint", "A missing header is reported once, so the other files that need it may look better than they are."),
+      el(
+        "p.faint",
+        "A missing header is reported once, so the other files that need it may look better than they are.",
+      ),
   );
   return section;
 }
 
 function causesOf({ found, modules }) {
-  const stoppedBy = groupBy(modules.flatMap((file) => file.causes), (index) => index);
-  const rows = [...groupBy(found.filter((each) => each.cause), (each) => each.cause)].map(([cause, own]) => {
+  const stoppedBy = groupBy(
+    modules.flatMap((file) => file.causes),
+    (index) => index,
+  );
+  const rows = [
+    ...groupBy(
+      found.filter((each) => each.cause),
+      (each) => each.cause,
+    ),
+  ].map(([cause, own]) => {
     const inLibrary = own.filter((each) => each.file.isLibrary);
     return { cause, own, inLibrary, effect: worstEffect(inLibrary.length ? inLibrary : own) };
   });
@@ -135,7 +203,11 @@ function causesOf({ found, modules }) {
   const rowOf = ({ cause, own, inLibrary, effect }) =>
     el(
       "tr",
-      el("td.narrow", effectLabel(effect), !inLibrary.length && el("div.faint", "tests and examples")),
+      el(
+        "td.narrow",
+        effectLabel(effect),
+        !inLibrary.length && el("div.faint", "tests and examples"),
+      ),
       el("td", linkToCause(own), el("div", cause.message), hintOf(cause)),
       el("td.medium", bar([[TONES[effect], 1, counted(own.length, "place")]], own.length / most)),
       el("td.number", own.length),
@@ -147,13 +219,25 @@ function causesOf({ found, modules }) {
   const order = isByCount ? "By count." : "By what they block, the library's first.";
   return card(
     counted(rows.length, "cause"),
-    el("span.row", `${order} A name leads to its places in the code.`, chip("order", "count", "Sort by count")),
+    el(
+      "span.row",
+      `${order} A name leads to its places in the code.`,
+      chip("order", "count", "Sort by count"),
+    ),
     rows.length > 0 && table(heads, rows, rowOf),
   );
 }
 
 function notes() {
   const all = [...project.notes];
-  if (project.suppressed) all.push(`Comments in the sources suppress ${counted(project.suppressed, "finding")}.`);
-  return all.length > 0 && card("Notes", "", table([], all, (note) => el("tr", el("td", note))));
+  if (project.suppressed)
+    all.push(`Comments in the sources suppress ${counted(project.suppressed, "finding")}.`);
+  return (
+    all.length > 0 &&
+    card(
+      "Notes",
+      "",
+      table([], all, (note) => el("tr", el("td", note))),
+    )
+  );
 }
