@@ -76,11 +76,15 @@ void ProgressDisplay::show() {
   last_shown_ = Clock::now();
   const auto seconds = (last_shown_ - start_) / 1s;
   std::string line = fmt::format("{}:{:02} {}", seconds / 60, seconds % 60, task_);
-  if (total_ > 0 && is_on_terminal_)
-    line += fmt::format(" [{:<{}}]", std::string(kCells * done_ / total_, '#'), kCells);
-  if (total_ > 0) line += fmt::format(" {}/{} {}", done_, total_, activity_);
-  put(is_on_terminal_ ? kEraseLine + plain(line).substr(0, terminal_width() - 1)
-                      : fmt::format("opferry: {}\n", plain(line)));
+  if (!is_on_terminal_) {  // With no file's name, which would read as if its work began again.
+    if (total_ > 0) line += fmt::format(" {}/{}", done_, total_);
+    return put(fmt::format("opferry: {}\n", line));
+  }
+  if (total_ > 0) {
+    line += fmt::format(" [{:<{}}] {}/{} {}", std::string(kCells * done_ / total_, '#'), kCells,
+                        done_, total_, activity_);
+  }
+  put(kEraseLine + plain(line).substr(0, terminal_width() - 1));
 }
 
 Conversion convert_with_progress(Options options) {
