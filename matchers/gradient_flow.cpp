@@ -36,6 +36,34 @@ bool stops_gradients(llvm::StringRef name) {
   return kNames.match(name);
 }
 
+/// Whether `argument` is a constant dtype of integers or truth values, or options that have one.
+bool names_integers(const Expr& argument, const clang::ASTContext& context) {
+  const Expr* written = argument.IgnoreUnlessSpelledInSource();
+  if (const auto* call = llvm::dyn_cast<CallExpr>(written)) {
+    if (callee_name(*call) == "dtype" && call->getNumArgs() == 1)
+      return names_integers(*call->getArg(0), context);
+    const auto* option = llvm::dyn_cast<clang::CXXMemberCallExpr>(call);
+    return option != nullptr && names_integers(*option->getImplicitObjectArgument(), context);
+  }
+  const clang::EnumDecl* type = written->getType()->getAsEnumDecl();
+  if (type == nullptr || type->getName() != "ScalarType" || written->isValueDependent())
+    return false;
+  static const llvm::Regex kNames("^(Bool|Byte|Char|Short|Int|Long|UInt[0-9]+)$");
+  clang::Expr::EvalResult value;
+  return written->EvaluateAsInt(value, context) &&
+         llvm::any_of(type->enumerators(), [&](const clang::EnumConstantDecl* each) {
+           return llvm::APSInt::isSameValue(each->getInitVal(), value.Val.getInt()) &&
+                  kNames.match(each->getName());
+         });
+}
+
+bool casts_to_integers(const CallExpr& call) {
+  return llvm::is_contained({"to", "toType"}, callee_name(call)) &&
+         llvm::any_of(call.arguments(), [&](const Expr* argument) {
+           return names_integers(*argument, call.getDirectCallee()->getASTContext());
+         });
+}
+
 /// Its other tensors supply only a shape or a dtype.
 bool reads_only_self(llvm::StringRef name) { return name == "to" || name.ends_with("_as"); }
 
@@ -163,7 +191,7 @@ GradientFlow::Operands GradientFlow::sources_of(const Expr& expression) const {
   if (const auto* call = llvm::dyn_cast<CallExpr>(&expression)) {
     sources = operands_of(*call);
     if (is_tensor_operation(collector_, *call)) {
-      if (stops_gradients(callee_name(*call))) return {};
+      if (stops_gradients(callee_name(*call)) || casts_to_integers(*call)) return {};
       if (reads_only_self(callee_name(*call))) sources.truncate(1);
     } else if (call->getDirectCallee() != nullptr && !passes_(*call->getDirectCallee())) {
       return {};

@@ -41,6 +41,10 @@ Tensor launch(Tensor x) {
 }
 Tensor by_kernel(Tensor x) { return launch(x.t()); }
 Tensor cut(Tensor x) { return x.detach() * (x > 0) + x.argmax() + at::ones({1}).type_as(x); }
+Tensor index(Tensor x) { return (x * 2).to(kLong) + x.toType(at::ScalarType::Int); }
+Tensor mask(Tensor x) { return x.to(x.options().dtype(kBool).device(kCPU)) * x.to(kCPU, kByte); }
+Tensor wider(Tensor x) { return x.to(x.options().dtype(kInt).dtype(kDouble)); }  // caveat
+Tensor either(Tensor x, bool whole) { return x.to(whole ? kLong : kFloat); }  // caveat
 Tensor guarded(Tensor x) { NoGradGuard guard; return x * 2; }
 double number(Tensor x) { return x.sum().item<double>(); }
 Tensor helper(Tensor x) { return x * 2; }
