@@ -16,7 +16,7 @@ rules:
     include: opferry/cuda/stream.h
     caveat: &shared_stream >-
       Paddle's current stream is per process, not per thread, so other threads see the change.
-      Paddle's own cuBLAS and cuDNN operators stay on the stream where they first ran.
+      Paddle's own cuBLAS and cuDNN operators stay on the default stream.
     examples:
       - gpu: "{ const auto before = at::cuda::getCurrentCUDAStream(), side = at::cuda::getStreamFromPool(); at::cuda::setCurrentCUDAStream(side); const bool set = at::cuda::getCurrentCUDAStream() == side; at::cuda::setCurrentCUDAStream(before); return set; }"
 

@@ -1,5 +1,5 @@
 # Devices, streams, graphs and memory. What needs a GPU is only converted here;
-# tests/python/test_devices.py checks the calls that it makes to Paddle.
+# tests/python/test_devices.py checks the calls that it makes to Paddle, and the self-test runs it.
 version: 1
 rules:
   - id: py.device
@@ -80,8 +80,9 @@ rules:
     python: [torch.cuda.StreamContext, torch.cuda.stream, torch.cuda.set_stream]
     to: opferry_runtime.cuda.$name
     caveat: >-
-      Paddle's current stream is the same for all threads, and its cuBLAS, cuDNN and Eigen operators
-      stay on the stream where they first ran
+      Paddle's current stream is the same for all threads. Its cuBLAS, cuDNN and Eigen operators,
+      such as matrix products, stay on the default stream; if a side stream has any, set
+      OPFERRY_ONE_STREAM=1
     examples:
       - compile: torch.cuda.set_stream(torch.cuda.Stream())
 
@@ -99,8 +100,9 @@ rules:
        torch.cuda.graphs.graph_pool_handle]
     to: opferry_runtime.cuda.$name
     caveat: >-
-      Paddle's cuBLAS, cuDNN and Eigen operators stay on the stream where they first ran, and a
-      capture on another misses them. Warm up on the stream that you capture on
+      the default stream does the work of the one that is captured, so a handle of that one must
+      be asked for inside the capture. A capture of an ExternalStream lacks Paddle's cuBLAS, cuDNN
+      and Eigen operators
     examples:
       - compile: "torch.cuda.graph(torch.cuda.CUDAGraph(), torch.cuda.graph_pool_handle())"
 

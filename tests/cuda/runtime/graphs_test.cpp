@@ -60,6 +60,16 @@ TEST_F(Graphs, EachReplayDrawsTheNextRange) {
   EXPECT_EQ(read<SeedAndOffset>(drawn.get(), current_stream()), (SeedAndOffset{9, 20}));
 }
 
+TEST_F(Graphs, WorkThatStaysOnTheMainStreamIsRefused) {
+  const CudaStreamGuard guard(stream_from_pool());
+  CudaGraph graph;
+  graph.capture_begin();
+  hold_up(current_stream());
+  target::gpu::context_of(current_device()).CublasCall(hold_up);
+  EXPECT_ERROR(graph.capture_end(), "work went to the default stream");
+  EXPECT_ERROR(graph.replay(), "needs a finished capture");
+}
+
 TEST_F(Graphs, MisuseIsNamed) {
   CudaGraph graph;
   EXPECT_ERROR(graph.replay(), "needs a finished capture");

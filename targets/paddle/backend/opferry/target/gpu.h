@@ -185,21 +185,57 @@ inline void hold_for_queued_work(Allocation* allocation, CUstream_st* stream) {
   paddle::memory::RecordStream(std::shared_ptr<Allocation>(allocation, [](Allocation*) {}), stream);
 }
 
+// These two leave errors to the end of the capture, which any of them spoils.
+
+inline void wait_in_capture(CUstream_st* waiting, CUstream_st* awaited) {
+  cudaEvent_t event = nullptr;
+  cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
+  cudaEventRecord(event, awaited);
+  cudaStreamWaitEvent(waiting, event);
+  cudaEventDestroy(event);
+  cudaGetLastError();
+}
+
+inline bool has_captured_work(CUstream_st* stream) {
+  auto status = cudaStreamCaptureStatusNone;
+  const cudaGraphNode_t* last_nodes = nullptr;
+  size_t count = 0;
+#if CUDART_VERSION >= 13000
+  cudaStreamGetCaptureInfo(stream, &status, nullptr, nullptr, &last_nodes, nullptr, &count);
+#elif CUDART_VERSION >= 12000
+  cudaStreamGetCaptureInfo(stream, &status, nullptr, nullptr, &last_nodes, &count);
+#else
+  cudaStreamGetCaptureInfo_v2(stream, &status, nullptr, nullptr, &last_nodes, &count);
+#endif
+  return status == cudaStreamCaptureStatusActive && count > 0;
+}
+
+// The libraries' work goes to the main stream, and a graph would silently lack it. So that stream
+// joins the capture, and any work on it is an error.
 class Graph {
  public:
-  Graph(int device, int capture_mode) : device_(device) {
+  Graph(int device, int capture_mode)
+      : device_(device), main_(default_stream(device)), captured_(current_stream(device)) {
     paddle::platform::BeginCUDAGraphCapture(phi::GPUPlace(device),
                                             static_cast<cudaStreamCaptureMode>(capture_mode));
+    wait_in_capture(main_, captured_);
   }
   void end_capture() {
+    const bool has_strayed = main_ != captured_ && has_captured_work(main_);
+    wait_in_capture(captured_, main_);
     graph_ = paddle::platform::EndCUDAGraphCapture();
     // A change of stream during the capture left the context allocating from the graph's pool.
     restore_stream(device_, paddle::GetCurrentCUDAStream(phi::GPUPlace(device_)));
+    OPFERRY_CHECK(!has_strayed,
+                  "work went to the default stream during the capture, as Paddle's matrix products "
+                  "and convolutions always do: capture those in Python");
   }
   void replay() { graph_->Replay(); }
 
  private:
   int device_;
+  CUstream_st* main_;
+  CUstream_st* captured_;
   std::unique_ptr<phi::backends::gpu::CUDAGraph> graph_;
 };
 
