@@ -21,8 +21,8 @@ REFUSALS = {
 }
 _DEFINED = ast.parse((PROGRAMS / "exported.py").read_text()).body
 _FUNCTIONS = [each.name for each in _DEFINED if isinstance(each, ast.FunctionDef)]
-MODELS = [name for name in _FUNCTIONS if name not in (*REFUSALS, "_scale_of", "needs_three_rows")]
-MODELS += ["mixed", "resnet", "transformer", "lstm"]
+MODELS = [name for name in _FUNCTIONS if name[0] != "_" and name not in (*REFUSALS, "needs_three_rows")]
+MODELS += ["inherited", "mixed", "resnet", "transformer", "lstm"]
 
 
 @pytest.fixture(scope="module")

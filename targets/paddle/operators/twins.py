@@ -9,8 +9,9 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+from ._export_error import ExportError
 from ._twins import gradient, graph, values
-from ._twins.call import Call, ComputedNumber, Description, ExportError, map_leaves
+from ._twins.call import Call, ComputedNumber, Description, map_leaves
 from ._twins.samples import unknown_size
 
 __all__ = ["ExportError", "describe", "unknown_size"]

@@ -17,7 +17,7 @@ from typing import Any
 import paddle
 from paddle import Tensor
 
-from ._graph import TENSORS, eager_only, mode, opaque, rewritten
+from ._graph import TENSORS, eager_only, mode, opaque, rewriting, rewritten
 from ._operands import Operation, cast, count, dense, is_differentiable, requires_grad
 from ._writing import write
 
@@ -250,6 +250,10 @@ def _stand_in(tensor: Tensor) -> Tensor:
 
 
 class Function:
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        rewriting.serve_module_of(cls)
+
     @staticmethod
     def forward(*args: Any, **kwargs: Any) -> Any:
         raise NotImplementedError("a subclass of Function must implement forward")

@@ -1,5 +1,7 @@
 """Models for `test_export.py`. Each takes a batch of rows of 4, and the port must export them."""
 
+import functools
+
 import torch
 import torch.nn.functional as F
 from torch import nn
@@ -220,6 +222,29 @@ def decorated_function(x):
     return cubed(x)[0]
 
 
+def _times(factor, offset=None):
+    """It also accepts the function as its first argument, which is what Paddle tries."""
+
+    def decorate(function):
+        @functools.wraps(function)
+        def wrapper(*args, **kwargs):
+            return function(*args, **kwargs) * factor
+
+        return wrapper
+
+    return decorate
+
+
+@_times(3)
+@_times(0.5)
+def _decorated(x):
+    return x.sum(1) / x.shape[0]
+
+
+def decorators_with_arguments(x):
+    return _decorated(x)
+
+
 def reads_values(x):
     return torch.tensor(x.tolist())
 
@@ -271,6 +296,23 @@ class Counting(nn.Module):
         y = x.mul_(2) * self.weight + self.total
         self.total.add_(x.add(1).sum(0)).mul_(0.5)
         return y
+
+
+class Doubled(nn.Linear):
+    def forward(self, x):
+        return super().forward(x) * 2
+
+
+class Shifted(Doubled):
+    def forward(self, x):
+        if x.sum() > 0:
+            return super().forward(x) + 1
+        return super().forward(x)
+
+
+def _inherited():
+    """The parametrization gives the layer a subclass, so no `super()` is in the object's class."""
+    return nn.utils.parametrizations.weight_norm(Shifted(4, 3))
 
 
 class Mixed(nn.Module):

@@ -27,6 +27,7 @@ def models():
         if inspect.isfunction(f) and f.__module__ == "exported" and name[0] != "_":
             yield name, exported.Net(f), [4], "float32"
     yield "counting", exported.Counting(), [4], "float32"
+    yield "inherited", exported._inherited(), [4], "float32"
     yield "mixed", exported.Mixed(), [None, 4], "float32"
     yield "resnet", ResNet(), [3, 12, 12], "float32"
     yield "transformer", Transformer(), [12], "int64"

@@ -13,21 +13,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import paddle
 
+from .._export_error import ExportError
 from . import values
 
 WRITTEN, WATCHED, NEEDS_GRADIENT = 1, 2, 4
 TENSORS = paddle.Tensor, paddle.pir.Value
 
-# Paddle's tables go by a program's address, and it clears them only after a success.
-_refused_programs: list[Any] = []
-
-
-class ExportError(NotImplementedError):
-    """A function cannot be put into a graph."""
-
 
 def refusal(name: str, reason: str) -> ExportError:
-    _refused_programs.append(paddle.static.default_main_program())
     return ExportError(f"{name} cannot be exported: {reason}")
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import paddle
 from paddle.utils.cpp_extension import load_op_meta_info_and_register_op
 
+from .._export_error import ExportError
 from . import gradient, results, values
 from .call import (
     NEEDS_GRADIENT,
@@ -17,7 +18,6 @@ from .call import (
     WRITTEN,
     Call,
     Description,
-    ExportError,
     Template,
     is_floating,
     leaves,

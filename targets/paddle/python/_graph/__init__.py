@@ -2,7 +2,7 @@
 
 The runtime is written for eager tensors. While Paddle builds a graph, each entry point hands its
 call to a second copy of the same source, which sees a `Traced` for each tensor and a
-`Symbol` for each size that is not known yet. This file is all that eager calls load.
+`Symbol` for each size that is not known yet. Eager calls load only this file and `rewriting`.
 """
 
 from __future__ import annotations
@@ -13,9 +13,12 @@ import inspect
 import os
 import weakref
 from collections.abc import Callable
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
 import paddle
+
+from .._export_error import ExportError as ExportError
+from . import rewriting
 
 Entry = TypeVar("Entry", bound=Callable[..., Any])
 
@@ -26,17 +29,6 @@ _entries: weakref.WeakSet[Any] = weakref.WeakSet()
 # Without `full_graph`, Paddle would also try to compile each function that an entry point calls.
 _FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 paddle.base.core.eval_frame_skip_file_prefix((_FOLDER,))
-
-
-class ExportError(NotImplementedError):
-    """A graph cannot do what the eager code does."""
-
-    # Paddle's tables go by a program's address, and it clears them only after a success.
-    _failed: ClassVar[list[Any]] = []
-
-    def __init__(self, message: str) -> None:
-        super().__init__(message)
-        self._failed.append(paddle.static.default_main_program())
 
 
 def opaque(entry: Entry) -> Entry:
@@ -63,8 +55,9 @@ def rewritten(function: Any) -> Any:
     if inspect.isfunction(function) and function.__name__ != "<lambda>":
         # Paddle passes over a function that a decorator has taken the name of.
         with contextlib.suppress(OSError):
-            return paddle.jit.dy2static.convert_call_func.convert_to_static(function)
-    return paddle.jit.dy2static.Call(function)
+            convert = paddle.jit.dy2static.convert_call_func.convert_to_static
+            return rewriting.served(convert(function))
+    return rewriting.Call(function)
 
 
 def traced(function: Entry) -> Entry:

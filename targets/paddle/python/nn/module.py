@@ -41,6 +41,10 @@ class Module(Layer):  # type: ignore[misc]
     _version = 1
     call_super_init = False
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        _graph.rewriting.serve_module_of(cls)
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         if (args or kwargs) and not self.call_super_init:
             raise TypeError(f"{type(self).__name__}.__init__() takes no arguments")
