@@ -133,6 +133,16 @@ def test_python_adds_to_an_operator_of_cpp(agree):
     agree(scenario)
 
 
+def test_a_later_kernel_replaces_one_that_cpp_has_called(agree):
+    def scenario(side):
+        x, ops = side.tensor(2), side.ops.kinds
+        before = ops.replaced(x), ops.calls_replaced(x)
+        side.library.impl("kinds::replaced", "cpu")(lambda x: 2)
+        return *before, ops.replaced(x), ops.calls_replaced(x)
+
+    assert agree(scenario) == (1, 1, 2, 2)
+
+
 @pytest.mark.parametrize("schema", ["(Tensor x)", "(Tensor x y) -> ()", "(int n=one) -> ()", ""])
 def test_a_malformed_schema_is_named(converted, schema):
     with pytest.raises(RuntimeError, match="cannot read the schema 'python::bad"):

@@ -46,6 +46,7 @@ def lib(converted, tmp_path_factory):
         ops=converted.ops.exported,
         library=converted.library,
         creation=importlib.import_module("opferry_runtime.creation"),
+        Doubled=doubled_function(importlib.import_module("opferry_runtime.autograd").Function),
         twins=importlib.import_module("opferry_runtime.twins"),
     )
 
@@ -130,6 +131,29 @@ def spread(x: paddle.Tensor) -> paddle.Tensor:
     return x * x.shape[0]
 
 
+def wrapped(lib, model, x):
+    """As most packages do: a function in Python, with C++ in both of its halves."""
+    return lib.Doubled.apply(x * model.shift, lib)
+
+
+def doubled_function(function_class):
+    class Doubled(function_class):
+        @staticmethod
+        def forward(ctx, x, lib):
+            ctx.lib = lib
+            ctx.save_for_backward(x)
+            out = paddle.zeros_like(x)
+            lib.module.double_into(x, out)
+            return out
+
+        @staticmethod
+        def backward(ctx, gradient):
+            (x,) = ctx.saved_tensors
+            return ctx.lib.module.affine(gradient, factor=7.0) + ctx.lib.ops.affine(x), None
+
+    return Doubled
+
+
 def views(lib, _, x):
     same, nothing, transposed = lib.module.views(x * 2)
     assert nothing is None
@@ -154,6 +178,7 @@ SERVED = {
     "write to converted zeros": into_converted_zeros,
     "in a loop": in_a_loop,
     "views": views,
+    "autograd function in Python": wrapped,
     "submodule": lambda lib, m, x: lib.module.inner.copy_of(x) * lib.module.version(),
 }
 SEVEN = {
@@ -210,13 +235,17 @@ def test_what_the_trials_missed_is_an_error_when_it_happens(served, name, messag
     assert message in served[name][1][0]
 
 
-def test_a_missing_library_is_named(lib, converted, tmp_path):
-    paddle.jit.save(static(Model(lib, SERVED["function"])), str(tmp_path / "function"))
-    paddle.jit.save(static(Model(lib, SERVED["defaults"])), str(tmp_path / "operator"))
-    # Without being imported, a library has its operators and none of its functions.
-    results = serve({tmp_path / name: [[rows(2)]] for name in ("function", "operator")}, [lib.path])
-    assert "The model calls exported.affine, but no library" in results[tmp_path / "function"][0]
-    assert_same(results[tmp_path / "operator"][0], [rows(2)])
+def test_a_library_serves_without_being_imported_and_a_missing_one_is_named(
+    lib, converted, tmp_path
+):
+    bodies = {name: SERVED[name] for name in ("submodule", "function", "defaults")}
+    bodies["missing"] = lambda lib, m, x: converted.module.scale(x, 2.0)
+    for name, body in bodies.items():
+        paddle.jit.save(static(Model(lib, body)), str(tmp_path / name))
+    results = serve({tmp_path / name: [[rows(2)]] for name in bodies}, [lib.path])
+    assert "The model calls functions.scale, but no library" in results.pop(tmp_path / "missing")[0]
+    for path, (result,) in results.items():
+        assert_same(result, listed(Model(lib, bodies[path.name])(paddle.to_tensor(rows(2)))))
 
 
 def test_only_sizes_that_never_vary_are_static(lib):
@@ -280,6 +309,10 @@ def test_a_write_from_inside_a_branch_is_refused(lib):
         static(model)(paddle.to_tensor(rows(2)))
 
 
+def test_one_error_serves_for_python_and_for_cpp(lib):
+    assert lib.twins.ExportError is importlib.import_module("opferry_runtime._graph").ExportError
+
+
 def gradients(model, x):
     model.clear_gradients()
     x = paddle.to_tensor(x, stop_gradient=False)
@@ -295,6 +328,7 @@ def gradients(model, x):
         lambda lib, m, x: lib.ops.affine(x.detach(), m.shift) * x + lib.module.affine(x),
         lambda lib, m, x: lib.ops.rows_below(x * m.shift, 0.0)[0],
         lambda lib, m, x: lib.ops.spread(x * m.shift),
+        wrapped,
     ],
 )
 def test_training_gives_the_eager_gradients(lib, body, full_graph):

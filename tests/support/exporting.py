@@ -31,7 +31,7 @@ def check_export(model: Any, site: Path, scratch: Path) -> None:
     paddle.jit.save(graph, str(path))
     operators = sys.modules.get("opferry_runtime.ops")
     libraries = sorted(map(Path, operators.ops.loaded_libraries)) if operators else []
-    served = serve({path: feeds}, libraries, dict(_extension_modules(site)))[path]
+    served = serve({path: feeds}, [*libraries, *_extension_modules(site)])[path]
     for found, (outputs, _) in zip(served, expected, strict=True):
         assert not isinstance(found, str), found
         _assert_close(found, outputs)
@@ -52,8 +52,8 @@ def _assert_close(found: list[Any], expected: list[Any]) -> None:
         np.testing.assert_allclose(actual, wanted, rtol=0, atol=tolerance, strict=True)
 
 
-def _extension_modules(site: Path) -> Iterator[tuple[str, Path]]:
-    for name, module in list(sys.modules.items()):
+def _extension_modules(site: Path) -> Iterator[Path]:
+    for module in list(sys.modules.values()):
         file = vars(module).get("__file__") or ""
         if file.endswith(sysconfig.get_config_var("SHLIB_SUFFIX")) and site in Path(file).parents:
-            yield name, Path(file)
+            yield Path(file)

@@ -16,7 +16,9 @@ namespace opferry {
 
 /// Always copies. The layout is that of `empty_like`.
 inline Tensor clone(const Tensor& self, std::optional<MemoryFormat> format = std::nullopt) {
-  return opferry::copy_(opferry::empty_like(self, {}, format), self);
+  Tensor copy = opferry::empty_like(self, {}, format);
+  if (opferry::numel(self) != 0) detail::copy_alike(copy, self);
+  return copy;
 }
 
 inline Tensor contiguous(const Tensor& self, MemoryFormat format = MemoryFormat::Contiguous) {

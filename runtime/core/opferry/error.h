@@ -3,10 +3,13 @@
 
 #include <cstdio>
 #include <exception>
+#include <initializer_list>
+#include <memory>
 #include <optional>
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -70,10 +73,44 @@ std::string str(const Args&... args) {
 
 namespace detail {
 
+/// A part of a message. Its type is erased, so that a file compiles one stream for all its checks.
+struct MessagePart {
+  const volatile void* value;
+  void (*print)(std::ostream& out, const volatile void* value);
+};
+
+template <typename T>
+void print_erased(std::ostream& out, const volatile void* value) {
+  detail::print(out, *const_cast<const T*>(static_cast<const volatile T*>(value)));
+}
+
+template <typename T>
+MessagePart message_part(const T& value) {
+  return {std::addressof(value), print_erased<std::remove_cv_t<T>>};
+}
+
+/// Literals of every length share one type.
+template <typename T>
+using Decayed =
+    std::conditional_t<std::is_array_v<T> || std::is_function_v<T>, std::decay_t<const T>, T>;
+
+template <typename Exception>
+[[noreturn]] OPFERRY_NOINLINE OPFERRY_COLD void throw_message(
+    std::initializer_list<MessagePart> parts) {
+  std::ostringstream out;
+  for (const MessagePart& part : parts) part.print(out, part.value);
+  throw Exception(out.str());
+}
+
 // Out of line, so that a check costs its caller only a branch.
 template <typename Exception, typename... Args>
-[[noreturn]] OPFERRY_NOINLINE void fail(const char* default_message, const Args&... args) {
-  throw Exception(sizeof...(Args) == 0 ? default_message : opferry::str(args...));
+[[noreturn]] OPFERRY_NOINLINE OPFERRY_COLD void fail(const char* default_message,
+                                                     const Args&... args) {
+  if constexpr (sizeof...(Args) == 0) {
+    detail::throw_message<Exception>({detail::message_part(default_message)});
+  } else {
+    detail::throw_message<Exception>({detail::message_part<Decayed<Args>>(args)...});
+  }
 }
 
 /// `Thrower() & Message() << a << b` throws once the whole message has been streamed.

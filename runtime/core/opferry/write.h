@@ -59,18 +59,22 @@ inline void require_no_repeats(const Tensor& tensor) {
   }
 }
 
-// In the next two, the tensors have the same sizes, at least one element, and no common memory.
+// In the next three, the tensors have the same sizes, at least one element, and no common memory.
 
-inline void copy_on_one_device(const Tensor& to, const Tensor& from) {
+/// Apart from the casts, which take much longer to compile.
+inline void copy_alike(const Tensor& to, const Tensor& from) {
   const Device device = target::device(to);
   const DeviceGuard guard(device);
-  if (!device.is_cuda()) {
-    host_copy(target::sizes(to), detail::host_array(to), detail::host_array(from));
-  } else if (target::dtype(to) == target::dtype(from)) {
-    target::copy(to, from);
-  } else {
-    target::cast(to, from);
-  }
+  if (device.is_cuda()) return target::copy(to, from);
+  host_copy_of_one_dtype(target::sizes(to), detail::host_array(to), detail::host_array(from));
+}
+
+inline void copy_on_one_device(const Tensor& to, const Tensor& from) {
+  if (target::dtype(to) == target::dtype(from)) return detail::copy_alike(to, from);
+  const Device device = target::device(to);
+  const DeviceGuard guard(device);
+  if (device.is_cuda()) return target::cast(to, from);
+  host_cast(target::sizes(to), detail::host_array(to), detail::host_array(from));
 }
 
 /// Only a plain run of bytes crosses; layout and dtype are dealt with on either side.
@@ -124,8 +128,8 @@ inline Tensor& fill_with(const Tensor& self, Element element) {
                  element.data());
   } else {
     const Dims repeat(target::sizes(self).size(), 0);
-    host_copy(target::sizes(self), detail::host_array(self),
-              {element.data(), target::dtype(self), repeat});
+    host_copy_of_one_dtype(target::sizes(self), detail::host_array(self),
+                           {element.data(), target::dtype(self), repeat});
   }
   return detail::as_result(self);
 }

@@ -9,7 +9,7 @@ import threading
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Optional
+from typing import Any, NamedTuple, Optional
 
 import paddle
 
@@ -40,6 +40,8 @@ class _Skipped(threading.local):
 
 
 _skipped = _Skipped()
+# C++ cannot read that, so it leaves its calls to this module while this list has anything.
+_skipping: list[None] = []
 
 
 @contextlib.contextmanager
@@ -47,9 +49,13 @@ def skipping(*, autograd: bool = False, autocast: bool = False) -> Iterator[None
     """Calls within it pass over the kernels of those kinds."""
     before = _skipped.autograd, _skipped.autocast
     _skipped.autograd, _skipped.autocast = before[0] or autograd, before[1] or autocast
+    if autograd or autocast:
+        _skipping.append(None)
     try:
         yield
     finally:
+        if autograd or autocast:
+            _skipping.pop()
         _skipped.autograd, _skipped.autocast = before
 
 
@@ -61,16 +67,52 @@ def tensors_in(value: Any) -> Iterator[paddle.Tensor]:
             yield from tensors_in(item)
 
 
+class _Native(NamedTuple):
+    """How the library of a kernel in C++ knows it. See opferry/shortcut.h."""
+
+    plan: Callable[..., Any]
+    address: int
+
+
 class Operator:
     """One overload. Its kernels may be registered before its schema."""
 
     def __init__(self) -> None:
         self.schema: Schema | None = None
         self.kernels: dict[str, Kernel] = {}
+        self.natives: dict[Kernel, _Native] = {}
+        self._shortcuts: list[Callable[[list[Any], bool, bool], Any]] = []
+
+    def plan_shortcuts(self) -> None:
+        """Tells each library which calls can go straight to a kernel of its own."""
+        if self.schema is None:
+            return
+        cases = [(backend, skips) for skips in (False, True) for backend in (None, "CPU", "CUDA")]
+        routes = [self._route(*case) for case in cases]
+        self._shortcuts = []
+        # Each set of registrations brings its own `plan`, and the kernels' name is the library's.
+        for library, plan in {k.__name__: n.plan for k, n in self.natives.items() if k}.items():
+            own = {k: n.address for k, n in self.natives.items() if k and k.__name__ == library}
+            found = [(own.get(kernel, 0), *flags) for kernel, *flags in routes]
+            count = len(self.schema.results)
+            self._shortcuts.append(plan(self.schema.name, count, found, _inbox, _skipping))
+
+    def _route(self, backend: str | None, skips_autograd: bool) -> tuple[Kernel, bool, bool]:
+        """The kernel; whether it is only for calls that need no gradient; whether autocast counts."""
+        outer = None if skips_autograd or not backend else self._find_autograd_kernel(backend)
+        if getattr(outer, "only_adds_a_gradient", False):
+            outer = None
+        kernel = outer or self._find_backend_kernel(backend)
+        has_autocast = bool(backend and self.kernels.get(f"Autocast{backend}"))
+        return kernel, not outer and not skips_autograd, has_autocast
 
     def call(self, schema: Schema, values: list[Any]) -> Any:
         if not paddle.in_dynamic_mode():
             return _as_declared(schema, values, self._add_to_graph(schema, values))
+        for shortcut in self._shortcuts:
+            result = shortcut(values, _skipped.autograd, _skipped.autocast)
+            if result is not NotImplemented:
+                return _as_declared(schema, values, result)
         tensors = list(tensors_in(values))
         # Asking also makes each tensor's autograd state, which C++ can share only if it exists.
         stopped = [each.stop_gradient for each in tensors]
@@ -130,9 +172,10 @@ class Operator:
         return kernel if kernel and not _skipped.autocast and paddle.is_autocast_enabled() else None
 
     def _autograd_kernel(self, backend: str) -> Kernel:
+        return None if _skipped.autograd else self._find_autograd_kernel(backend)
+
+    def _find_autograd_kernel(self, backend: str) -> Kernel:
         kernels = self.kernels
-        if _skipped.autograd:
-            return None
         if f"Autograd{backend}" in kernels:
             return kernels[f"Autograd{backend}"]
         is_composite = _IMPLICIT in kernels and not (backend in kernels or _EXPLICIT in kernels)
@@ -154,6 +197,8 @@ class Operator:
 
 def _as_declared(schema: Schema, values: list[Any], result: Any) -> Any:
     """None, one value or a tuple. A result that is an argument is that same object."""
+    if not schema.writes:
+        return result if len(schema.results) == 1 else tuple(result or ()) or None
     written = {a.annotation: value for a, value in zip(schema.arguments, values) if a.is_written}
     written.pop("!", None)
     results = [result] if len(schema.results) == 1 else result or ()
@@ -192,25 +237,38 @@ def define(namespace: str, text: str, *, replace: bool = False) -> Schema:
     if operator.schema and not replace:
         raise RuntimeError(f"the operator {schema.name} is already defined: {operator.schema.text}")
     operator.schema = schema
+    operator.plan_shortcuts()
     return schema
 
 
-def implement(namespace: str, name: str, key: str, kernel: Kernel) -> None:
+def implement(
+    namespace: str, name: str, key: str, kernel: Kernel, native: _Native | None = None
+) -> None:
     name = qualified(namespace, name)
     if name.startswith("aten::"):
         raise RuntimeError(f"{name} is PyTorch's own operator, so Paddle would never call this")
-    _operators[name].kernels[_SYNONYMS.get(key, key)] = kernel
+    operator = _operators[name]
+    operator.kernels[_SYNONYMS.get(key, key)] = kernel
+    if kernel and native:
+        operator.natives[kernel] = native
+    operator.plan_shortcuts()
 
 
 def _register(
-    namespace: str, name: str, schema: str, key: str, kernel: Kernel, parameters: Any = ()
+    namespace: str,
+    name: str,
+    schema: str,
+    key: str,
+    kernel: Kernel,
+    parameters: Any = (),
+    *native: Any,
 ) -> None:
     if key in script_object.KINDS:
         script_object.register(key, namespace, name, schema, kernel, parameters)
     elif schema:
         define(namespace, script_object.with_class_names(schema))
     else:
-        implement(namespace, name, key, kernel)
+        implement(namespace, name, key, kernel, _Native(*native) if native else None)
 
 
 def _receive() -> None:
@@ -232,7 +290,8 @@ def schemas() -> dict[str, Schema]:
 
 
 def find(name: str) -> tuple[Operator, Schema]:
-    _receive()
+    if _inbox:
+        _receive()
     operator = _operators.get(name)
     if operator is None or operator.schema is None:
         reason = ": PyTorch's own operators are not here" if name.startswith("aten::") else ""

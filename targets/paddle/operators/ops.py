@@ -63,7 +63,7 @@ class Overloads:
     @_opaque
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         misfits = []
-        for name in self._candidates():
+        for name in self._known.values():
             operator, schema = _dispatcher.find(name)
             try:
                 values = schema.bind(args, kwargs)
@@ -71,13 +71,10 @@ class Overloads:
                 misfits.append(str(error))
             else:
                 return operator.call(schema, values)
+        tried, self._known = self._known, _overloads_of(self._name)
+        if self._known != tried:  # A library has added one since.
+            return self(*args, **kwargs)
         raise RuntimeError("\n".join(misfits))
-
-    def _candidates(self) -> Iterator[str]:
-        tried = self._known
-        yield from tried.values()
-        self._known = _overloads_of(self._name)  # A library may have added one since.
-        yield from (name for overload, name in self._known.items() if overload not in tried)
 
 
 def _overloads_of(name: str) -> dict[str, str]:

@@ -51,4 +51,7 @@ def _add_function(
     return graph.add(call, graph.descriptions.get(name))
 
 
-_gradients = gradient.gradients
+def _gradients(name: str, text: str, given: list[Any], count: int | list[Any]) -> list[Any]:
+    """The first `count` are the inputs. An earlier library gives those and the rest apart."""
+    inputs, saved = (given[:count], given[count:]) if isinstance(count, int) else (given, count)
+    return gradient.gradients(name, text, inputs, saved)

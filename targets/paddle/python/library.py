@@ -32,13 +32,15 @@ def _for_this_mode(function: _Callable) -> _Callable:
     return function if paddle.in_dynamic_mode() else rewritten(function)
 
 
-def _implement(name: str, key: str, function: _Callable) -> _Callable:
+def _implement(
+    name: str, key: str, function: _Callable, only_adds_a_gradient: bool = False
+) -> None:
     def kernel(values: list[Any], _: int) -> Any:
         args, kwargs = _dispatcher.find(name)[1].split(values)
         return _for_this_mode(function)(*args, **kwargs)
 
+    vars(kernel)["only_adds_a_gradient"] = only_adds_a_gradient
     _dispatcher.implement("", name, _KEYS.get(key, key), kernel)
-    return kernel
 
 
 def _keys(devices: _Devices) -> Iterable[str]:
@@ -156,7 +158,7 @@ def register_autograd(
 
     schema = _dispatcher.find(name)[1]
     signature = [*schema.arguments, *schema.results]
-    vars(_implement(name, "Autograd", kernel))["only_adds_a_gradient"] = True
+    _implement(name, "Autograd", kernel, only_adds_a_gradient=True)
 
 
 class CustomOp(Overload):

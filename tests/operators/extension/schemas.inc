@@ -35,6 +35,13 @@ TORCH_LIBRARY(kinds, m) {
   m.def("make(int n, Device device) -> Tensor");
   m.def("fail(Tensor x) -> int", [](const Tensor& x) { return x.size(9); });
   m.def("elsewhere(Tensor x) -> int");
+  m.def("replaced(Tensor x) -> int", [](const Tensor&) { return int64_t{1}; });
+  m.def("calls_replaced(Tensor x) -> int", [](const Tensor& x) {
+    static const auto replaced = c10::Dispatcher::singleton()
+                                     .findSchemaOrThrow("kinds::replaced", "")
+                                     .typed<int64_t(const Tensor&)>();
+    return replaced.call(x);
+  });
   m.impl("fill_", torch::kCPU, &fill);
 }
 

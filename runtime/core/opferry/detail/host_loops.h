@@ -130,14 +130,16 @@ void run_loops(ArrayRef<Loop> loops, char* to, char* from, const Copier& copier)
   }
 }
 
-/// The arrays have the same sizes, at least one element, and no memory in common.
-inline void host_copy(IntArrayRef sizes, const HostArray& to, const HostArray& from) {
-  const std::vector<Loop> loops = plan_loops(sizes, to, from);
-  if (to.dtype == from.dtype) {
-    detail::run_loops(loops, to.data, from.data, row_copier(opferry::elementSize(to.dtype)));
-  } else {
-    detail::run_loops(loops, to.data, from.data, RowCaster(to.dtype, from.dtype));
-  }
+// In these two, the arrays have the same sizes, at least one element, and no memory in common.
+
+inline void host_copy_of_one_dtype(IntArrayRef sizes, const HostArray& to, const HostArray& from) {
+  const RowCopier copier = row_copier(opferry::elementSize(to.dtype));
+  detail::run_loops(plan_loops(sizes, to, from), to.data, from.data, copier);
+}
+
+inline void host_cast(IntArrayRef sizes, const HostArray& to, const HostArray& from) {
+  const RowCaster caster(to.dtype, from.dtype);
+  detail::run_loops(plan_loops(sizes, to, from), to.data, from.data, caster);
 }
 
 }  // namespace opferry::detail

@@ -88,9 +88,11 @@ std::string infer_signature(const std::function<Result(Parameters...)>&) {
 template <typename Result, typename... Parameters>
 BoxedKernel box(std::function<Result(Parameters...)> kernel) {
   return [kernel = std::move(kernel)](const IValue::Items& arguments, size_t) -> IValue {
-    using Arguments = std::tuple<typename Owned<std::decay_t<Parameters>>::Type...>;
-    const IValue all(arguments);  // A string_view points into this.
-    auto unboxed = all.to<Arguments>();
+    OPFERRY_CHECK(arguments.size() == sizeof...(Parameters), "Expected ", sizeof...(Parameters),
+                  " values but got ", arguments.size());
+    [[maybe_unused]] auto next = arguments.begin();  // Braces keep the order.
+    std::tuple<typename Owned<std::decay_t<Parameters>>::Type...> unboxed{
+        (next++)->to<typename Owned<std::decay_t<Parameters>>::Type>()...};
     if constexpr (std::is_void_v<Result>) {
       std::apply(kernel, unboxed);
       return {};

@@ -116,7 +116,7 @@ class OPFERRY_HIDDEN class_ {
   class_& def(const std::string& name, Function method, const std::string& = "", Names names = {}) {
     CppFunction function = detail::as_method(std::move(method));
     if (name.rfind("__", 0) != 0)
-      function.kernel_ = detail::with_runtime_errors(std::move(function.kernel_));
+      function.kernel_.boxed = detail::with_runtime_errors(std::move(function.kernel_.boxed));
     return add("method", name, std::move(function), names);
   }
 
@@ -168,8 +168,8 @@ class OPFERRY_HIDDEN class_ {
   class_& add(const char* kind, const std::string& member, CppFunction function, Names names = {}) {
     IValue::Items parameters;
     for (const arg& each : names) parameters.emplace_back(each.description_);
-    detail::submit({space_, name_, member + function.signature_, kind, std::move(function.kernel_),
-                    std::move(parameters)});
+    detail::submit({space_, name_, member + function.signature_, kind,
+                    std::move(function.kernel_.boxed), std::move(parameters)});
     return *this;
   }
 

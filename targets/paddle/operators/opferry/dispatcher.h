@@ -6,8 +6,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "opferry/boxing.h"
 #include "opferry/dispatch_key.h"
+#include "opferry/shortcut.h"
 #include "opferry/twins/kernels.h"
 
 namespace opferry {
@@ -38,14 +38,24 @@ class TypedOperatorHandle;
 
 class OperatorHandle {
  public:
-  explicit OperatorHandle(std::string name) : name_(std::move(name)) {}
+  OPFERRY_HIDDEN explicit OperatorHandle(std::string name) : name_(std::move(name)) {
+    const auto found = detail::Shortcut::all().find(name_);
+    if (found != detail::Shortcut::all().end()) shortcut_ = &found->second;
+  }
 
   template <typename Signature>
   TypedOperatorHandle<Signature> typed() const {
-    return TypedOperatorHandle<Signature>(name_);
+    return TypedOperatorHandle<Signature>(*this);
   }
 
  protected:
+  /// Null if the call is for `call_boxed` to route.
+  template <typename... Args>
+  const detail::Kernel* own_kernel(const Args&... arguments) const {
+    if (shortcut_ == nullptr || detail::runs_in_graph) return nullptr;
+    return shortcut_->choose(std::tie(arguments...));
+  }
+
   OPFERRY_HIDDEN IValue call_boxed(const IValue::Items& arguments, size_t result_count) const {
     if (detail::runs_in_graph) return detail::OwnKernels::call(name_, arguments, result_count);
     return detail::ask_dispatcher("call_from_cpp", name_, arguments, detail::records_gradients,
@@ -53,16 +63,25 @@ class OperatorHandle {
   }
 
  private:
+  friend class Dispatcher;
+
   std::string name_;
+  const detail::Shortcut* shortcut_ = nullptr;
 };
 
 template <typename Result, typename... Parameters>
 class TypedOperatorHandle<Result(Parameters...)> : public OperatorHandle {
  public:
   using OperatorHandle::OperatorHandle;
+  explicit TypedOperatorHandle(const OperatorHandle& handle) : OperatorHandle(handle) {}
 
   Result call(Parameters... arguments) const {
-    [[maybe_unused]] const IValue result = call_boxed({IValue(arguments)...}, result_count());
+    const detail::Kernel* own = own_kernel(arguments...);
+    if (const auto* typed = own != nullptr ? own->typed<Result(Parameters...)>() : nullptr)
+      return (*typed)(std::forward<Parameters>(arguments)...);
+    const IValue::Items items = {IValue(arguments)...};
+    [[maybe_unused]] const IValue result =
+        own != nullptr ? own->boxed(items, result_count()) : call_boxed(items, result_count());
     if constexpr (std::is_reference_v<Result>) {
       // The first argument of an operator that works in place, or else the `out` at the end.
       using First = std::tuple_element_t<0, std::tuple<Parameters...>>;
@@ -90,8 +109,10 @@ class Dispatcher {
   // NOLINTNEXTLINE(readability-convert-member-functions-to-static): called as in PyTorch
   OperatorHandle findSchemaOrThrow(std::string name, const std::string& overload) const {
     if (!overload.empty()) name += '.' + overload;
-    if (!detail::runs_in_graph) detail::ask_dispatcher("require", name);
-    return OperatorHandle(std::move(name));
+    OperatorHandle handle(std::move(name));
+    const bool is_known = handle.shortcut_ != nullptr && handle.shortcut_->is_current();
+    if (!is_known && !detail::runs_in_graph) detail::ask_dispatcher("require", handle.name_);
+    return handle;
   }
 };
 

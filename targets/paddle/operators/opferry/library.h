@@ -2,14 +2,16 @@
 // libraries of a process share one, as they share PyTorch's.
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "opferry/boxing.h"
 #include "opferry/dispatch_key.h"
+#include "opferry/shortcut.h"
 #include "opferry/twins/kernels.h"
 
 namespace opferry {
@@ -24,7 +26,7 @@ class CppFunction {
   CppFunction(Function&& function) {  // NOLINT(bugprone-forwarding-reference-overload)
     std::function typed(std::decay_t<Function>(std::forward<Function>(function)));
     signature_ = detail::infer_signature(typed);
-    kernel_ = detail::box(std::move(typed));
+    kernel_ = detail::Kernel(typed);
   }
 
   /// Leaves the call to the next kernel in line.
@@ -38,7 +40,7 @@ class CppFunction {
 
   CppFunction() = default;
 
-  detail::BoxedKernel kernel_;
+  detail::Kernel kernel_;
   std::string signature_;
   std::optional<DispatchKey> key_;
 };
@@ -61,7 +63,47 @@ struct Registration {
   std::string key;     ///< A dispatch key, or the kind of a member.
   BoxedKernel kernel;
   IValue::Items parameters = {};  ///< Of a method: (name) or (name, default) for each, or nothing.
+  const Kernel* own = nullptr;    ///< Of an operator: `kernel`, for its shortcut.
 };
+
+/// Gives the operator's shortcut a plan, and returns the function by which Python takes it. That
+/// has `values` as the schema made them, and gives NotImplemented if the dispatcher is needed.
+OPFERRY_HIDDEN OPFERRY_COLD inline PyObject* plan_shortcut(PyObject*, PyObject* given) {
+  const char* name = nullptr;
+  int result_count = 0;
+  PyObject* routes = nullptr;
+  Shortcut::Plan plan{};
+  if (PyArg_ParseTuple(given, "siO!OO", &name, &result_count, &PyList_Type, &routes, &plan.inbox,
+                       &plan.skipping) == 0) {
+    return nullptr;
+  }
+  Py_INCREF(plan.inbox);
+  Py_INCREF(plan.skipping);
+  for (size_t i = 0; i < plan.routes.size(); ++i) {
+    PyObject* route = PyList_GetItem(routes, static_cast<Py_ssize_t>(i));
+    plan.routes[i] = {static_cast<const Kernel*>(PyLong_AsVoidPtr(PyTuple_GetItem(route, 0))),
+                      PyTuple_GetItem(route, 1) == Py_True, PyTuple_GetItem(route, 2) == Py_True};
+  }
+  Shortcut& shortcut = Shortcut::all()[name];
+  shortcut.follow(plan);
+
+  const auto call = [&shortcut, result_count](py::handle values, bool skips_autograd,
+                                              bool skips_autocast) -> py::object {
+    share_autograd_state(values.ptr());
+    py::detail::make_caster<IValue::Items> caster;
+    const Kernel* kernel = nullptr;
+    auto& arguments = static_cast<IValue::Items&>(caster);
+    if (caster.load(values, true))
+      kernel = shortcut.choose(arguments, {skips_autograd, skips_autocast, false});
+    if (kernel == nullptr) return py::reinterpret_borrow<py::object>(Py_NotImplemented);
+    const IValue result = [&] {
+      const py::gil_scoped_release release;
+      return kernel->boxed(std::move(arguments), result_count);
+    }();
+    return py::cast(result);
+  };
+  return py::cpp_function(call).release().ptr();
+}
 
 OPFERRY_HIDDEN inline std::vector<Registration>& pending_registrations() {
   static std::vector<Registration> pending;
@@ -72,6 +114,8 @@ OPFERRY_HIDDEN inline PyObject* take_registrations(PyObject*, PyObject*) {
   if (!prepare_module()) return nullptr;
   // By a kernel's name, the dispatcher tells whether it has a static twin, and in which library.
   const std::string library = opferry::str("library_", OwnKernels::identity());
+  static PyMethodDef plan = {"plan_shortcut", plan_shortcut, METH_VARARGS, nullptr};
+  const py::object planner = own(PyCFunction_New(&plan, nullptr));
   py::list entries;
   for (Registration& entry : std::exchange(pending_registrations(), {})) {
     py::object kernel = py::none();
@@ -79,8 +123,9 @@ OPFERRY_HIDDEN inline PyObject* take_registrations(PyObject*, PyObject*) {
       kernel = py::cpp_function(std::move(entry.kernel), py::name(library.c_str()),
                                 py::call_guard<py::gil_scoped_release>());
     }
-    entries.append(
-        py::make_tuple(entry.space, entry.name, entry.schema, entry.key, kernel, entry.parameters));
+    entries.append(py::make_tuple(entry.space, entry.name, entry.schema, entry.key, kernel,
+                                  entry.parameters, planner,
+                                  reinterpret_cast<uintptr_t>(entry.own)));
   }
   return entries.release().ptr();
 }
@@ -125,8 +170,12 @@ class OPFERRY_HIDDEN Library {
 
   Library& impl(const std::string& name, CppFunction function) {
     const std::string key = function.key_ ? toString(*function.key_) : key_;
-    detail::OwnKernels::add(space_, name, key, function.kernel_);
-    detail::submit({space_, name, "", key, std::move(function.kernel_)});
+    std::string full = name.find("::") == std::string::npos ? space_ + "::" + name : name;
+    full.erase(std::remove(full.begin(), full.end(), ' '), full.end());
+    detail::OwnKernels::add(full, key, function.kernel_.boxed);
+    detail::Shortcut::all()[full];
+    const auto* own = new detail::Kernel(std::move(function.kernel_));  // Plans point to it.
+    detail::submit({space_, name, "", key, own->boxed, {}, own});
     return *this;
   }
 

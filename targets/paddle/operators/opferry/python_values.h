@@ -28,6 +28,8 @@ struct type_caster<opferry::IValue> {
 
   bool load(handle source, bool) {
     if (source.is_none()) return true;
+    if (paddle::pybind::PyCheckTensor(source.ptr())) return load_as<opferry::Tensor>(source);
+    if (PyBool_Check(source.ptr())) return load_as<bool>(source);
     if (isinstance<str>(source)) {
       const bool is_device = isinstance(source, module_::import("paddle.device").attr("Device"));
       return is_device ? load_as<opferry::Device>(source) : load_as<std::string>(source);
@@ -45,9 +47,8 @@ struct type_caster<opferry::IValue> {
     }
     if (PyLong_CheckExact(source.ptr())) return load_as<int64_t>(source);
     if (PyFloat_CheckExact(source.ptr())) return load_as<double>(source);
-    return load_as<opferry::Tensor>(source) || load_object(source) ||
-           load_as<opferry::Scalar>(source) || load_as<opferry::DataType>(source) ||
-           load_as<opferry::Device>(source);
+    return load_object(source) || load_as<opferry::Scalar>(source) ||
+           load_as<opferry::DataType>(source) || load_as<opferry::Device>(source);
   }
 
   static handle cast(const IValue& source, return_value_policy, handle) {

@@ -32,7 +32,10 @@ def served(rewritten: Any) -> Any:
         function.__globals__[_NAME] = sys.modules[__name__]
         # Where it names itself, as a decorator may, Paddle has left a copy without those globals.
         for cell in function.__closure__ or ():
-            if inspect.isfunction(held := cell.cell_contents) and held.__code__ is function.__code__:
+            if (
+                inspect.isfunction(held := cell.cell_contents)
+                and held.__code__ is function.__code__
+            ):
                 cell.cell_contents = function
     return rewritten
 

@@ -1,7 +1,15 @@
 // The seam's types on Paddle. opferry's runtime/seam/ has the contracts.
 #pragma once
 
+// Paddle's float16.h reads all of x86's intrinsics, a tenth of a small file's time, and uses them
+// only with F16C. PyTorch's headers leave them out otherwise, so the input cannot depend on them.
+#if defined(__F16C__) || defined(__CUDACC__) || defined(__clang__) || defined(_IMMINTRIN_H_INCLUDED)
 #include "paddle/phi/api/include/tensor.h"
+#else
+#define _IMMINTRIN_H_INCLUDED
+#include "paddle/phi/api/include/tensor.h"
+#undef _IMMINTRIN_H_INCLUDED
+#endif
 
 namespace opferry {
 

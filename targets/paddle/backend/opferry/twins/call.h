@@ -3,11 +3,10 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <functional>
-#include <iomanip>
 #include <optional>
-#include <sstream>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -17,87 +16,112 @@
 
 namespace opferry::detail {
 
+/// Reads the numbers and the quoted strings of an attribute.
+class TwinText {
+ public:
+  explicit TwinText(const std::string& text) : rest_(text.c_str()) {}
+
+  /// The next character that is no space, or 0 at the end.
+  char peek() {
+    while (*rest_ == ' ') ++rest_;
+    return *rest_;
+  }
+
+  OPFERRY_COLD char letter() {
+    OPFERRY_CHECK(peek() != 0, kUnreadable);
+    return *rest_++;
+  }
+
+  OPFERRY_COLD int64_t number() {
+    char* end = nullptr;
+    const int64_t value = std::strtoll(rest_, &end, 10);
+    OPFERRY_CHECK(end != rest_, kUnreadable);
+    rest_ = end;
+    return value;
+  }
+
+  OPFERRY_COLD std::string quoted() {
+    std::string text;
+    for (letter(); *rest_ != '"'; text += *rest_++) {
+      if (*rest_ == '\\') ++rest_;
+      OPFERRY_CHECK(*rest_ != 0, kUnreadable);
+    }
+    ++rest_;
+    return text;
+  }
+
+ private:
+  static constexpr const char* kUnreadable = "Its attributes in the model cannot be read";
+
+  const char* rest_;
+};
+
+/// Every extension compiles this, and few run it. So it is cold, and sparing with templates.
 class TwinCall {
  public:
   TwinCall(const std::string& arguments, const std::vector<Tensor>& inputs)
-      : text_(arguments), inputs_(inputs) {
-    text_.imbue(std::locale::classic());
-  }
+      : text_(arguments), inputs_(inputs), digests_(inputs.size(), kNotWatched) {}
 
-  bool has_arguments() { return !(text_ >> std::ws).eof(); }
+  bool has_arguments() { return text_.peek() != 0; }
 
   /// That of the next argument, or nothing if it is given by position.
   std::string keyword() {
-    if ((text_ >> std::ws).peek() != 'k') return {};
-    text_.ignore();
-    return quoted();
+    if (text_.peek() != 'k') return {};
+    text_.letter();
+    return text_.quoted();
   }
 
-  /// The next argument. `make` turns each of the types below into a Value.
-  template <typename Value, typename Make>
-  Value next(const Make& make) {
-    const auto kind = read<char>();
-    if (kind == 's') return make(quoted());
-    if (kind == 'p') return make(Device(quoted()));
-    const auto number = read<int64_t>();
+  /// The next argument. `make` has a function for each kind.
+  template <typename Make>
+  OPFERRY_COLD auto next(const Make& make) -> decltype(make.none()) {
+    const char kind = text_.letter();
+    if (kind == 's') return make.text(text_.quoted());
+    if (kind == 'p') return make.device(text_.quoted());
+    const int64_t number = text_.number();
     switch (kind) {
       case 'n':
-        return make(std::nullopt);
+        return make.none();
       case 't':
-        return make(next_tensor(number));
+        return make.of(next_tensor(number));
       case 'b':
-        return make(number != 0);
+        return make.of(number != 0);
       case 'i':
-        return make(number);
+        return make.of(number);
       case 'f':
-        return make(from_bits(number));
+        return make.of(from_bits(number));
       case 'd':
-        return make(static_cast<DataType>(number));
+        return make.of(static_cast<DataType>(number));
       case 'B':
-        return make(opferry::item(next_tensor(0)).toBool());
+        return make.of(next_number<bool>(kBool));
       case 'I':
-        return make(opferry::item(next_tensor(0)).toLong());
+        return make.of(next_number<int64_t>(kLong));
       case 'F':
-        return make(opferry::item(next_tensor(0)).toDouble());
+        return make.of(next_number<double>(kDouble));
       default:
-        break;
+        OPFERRY_CHECK(kind == 'l', "The model holds an argument of the unknown kind ", kind);
+        return make.list(number, [&] { return next(make); });
     }
-    OPFERRY_CHECK(kind == 'l', "The model holds an argument of the unknown kind ", kind);
-    std::vector<Value> items(number);
-    for (Value& item : items) item = next<Value>(make);
-    return make(items);
   }
 
-  void add_result(const Tensor& tensor) {
+  OPFERRY_COLD void add_result(const Tensor& tensor) {
     if (opferry::defined(tensor)) results_.push_back(tensor);
   }
 
   /// The results, and then the arguments that were written.
-  std::vector<Tensor> finish() && {
-    for (const auto& [index, before] : digests_) {
-      OPFERRY_CHECK(digest(inputs_[index]) == before, "It wrote to its tensor ", index,
-                    ", which it did not do at export");
+  OPFERRY_COLD std::vector<Tensor> finish() && {
+    for (size_t index = 0; index < digests_.size(); ++index) {
+      OPFERRY_CHECK(digests_[index] == kNotWatched || digests_[index] == digest(inputs_[index]),
+                    "It wrote to its tensor ", index, ", which it did not do at export");
     }
-    for (Tensor& tensor : written_) results_.push_back(std::move(tensor));
+    for (const Tensor& tensor : written_) add_result(tensor);
+    written_.clear();
     return std::move(results_);
   }
 
  private:
   static constexpr int64_t kWritten = 1;
   static constexpr int64_t kWatched = 2;
-
-  template <typename T>
-  T read() {
-    T value{};
-    OPFERRY_CHECK(!(text_ >> value).fail(), "Its arguments in the model cannot be read");
-    return value;
-  }
-
-  std::string quoted() {
-    std::string text;
-    text_ >> std::quoted(text);
-    return text;
-  }
+  static constexpr int64_t kNotWatched = 0;
 
   static double from_bits(int64_t bits) {
     double value = 0;
@@ -105,25 +129,45 @@ class TwinCall {
     return value;
   }
 
-  static size_t digest(const Tensor& tensor) {
+  OPFERRY_COLD static int64_t digest(const Tensor& tensor) {
     const target::Storage memory = target::storage(tensor);
-    return std::hash<std::string_view>()({memory.data + memory.offset, opferry::nbytes(tensor)});
+    const std::string_view bytes(memory.data + memory.offset, opferry::nbytes(tensor));
+    return static_cast<int64_t>(std::hash<std::string_view>()(bytes) | 1U);
   }
 
   /// Other operators may still read an input, so the function writes to a copy.
-  Tensor next_tensor(int64_t flags) {
+  OPFERRY_COLD Tensor next_tensor(int64_t flags) {
     const size_t index = taken_++;
     const Tensor& input = inputs_.at(index);
-    if ((flags & kWritten) != 0) return written_.emplace_back(opferry::clone(input));
-    if ((flags & kWatched) != 0 && !opferry::device(input).is_cuda())
-      digests_.emplace_back(index, digest(input));
-    return opferry::alias(input);
+    if ((flags & kWritten) != 0) {
+      const Tensor copy = opferry::clone(input, MemoryFormat::Contiguous);
+      written_.push_back(copy);
+      return written_.back();
+    }
+    if ((flags & kWatched) != 0 && !target::device(input).is_cuda())
+      digests_[index] = digest(input);
+    return input;
   }
 
-  std::istringstream text_;
+  /// A number that the graph has computed. Paddle's kernels bring it here, in `dtype`.
+  template <typename T>
+  OPFERRY_COLD T next_number(DataType dtype) {
+    T value{};
+    read_number(&value, sizeof value, dtype);
+    return value;
+  }
+
+  OPFERRY_COLD OPFERRY_NOINLINE void read_number(void* value, size_t bytes, DataType dtype) {
+    const Tensor& input = inputs_.at(taken_++);
+    OPFERRY_CHECK(input.numel() == 1, "It needs a number, but got ", input.numel(), " of them");
+    const Tensor host = input.cast(dtype).copy_to(phi::CPUPlace(), /*blocking=*/true);
+    std::memcpy(value, host.data(), bytes);
+  }
+
+  TwinText text_;
   const std::vector<Tensor>& inputs_;
   size_t taken_ = 0;
-  std::vector<std::pair<size_t, size_t>> digests_;
+  std::vector<int64_t> digests_;
   std::vector<Tensor> written_;
   std::vector<Tensor> results_;
 };

@@ -6,19 +6,18 @@
 #pragma once
 
 #include <pybind11/pybind11.h>
-#include <pybind11/stl.h>
 
+#include <array>
 #include <cstdint>
+#include <cstdio>
 #include <exception>
-#include <functional>
-#include <map>
 #include <memory>
-#include <sstream>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "opferry/twins/call.h"
+#include "opferry/twins/lazy_modules.h"
 #include "paddle/phi/api/ext/op_meta_info.h"
 #include "paddle/phi/api/include/context_pool.h"
 #include "paddle/phi/backends/cpu/cpu_context.h"
@@ -32,13 +31,36 @@ template <typename Context>
 
 namespace opferry::detail {
 
+/// Takes what a function of Python's API has returned. That API compiles faster than pybind11's.
+OPFERRY_HIDDEN OPFERRY_COLD OPFERRY_NOINLINE inline pybind11::object own(PyObject* result) {
+  if (result == nullptr) throw pybind11::error_already_set();
+  return pybind11::reinterpret_steal<pybind11::object>(result);
+}
+
 /// Each library has its own. It is a template, so that a file which adds nothing compiles nothing.
 template <typename Call = TwinCall>
 class OPFERRY_HIDDEN Twins {
  public:
-  /// `function` returns false to leave the call to a library that has a kernel for its device.
-  static void add(const std::string& name, std::function<bool(Call&)> function) {
-    instance().functions_[name] = std::move(function);
+  /// Returns false to leave the call to a library that has a kernel for its device.
+  using Run = bool (*)(void* function, Call& call);
+
+  OPFERRY_COLD static void add(const std::string& name, Run run, void* function) {
+    join();
+    // Never freed, since a function may belong to a Python that has ended.
+    latest_ = new Twin{name, run, function, latest_};
+  }
+
+  /// Puts this library's kernel in front.
+  OPFERRY_COLD static void join() {
+    if (std::exchange(has_joined_, true)) return;
+    for (int count = 1; count <= kMostResults; ++count) {
+      if (infos(count).empty()) {
+        describe(count);
+      } else {
+        earlier_ = front();
+      }
+    }
+    for (int count = 1; count <= kMostResults; ++count) infos(count).front().SetKernelFn(forward);
   }
 
  private:
@@ -46,108 +68,127 @@ class OPFERRY_HIDDEN Twins {
   using Shapes = std::vector<std::vector<int64_t>>;
   using Dtypes = std::vector<DataType>;
   using Attributes = std::vector<paddle::any>;
+  using Tensors = std::vector<Tensor>;
+
+  struct Twin {
+    std::string name;
+    Run run;
+    void* function;
+    const Twin* next;
+  };
 
   static constexpr int kMostResults = 16;
   static constexpr size_t kFunction = 0, kArguments = 1, kResults = 2;
 
-  /// Never destroyed, since a function may belong to a Python that has ended.
-  static Twins& instance() {
-    static auto* twins = new Twins;
-    return *twins;
+  OPFERRY_COLD OPFERRY_NOINLINE static std::string numbered(const char* stem, int number) {
+    std::array<char, 32> text{};
+    std::snprintf(text.data(), text.size(), "%s%d", stem, number);
+    return text.data();
   }
 
-  Twins() {
-    for (int count = 1; count <= kMostResults; ++count) {
-      const std::string name = "opferry_v1_call_" + std::to_string(count);
-      std::vector<paddle::OpMetaInfo>& infos = paddle::OpMetaInfoMap::Instance()[name];
-      if (infos.empty()) {
-        infos = describe(name, count);
-      } else {
-        earlier_ = paddle::OpMetaInfoHelper::GetKernelFn(infos.front());
-      }
-      infos.front().SetKernelFn(forward);
-    }
+  static std::string operator_name(int count) { return numbered("opferry_v1_call_", count); }
+
+  OPFERRY_COLD OPFERRY_NOINLINE static std::vector<paddle::OpMetaInfo>& infos(int count) {
+    return paddle::OpMetaInfoMap::Instance()[operator_name(count)];
   }
 
-  static std::vector<paddle::OpMetaInfo> describe(const std::string& name, int count) {
+  /// The kernel of the library that was loaded last.
+  static paddle::KernelFunc front() {
+    return paddle::OpMetaInfoHelper::GetKernelFn(infos(1).front());
+  }
+
+  OPFERRY_COLD static void describe(int count) {
     using Names = std::vector<std::string>;
-    const std::string inputs = paddle::Vec("X");
-    const Names attributes = {"function: std::string", "arguments: std::string",
-                              "results: std::string", "serial: int64_t"};
-    Names outputs;
-    Names saved = {inputs};
+    Names inputs(1);
+    Names input_gradients(1);
+    Names outputs(count);
+    Names saved(1 + (2 * count));
+    Names attributes(4);
+    saved[0] = inputs[0] = paddle::Vec("X");
+    input_gradients[0] = paddle::Grad(inputs[0]);
     for (int i = 0; i < count; ++i) {
-      outputs.push_back("Out" + std::to_string(i));
-      saved.insert(saved.end(), {outputs.back(), paddle::Grad(outputs.back())});
+      saved[1 + (2 * i)] = outputs[i] = numbered("Out", i);
+      saved[2 + (2 * i)] = paddle::Grad(outputs[i]);
     }
-    std::vector infos = {paddle::OpMetaInfo(name), paddle::OpMetaInfo(name + "_grad")};
-    infos[0].Inputs({inputs}).Outputs(std::move(outputs)).Attrs(Names(attributes));
-    infos[0].SetInferShapeFn(
-        [](const auto&, const auto&, const Attributes& given) { return declared(given).second; });
-    infos[0].SetInferDtypeFn(
-        [](const auto&, const auto&, const Attributes& given) { return declared(given).first; });
-    infos[1].Inputs(std::move(saved)).Outputs({paddle::Grad(inputs)}).Attrs(Names(attributes));
-    infos[1].SetKernelFn(backward);  // Paddle gives each gradient the shape of its input.
-    return infos;
+    attributes[kFunction] = "function: std::string";
+    attributes[kArguments] = "arguments: std::string";
+    attributes[kResults] = "results: std::string";
+    attributes.back() = "serial: int64_t";
+    paddle::OpMetaInfoBuilder(operator_name(count), 0)
+        .Inputs(std::move(inputs))
+        .Outputs(std::move(outputs))
+        .Attrs(Names(attributes))
+        .SetInferShapeFn([](const auto&, const auto&, const Attributes& given) {
+          return Declared(given).shapes;
+        })
+        .SetInferDtypeFn([](const auto&, const auto&, const Attributes& given) {
+          return Declared(given).dtypes;
+        });
+    // Paddle gives each gradient the shape of its input.
+    paddle::OpMetaInfoBuilder(operator_name(count), 1)
+        .Inputs(std::move(saved))
+        .Outputs(std::move(input_gradients))
+        .Attrs(std::move(attributes))
+        .SetKernelFn(backward);
   }
 
-  static const std::string& text(const Attributes& attributes, size_t index) {
+  OPFERRY_COLD OPFERRY_NOINLINE static const std::string& text(const Attributes& attributes,
+                                                               size_t index) {
     return paddle::any_cast<const std::string&>(attributes.at(index));
   }
 
   /// The attribute has a dtype, a rank and the sizes for each result.
-  static std::pair<Dtypes, Shapes> declared(const Attributes& attributes) {
-    std::istringstream numbers(text(attributes, kResults));
+  struct Declared {
+    OPFERRY_COLD OPFERRY_NOINLINE explicit Declared(const Attributes& attributes) {
+      for (TwinText numbers(text(attributes, kResults)); numbers.peek() != 0;) {
+        dtypes.push_back(static_cast<DataType>(numbers.number()));
+        for (int64_t& size : shapes.emplace_back(numbers.number())) size = numbers.number();
+      }
+    }
+
     Dtypes dtypes;
     Shapes shapes;
-    for (int dtype = 0, rank = 0; numbers >> dtype >> rank;) {
-      dtypes.push_back(static_cast<DataType>(dtype));
-      for (int64_t& size : shapes.emplace_back(rank)) numbers >> size;
-    }
-    return {std::move(dtypes), std::move(shapes)};
-  }
+  };
 
-  static std::shared_ptr<phi::DenseTensor> in_plain_layout(const phi::DenseTensor& tensor) {
-    const auto* cpu = paddle::experimental::DeviceContextPool::Instance().Get(phi::CPUPlace());
-    auto plain = std::make_shared<phi::DenseTensor>();
-    phi::OneDNN2PaddleLayout(static_cast<const phi::CPUContext&>(*cpu), tensor,
-                             static_cast<int>(phi::DataLayout::ANY), plain.get());
-    return plain;
+  static void pack(phi::DenseTensor& tensor) {
+    tensor.set_strides(phi::DenseTensorMeta::calc_strides(tensor.dims()));
   }
 
   /// The kernels of a graph take every tensor as contiguous, whatever strides it has kept.
-  static std::vector<Tensor> inputs_of(Context& context, size_t first, size_t end) {
-    std::vector<Tensor> inputs = context.InputsBetween(first, end);
+  OPFERRY_COLD static Tensors inputs_of(Context& context, size_t first, size_t end) {
+    Tensors inputs = context.InputsBetween(first, end);
     for (Tensor& input : inputs) {
-      auto copy = std::make_shared<phi::DenseTensor>(detail::dense(input));
-      if (copy->layout() == phi::DataLayout::ONEDNN) copy = in_plain_layout(*copy);
-      copy->set_strides(phi::DenseTensorMeta::calc_strides(copy->dims()));
-      input = Tensor(std::move(copy));
+      const phi::DenseTensor& given = detail::dense(input);
+      const auto copy = std::make_shared<phi::DenseTensor>(given);
+      if (given.layout() == phi::DataLayout::ONEDNN) {
+        *copy = phi::DenseTensor();
+        const auto* cpu = paddle::experimental::DeviceContextPool::Instance().Get(phi::CPUPlace());
+        phi::OneDNN2PaddleLayout(static_cast<const phi::CPUContext&>(*cpu), given,
+                                 static_cast<int>(phi::DataLayout::ANY), copy.get());
+      }
+      pack(*copy);
+      input.set_impl(copy);
     }
     return inputs;
   }
 
   /// Later operators may write to a result, so nothing else may see its memory.
-  static void deliver(Context& context, std::vector<Tensor> results) {
-    for (size_t i = 0; i < results.size(); ++i) {
-      Tensor result = std::move(results[i]);
-      const bool is_own = detail::impl(result).use_count() == 1 &&
-                          target::allocation(result).use_count() == 1 &&
-                          target::storage(result).offset == 0 && opferry::is_contiguous(result);
-      if (!is_own) result = opferry::clone(result, MemoryFormat::Contiguous);
-      phi::DenseTensor& output = detail::dense(*context.MutableOutputAt(i));
-      output = detail::dense(result);
-      output.set_strides(phi::DenseTensorMeta::calc_strides(output.dims()));
-    }
+  OPFERRY_COLD static void deliver(Context& context, size_t index, const Tensor& result) {
+    const bool is_own = detail::impl(result).use_count() == 1 &&
+                        target::allocation(result).use_count() == 1 &&
+                        target::storage(result).offset == 0 && opferry::is_contiguous(result);
+    phi::DenseTensor& output = detail::dense(*context.MutableOutputAt(index));
+    output = detail::dense(is_own ? result : opferry::clone(result, MemoryFormat::Contiguous));
+    pack(output);
   }
 
   /// The rest of the graph was built on what was declared.
-  static void check(const std::vector<Tensor>& results, const Attributes& attributes) {
-    const auto [dtypes, shapes] = declared(attributes);
+  OPFERRY_COLD static void check(const Tensors& results, const Attributes& attributes) {
+    const auto [dtypes, shapes] = Declared(attributes);
     OPFERRY_CHECK(results.size() == shapes.size(), "It gave ", results.size(),
                   " tensors, but was exported with ", shapes.size());
     for (size_t i = 0; i < results.size(); ++i) {
-      const IntArrayRef sizes = opferry::sizes(results[i]);
+      const IntArrayRef sizes = target::sizes(results[i]);
       bool fits = results[i].dtype() == dtypes[i] && sizes.size() == shapes[i].size();
       for (size_t axis = 0; fits && axis < sizes.size(); ++axis)
         fits = shapes[i][axis] < 0 || shapes[i][axis] == sizes[axis];
@@ -156,55 +197,69 @@ class OPFERRY_HIDDEN Twins {
     }
   }
 
-  static bool run_here(Context& context, const std::string& name) {
-    const auto found = instance().functions_.find(name);
-    if (found == instance().functions_.end()) return false;
-    const std::vector<Tensor> inputs = inputs_of(context, 0, context.InputRangeAt(0).second);
+  OPFERRY_COLD static bool run_here(Context& context, const std::string& name) {
+    const Twin* twin = latest_;
+    while (twin != nullptr && twin->name != name) twin = twin->next;
+    if (twin == nullptr) return false;
+    const Tensors inputs = inputs_of(context, 0, context.InputRangeAt(0).second);
     Call call(text(context.Attrs(), kArguments), inputs);
-    if (!found->second(call)) return false;
-    std::vector<Tensor> results = std::move(call).finish();
+    if (!twin->run(twin->function, call)) return false;
+    const Tensors results = std::move(call).finish();
     check(results, context.Attrs());
-    deliver(context, std::move(results));
+    for (size_t i = 0; i < results.size(); ++i) deliver(context, i, results[i]);
     return true;
   }
 
   /// Paddle's executor keeps the message of no other kind of exception.
-  [[noreturn]] static void fail(const std::string& message) {
-    throw common::enforce::EnforceNotMet(message, __FILE__, __LINE__);
+  [[noreturn]] OPFERRY_COLD OPFERRY_NOINLINE static void fail(const char* before,
+                                                              const std::string& name,
+                                                              const char* after,
+                                                              const char* cause = "") {
+    throw common::enforce::EnforceNotMet(std::string(before).append(name).append(after) += cause,
+                                         __FILE__, __LINE__);
   }
 
-  static void forward(Context* context) {
+  OPFERRY_COLD static void forward(Context* context) {
     const std::string& name = text(context->Attrs(), kFunction);
     try {
       if (run_here(*context, name)) return;
     } catch (const std::exception& error) {
-      fail(name + " failed in the graph: " + error.what());
+      fail("", name, " failed in the graph: ", error.what());
     }
-    if (instance().earlier_ == nullptr)
-      fail("The model calls " + name + ", but no library that is loaded has it for this device");
-    instance().earlier_(context);
+    if (earlier_ != nullptr) return earlier_(context);
+    if (LazyModules::import_for(name.c_str())) return front()(context);
+    fail("The model calls ", name, ", but no library that is loaded has it for this device",
+         Py_IsInitialized() != 0 ? "" : ". A pybind11 function also needs a Python interpreter");
   }
 
   /// Gradients are Paddle's autograd's business, which only Python can reach.
-  static void backward(Context* context) {
+  OPFERRY_COLD static void backward(Context* context) {
     const std::string& name = text(context->Attrs(), kFunction);
-    if (Py_IsInitialized() == 0) fail("The gradient of " + name + " needs Python");
-    const size_t count = context->InputRangeAt(0).second;
-    const std::vector<Tensor> inputs = inputs_of(*context, 0, count);
-    const std::vector<Tensor> saved =
-        inputs_of(*context, count, context->AllMutableInput()->size());
+    if (Py_IsInitialized() == 0) fail("The gradient of ", name, " needs Python");
+    const Tensors given = inputs_of(*context, 0, context->AllMutableInput()->size());
     const pybind11::gil_scoped_acquire gil;
     try {
-      const auto gradients = pybind11::module_::import("opferry_runtime.twins").attr("_gradients");
-      const std::string& arguments = text(context->Attrs(), kArguments);
-      deliver(*context, gradients(name, arguments, inputs, saved).cast<std::vector<Tensor>>());
+      const pybind11::object tensors = own(PyList_New(0));
+      for (const Tensor& each : given)
+        PyList_Append(tensors.ptr(), own(paddle::pybind::ToPyObject(each, true)).ptr());
+      const pybind11::object twins = own(PyImport_ImportModule("opferry_runtime.twins"));
+      const pybind11::object gradients =
+          own(PyObject_CallMethod(twins.ptr(), "_gradients", "ssOi", name.c_str(),
+                                  text(context->Attrs(), kArguments).c_str(), tensors.ptr(),
+                                  static_cast<int>(context->InputRangeAt(0).second)));
+      for (Py_ssize_t i = 0; i < PyList_Size(gradients.ptr()); ++i) {
+        // The copy of the handle makes `deliver` copy the values, which Python may still hold.
+        deliver(*context, i,
+                Tensor(paddle::pybind::CastPyArg2Tensor(PyList_GetItem(gradients.ptr(), i), 0)));
+      }
     } catch (const std::exception& error) {
-      fail("The gradient of " + name + " failed in the graph: " + error.what());
+      fail("The gradient of ", name, " failed in the graph: ", error.what());
     }
   }
 
-  std::map<std::string, std::function<bool(Call&)>> functions_;
-  paddle::KernelFunc earlier_ = nullptr;
+  static inline bool has_joined_ = false;
+  static inline const Twin* latest_ = nullptr;
+  static inline paddle::KernelFunc earlier_ = nullptr;
 };
 
 }  // namespace opferry::detail

@@ -2,14 +2,13 @@
 // keeps its own kernels, and chooses among them in the order of _dispatcher.py.
 #pragma once
 
-#include <algorithm>
 #include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "opferry/boxing.h"
 #include "opferry/grad_mode.h"
+#include "opferry/shortcut.h"
 
 namespace opferry::detail {
 
@@ -18,12 +17,11 @@ inline thread_local bool runs_in_graph = false;
 
 class OPFERRY_HIDDEN OwnKernels {
  public:
-  static void add(const std::string& space, std::string name, const std::string& key,
-                  const BoxedKernel& kernel) {
-    name.erase(std::remove(name.begin(), name.end(), ' '), name.end());
-    if (name.find("::") == std::string::npos) name = space + "::" + name;
-    by_operator()[name][key == "CatchAll" ? kImplicit : key] = kernel;
-    Twins<>::add(name, [name](TwinCall& call) { return run(name, call); });
+  /// `name` is the operator's full one.
+  static void add(const std::string& name, const std::string& key, const BoxedKernel& kernel) {
+    const auto [entry, is_new] = by_operator().try_emplace(name);
+    entry->second[key == "CatchAll" ? kImplicit : key] = kernel;
+    if (is_new) Twins<>::add(name, run, const_cast<std::string*>(&entry->first));
   }
 
   static IValue call(const std::string& name, const IValue::Items& arguments, size_t result_count) {
@@ -44,13 +42,6 @@ class OPFERRY_HIDDEN OwnKernels {
   static std::map<std::string, ByKey>& by_operator() {
     static auto* kernels = new std::map<std::string, ByKey>;
     return *kernels;
-  }
-
-  template <typename Visit>
-  static void for_each_tensor(const IValue& value, const Visit& visit) {
-    if (value.isTensor() && opferry::defined(value.toTensor())) visit(value.toTensor());
-    if (!value.isList() && !value.isTuple()) return;
-    for (const IValue& item : value.to<IValue::Items>()) for_each_tensor(item, visit);
   }
 
   static const BoxedKernel* choose(const std::string& name, const IValue::Items& arguments) {
@@ -78,13 +69,29 @@ class OPFERRY_HIDDEN OwnKernels {
     return nullptr;
   }
 
+  /// A call's arguments as IValues.
+  struct Make {
+    static IValue none() { return {}; }
+    static IValue text(const std::string& text) { return text; }
+    static IValue device(const std::string& name) { return Device(name); }
+    template <typename T>
+    static IValue of(const T& value) {
+      return value;
+    }
+    template <typename Next>
+    static IValue list(int64_t count, const Next& next) {
+      IValue::Items items;
+      while (count-- > 0) items.push_back(next());
+      return items;
+    }
+  };
+
   /// The number of results in the schema comes before the arguments.
-  static bool run(const std::string& name, TwinCall& call) {
-    const auto make = [](const auto& value) { return IValue(value); };
-    const int64_t result_count = call.next<IValue>(make).toInt();
+  OPFERRY_COLD static bool run(void* name, TwinCall& call) {
+    const int64_t result_count = call.next(Make()).toInt();
     IValue::Items arguments;
-    while (call.has_arguments()) arguments.push_back(call.next<IValue>(make));
-    const BoxedKernel* kernel = choose(name, arguments);
+    while (call.has_arguments()) arguments.push_back(call.next(Make()));
+    const BoxedKernel* kernel = choose(*static_cast<const std::string*>(name), arguments);
     if (kernel == nullptr) return false;
 
     const NoGradGuard no_grad;
