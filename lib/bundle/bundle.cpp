@@ -6,6 +6,7 @@
 #include <llvm/Support/Regex.h>
 
 #include "lib/bundle/notice.h"
+#include "lib/bundle/optional_parts.h"
 #include "lib/discover/discovery.h"
 #include "lib/source/directives.h"
 #include "opferry/convert.h"
@@ -58,6 +59,16 @@ std::vector<std::string> sources_of(const std::string& header, const FileMap& fi
   return sources;
 }
 
+std::vector<std::string> optional_parts_of(const std::string& file, const RuntimeFiles& runtime) {
+  std::vector<std::string> parts;
+  if (!file.ends_with(".h")) return parts;
+  for (const auto& [header, is_conditional] : runtime.includes_of(file)) {
+    if (runtime.files().contains(header) && is_optional_part(header, runtime.files().at(file)))
+      parts.push_back(header);
+  }
+  return parts;
+}
+
 /// What must be copied wherever `file` is. Not all of these names need exist.
 std::vector<std::string> direct_needs(const std::string& file, const RuntimeFiles& runtime) {
   const std::string& text = runtime.files().at(file);
@@ -68,7 +79,12 @@ std::vector<std::string> direct_needs(const std::string& file, const RuntimeFile
       llvm::append_range(needs, sources_named_in(text));
   } else if (!file.ends_with(".cmake")) {
     if (file.ends_with(".h")) llvm::append_range(needs, sources_of(file, runtime.files()));
-    for (const auto& inclusion : runtime.includes_of(file)) needs.push_back(inclusion.header);
+    for (const auto& [header, is_conditional] : runtime.includes_of(file)) {
+      if (is_optional_part(header, text)) continue;
+      needs.push_back(header);
+      // The runtime's own files get a header with all its parts.
+      llvm::append_range(needs, optional_parts_of(header, runtime));
+    }
   }
   return needs;
 }
@@ -89,8 +105,9 @@ void Bundle::add_file(const std::string& name) {
 }
 
 void Bundle::add_includes_of(const std::string& text) {
-  for (const Include& include : scan_directives(SourceText(text)).includes)
-    add_file(include.header);
+  const SourceText source(text);
+  for (const Include& include : scan_directives(source).includes) add_file(include.header);
+  add_spelled_names(source, spelled_);
 }
 
 void Bundle::add_imports_of(const std::string& text) {
@@ -104,6 +121,11 @@ void Bundle::add_imports_of(const std::string& text) {
     for (const llvm::StringRef name : names) add_file(name.str() + ".py");
   }
   for (const std::string& module : python_modules_in(text)) add_file(module);
+  // Its strings may hold C++, which is compiled as it runs.
+  for (rest = llvm::StringRef(text).split("opferry::").second; !rest.empty();
+       rest = rest.split("opferry::").second) {
+    add_spelled_names(SourceText(rest.split('\n').first.str()), spelled_);
+  }
 }
 
 void Bundle::add_copy_in(const fs::path& root) {
@@ -113,10 +135,24 @@ void Bundle::add_copy_in(const fs::path& root) {
     add_file(file.lexically_relative(copy));
 }
 
+Bundle Bundle::completed() const {
+  Bundle whole(runtime_);
+  whole.names_ = names_;
+  for (const std::string& name : names_) {
+    for (const std::string& part : optional_parts_of(name, runtime_)) {
+      if (!whole.names_.contains(part) &&
+          declares_any(SourceText(runtime_.files().at(part)), spelled_))
+        whole.add_file(part);
+    }
+  }
+  return whole;
+}
+
 FileMap Bundle::files() const {
+  const Bundle whole = completed();
   FileMap files;
-  for (const std::string& name : names_) files.emplace(name, runtime_.files().at(name));
-  if (llvm::json::Object sources = kernel_sources(); !sources.empty()) {
+  for (const std::string& name : whole.names_) files.emplace(name, runtime_.files().at(name));
+  if (llvm::json::Object sources = whole.kernel_sources(); !sources.empty()) {
     const llvm::json::Value list =
         llvm::json::Object{{"version", 1}, {"sources", std::move(sources)}};
     files.emplace((kKernels + "sources.json").str(), llvm::formatv("{0:2}\n", list));

@@ -5,6 +5,7 @@
 
 #include "lib/base/codes.h"
 #include "lib/decide/flag_uses.h"
+#include "lib/driver/unknown_shapes.h"
 #include "lib/merge/in_place.h"
 #include "lib/merge/runtime_copy.h"
 #include "lib/python/python_imports.h"
@@ -51,6 +52,8 @@ void convert_cpp_files(DecidedProject& decided, const TargetData& data, const Ca
   std::vector<Suppressions> suppressions = drop_suppressed_decisions(decided, conversion);
   for (const SourceFile& file : project.sources()) reconcile(file, decided.decisions[file.id]);
   std::map<FileId, Rendering> drafts;
+  std::map<FileId, std::vector<Finding>> unknown_shapes;
+  if (data.runtime.files().contains("twins.py")) unknown_shapes = find_unknown_shapes(project);
 
   for (const SourceFile& file : project.sources()) {
     if (file.is_library || file.is_context) continue;
@@ -61,6 +64,8 @@ void convert_cpp_files(DecidedProject& decided, const TargetData& data, const Ca
     bundle.add_includes_of(converted.text);
     if (data.target.converts_python)
       llvm::append_range(converted.findings, find_python_imports(file, data.rules));
+    if (converted.text != file.text.bytes())  // Said once, and not of what is ported already.
+      llvm::append_range(converted.findings, unknown_shapes[file.id]);
     add_findings(file, std::move(converted.findings), suppressions[file.id], conversion);
     if (converted.text != file.text.bytes()) {
       changes.push_back({file.path, file.text.bytes(), std::move(converted.text)});

@@ -1,5 +1,7 @@
 #include "lib/target/runtime_files.h"
 
+#include <algorithm>
+
 #include "lib/source/directives.h"
 
 namespace opferry {
@@ -19,9 +21,13 @@ const std::vector<RuntimeFiles::Inclusion>& RuntimeFiles::includes_of(
   if (!is_new || found == files_.end()) return entry->second;
   const Directives directives = scan_directives(SourceText(found->second));
   for (const Include& include : directives.includes) {
-    if (include.form == Include::Form::kInclude)
-      entry->second.push_back(
-          {include.header, directives.branch_at(include.name.begin) != nullptr});
+    if (include.form != Include::Form::kInclude) continue;
+    // A part that is taken if it is there will be there for the code that needs it.
+    const bool is_probed = std::ranges::any_of(directives.includes, [&](const Include& other) {
+      return other.form == Include::Form::kProbe && !other.angled && other.header == include.header;
+    });
+    const bool is_conditional = !is_probed && directives.branch_at(include.name.begin) != nullptr;
+    entry->second.push_back({include.header, is_conditional});
   }
   return entry->second;
 }

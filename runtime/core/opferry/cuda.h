@@ -6,15 +6,33 @@
 #include "opferry/cuda/check.h"
 #include "opferry/cuda/device.h"
 #include "opferry/cuda/event.h"
-#include "opferry/cuda/generator.h"
-#include "opferry/cuda/graph.h"
 #include "opferry/cuda/handles.h"
 #include "opferry/cuda/kernel.h"
-#include "opferry/cuda/memory.h"
 #include "opferry/cuda/stream.h"
-#include "opferry/cuda/stream_guard.h"
-#include "opferry/cuda/tensor.h"
 #include "opferry/device_guard.h"
 #include "opferry/device_of.h"
-#include "opferry/nvtx.h"
 #include "opferry/tensor.h"
+
+// A port has each of these only if its code uses a name from it. After you write such a name by
+// hand, `opferry convert` or `opferry check --fix` brings the header.
+#if __has_include("opferry/cuda/generator.h")
+#include "opferry/cuda/generator.h"
+#endif
+#if __has_include("opferry/cuda/graph.h")
+#include "opferry/cuda/graph.h"
+#endif
+#if __has_include("opferry/cuda/memory.h")
+#include "opferry/cuda/memory.h"
+#endif
+#if __has_include("opferry/cuda/philox.h")
+#include "opferry/cuda/philox.h"
+#endif
+#if __has_include("opferry/cuda/stream_guard.h")
+#include "opferry/cuda/stream_guard.h"
+#endif
+#if __has_include("opferry/cuda/tensor.h")
+#include "opferry/cuda/tensor.h"
+#endif
+#if __has_include("opferry/nvtx.h")
+#include "opferry/nvtx.h"
+#endif

@@ -5,12 +5,27 @@
 #include "opferry/ops/arithmetic.h"
 #include "opferry/ops/comparison.h"
 #include "opferry/ops/gather.h"
-#include "opferry/ops/indexing.h"
-#include "opferry/ops/joining.h"
-#include "opferry/ops/linspace.h"
-#include "opferry/ops/matmul.h"
 #include "opferry/ops/reductions.h"
-#include "opferry/ops/sorting.h"
-#include "opferry/ops/statistics.h"
 #include "opferry/ops/unary.h"
 #include "opferry/tensor.h"
+
+// A port has each of these only if its code uses a name from it. After you write such a name by
+// hand, `opferry convert` or `opferry check --fix` brings the header.
+#if __has_include("opferry/ops/indexing.h")
+#include "opferry/ops/indexing.h"
+#endif
+#if __has_include("opferry/ops/joining.h")
+#include "opferry/ops/joining.h"
+#endif
+#if __has_include("opferry/ops/linspace.h")
+#include "opferry/ops/linspace.h"
+#endif
+#if __has_include("opferry/ops/matmul.h")
+#include "opferry/ops/matmul.h"
+#endif
+#if __has_include("opferry/ops/sorting.h")
+#include "opferry/ops/sorting.h"
+#endif
+#if __has_include("opferry/ops/statistics.h")
+#include "opferry/ops/statistics.h"
+#endif

@@ -1,0 +1,22 @@
+#pragma once
+
+// A header such as opferry/ops.h takes some of its parts only if they are there, by __has_include.
+// A port gets such a part once its code spells a name that the part declares.
+
+#include <llvm/ADT/StringSet.h>
+
+#include <string>
+
+#include "lib/source/source_text.h"
+
+namespace opferry {
+
+bool is_optional_part(const std::string& header, const std::string& includer_text);
+
+/// Adds each name in `text` that is not a member's or the standard library's.
+void add_spelled_names(const SourceText& text, llvm::StringSet<>& names);
+
+/// Whether the part declares one of `names`, also as NAME_ or NAME_out, which macros derive.
+bool declares_any(const SourceText& part, const llvm::StringSet<>& names);
+
+}  // namespace opferry
