@@ -1,16 +1,19 @@
-"""What a converted CPU function costs to build and to call. Fails if it exceeds the original."""
+"""What a converted CPU function or operator costs to build and to call. Fails if it exceeds the original."""
 
+import argparse
 import functools
 import importlib
 import os
+import shutil
 import statistics
 import sys
 import tempfile
 import time
 import timeit
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -26,8 +29,12 @@ from support import (
 from support.corpus import project_source
 
 ROUNDS = 51
+CALLS_FROM_CPP = 20_000
 # Where both sides spend their time in the same loop, only noise tells them apart.
 MAX_RATIO = 1.05
+
+# A label, a unit, and the costs of the original and of the port.
+Row = tuple[str, str, list[float]]
 
 
 @dataclass(frozen=True)
@@ -51,61 +58,103 @@ CASES = [
 
 
 def build(
-    case: Case, framework: Framework, root: Path, folder: Path
-) -> tuple[float, Callable[..., object]]:
-    name = f"{case.function}_{framework.package}"
-    start = time.perf_counter()
+    framework: Framework, name: str, root: Path, source: str, folder: Path
+) -> tuple[float, Path]:
+    """The processor time that it takes, and the library."""
+    before = os.times()
     library = build_module(
         framework,
-        name,
-        [root / case.source],
+        f"{name}_{framework.package}",
+        [root / source],
         folder,
         include_dirs=[root / "opferry_runtime"],
         flags=["-O2", "-w"],
     )
-    return time.perf_counter() - start, getattr(import_module(framework, library), case.function)
+    after = os.times()
+    user = after.children_user - before.children_user
+    return user + after.children_system - before.children_system, library
 
 
-def call_times(calls: list[Callable[[], object]]) -> list[float]:
-    """The two sides take turns, so that a change in the machine's speed falls on both."""
+def call_times(calls: Sequence[Callable[[], object]]) -> list[float]:
+    """In µs. The sides take turns, so that a change in the machine's speed falls on both."""
     count = max(1, int(0.01 / min(timeit.repeat(calls[0], number=1, repeat=5))))
-    rounds = [[timeit.timeit(call, number=count) / count for call in calls] for _ in range(ROUNDS)]
-    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+    timers = [timeit.Timer(call, timer=time.thread_time) for call in calls]
+    rounds = [[timer.timeit(count) / count for timer in timers] for _ in range(ROUNDS)]
+    return [statistics.median(times) * 1e6 for times in zip(*rounds, strict=True)]
+
+
+def on_both_sides(shapes: Sequence[tuple[int, ...]]) -> list[list[Any]]:
+    arrays = [np.random.default_rng(0).random(shape, np.float32) for shape in shapes]
+    makers = importlib.import_module("torch").tensor, importlib.import_module("paddle").to_tensor
+    return [[make(array) for array in arrays] for make in makers]
+
+
+def function_rows(case: Case, folder: Path) -> Iterator[Row]:
+    source = project_source(case.project, folder)
+    sides = (
+        (torch_framework(), source),
+        (paddle_framework(), convert(source, folder / "out").output),
+    )
+    seconds, functions = [], []
+    for framework, root in sides:
+        cost, library = build(framework, case.function, root, case.source, folder)
+        seconds.append(cost)
+        functions.append(getattr(import_module(framework, library), case.function))
+    yield f"{case.project}, build", "s", seconds
+    for size in ((2, 4), (64, 512)):
+        pairs = zip(functions, on_both_sides(case.takes(*size)), strict=True)
+        calls = [functools.partial(function, *tensors) for function, tensors in pairs]
+        yield f"{case.project}, call on {size}", "µs", call_times(calls)
+
+
+def operator_rows(folder: Path) -> Iterator[Row]:
+    source = folder / "in"
+    source.mkdir(parents=True)
+    shutil.copy(Path(__file__).with_name("operators.cpp"), source)
+    output = convert(source, folder / "out").output
+    sys.path.append(str(output))
+    sides = (
+        (torch_framework(), source, "torch"),
+        (paddle_framework(), output, "opferry_runtime.ops"),
+    )
+    spaces = []
+    for framework, root, module in sides:
+        ops = importlib.import_module(module).ops
+        ops.load_library(build(framework, "timed", root, "operators.cpp", folder)[1])
+        spaces.append(ops.timed)
+
+    def times(call: Callable[..., object]) -> list[float]:
+        pairs = zip(spaces, on_both_sides([(2, 4), (4,)]), strict=True)
+        return call_times([functools.partial(call, space, *tensors) for space, tensors in pairs])
+
+    label = "an operator from Python"
+    yield f"{label}, giving a number", "µs", times(lambda ops, x, _: ops.rows(x))
+    yield f"{label}, giving a tensor", "µs", times(lambda ops, x, w: ops.blank(x, w, 1e-6))
+    yield f"{label}, by keyword", "µs", times(lambda ops, x, w: ops.blank(x, w, epsilon=1e-6))
+    repeated = times(lambda ops, x, _: ops.repeat(x, CALLS_FROM_CPP))
+    yield "an operator from C++", "ns", [each * 1000 / CALLS_FROM_CPP for each in repeated]
 
 
 def main() -> int:
+    parts: dict[str, Callable[[Path], Iterator[Row]]] = {
+        case.project: functools.partial(function_rows, case) for case in CASES
+    }
+    parts["operators"] = operator_rows
+    parser = argparse.ArgumentParser(prog="scripts/benchmark converted", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="CASE", help=", ".join(parts))
+    names = parser.parse_args().names or list(parts)
+    if unknown := [name for name in names if name not in parts]:
+        parser.error(f"there is no case {unknown[0]}; choose from {', '.join(parts)}")
+
     os.environ.update(CCACHE_DISABLE="1", OMP_NUM_THREADS="1")
-    to_tensor = importlib.import_module("torch").tensor, importlib.import_module("paddle").to_tensor
     ratios = []
-
-    def row(label: str, unit: str, original: float, converted: float) -> None:
-        ratios.append(converted / original)
-        print_row(label, f"{original:.1f} {unit}", f"{converted:.1f} {unit}", f"{ratios[-1]:.2f}")
-
     print_heading("Case", "Original", "Converted", "Ratio")
-    with tempfile.TemporaryDirectory() as name:
-        for case in CASES:
-            folder = Path(name, case.project)
-            source = project_source(case.project, folder)
-            output = convert(source, folder / "out").output
-            original = build(case, torch_framework(), source, folder)
-            converted = build(case, paddle_framework(), output, folder)
-            row(f"{case.project}, build", "s", original[0], converted[0])
-            functions = original[1], converted[1]
-            for size in ((2, 4), (64, 512)):
-                arrays = [
-                    np.random.default_rng(0).random(shape, np.float32)
-                    for shape in case.takes(*size)
-                ]
-                calls: list[Callable[[], object]] = [
-                    functools.partial(function, *map(make, arrays))
-                    for function, make in zip(functions, to_tensor, strict=True)
-                ]
-                row(
-                    f"{case.project}, call on {size}",
-                    "µs",
-                    *(each * 1e6 for each in call_times(calls)),
-                )
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in names:
+            for label, unit, (original, converted) in parts[name](Path(scratch, name)):
+                ratios.append(converted / original)
+                costs = f"{original:.1f} {unit}", f"{converted:.1f} {unit}"
+                print_row(label, *costs, f"{ratios[-1]:.2f}")
     return 0 if max(ratios) <= MAX_RATIO else 1
 
 

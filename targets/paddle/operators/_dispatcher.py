@@ -70,6 +70,7 @@ def tensors_in(value: Any) -> Iterator[paddle.Tensor]:
 class _Native(NamedTuple):
     """How the library of a kernel in C++ knows it. See opferry/shortcut.h."""
 
+    library: str
     plan: Callable[..., Any]
     address: int
 
@@ -81,21 +82,27 @@ class Operator:
         self.schema: Schema | None = None
         self.kernels: dict[str, Kernel] = {}
         self.natives: dict[Kernel, _Native] = {}
-        self._shortcuts: list[Callable[[list[Any], bool, bool], Any]] = []
+        # Each takes (args, kwargs), and gives NotImplemented if the call must go by `call`.
+        self.shortcuts: list[Callable[..., Any]] = []
 
     def plan_shortcuts(self) -> None:
         """Tells each library which calls can go straight to a kernel of its own."""
-        if self.schema is None:
+        self.shortcuts.clear()
+        if (schema := self.schema) is None or not self.natives:
             return
         cases = [(backend, skips) for skips in (False, True) for backend in (None, "CPU", "CUDA")]
         routes = [self._route(*case) for case in cases]
-        self._shortcuts = []
-        # Each set of registrations brings its own `plan`, and the kernels' name is the library's.
-        for library, plan in {k.__name__: n.plan for k, n in self.natives.items() if k}.items():
-            own = {k: n.address for k, n in self.natives.items() if k and k.__name__ == library}
+        most = sum(not each.keyword_only for each in schema.arguments)
+        written = {a.annotation: i for i, a in enumerate(schema.arguments) if a.is_written}
+        returned = [written.get(r.annotation, -1) for r in schema.results if r.annotation != "!"]
+        same = max(returned, default=-1)
+        for library, plan in {each.library: each.plan for each in self.natives.values()}.items():
+            own = {k: each.address for k, each in self.natives.items() if each.library == library}
             found = [(own.get(kernel, 0), *flags) for kernel, *flags in routes]
-            count = len(self.schema.results)
-            self._shortcuts.append(plan(self.schema.name, count, found, _inbox, _skipping))
+            signature = schema.parameters(), most, len(schema.results), same
+            shortcut = plan(schema.name, found, _inbox, _skipping, *signature)
+            if same < 0 or len(schema.results) == 1:
+                self.shortcuts.append(shortcut)
 
     def _route(self, backend: str | None, skips_autograd: bool) -> tuple[Kernel, bool, bool]:
         """The kernel; whether it is only for calls that need no gradient; whether autocast counts."""
@@ -109,10 +116,12 @@ class Operator:
     def call(self, schema: Schema, values: list[Any]) -> Any:
         if not paddle.in_dynamic_mode():
             return _as_declared(schema, values, self._add_to_graph(schema, values))
-        for shortcut in self._shortcuts:
-            result = shortcut(values, _skipped.autograd, _skipped.autocast)
-            if result is not NotImplemented:
-                return _as_declared(schema, values, result)
+        if _skipping:  # Then a shortcut has to be told what this thread skips.
+            args, kwargs = schema.split(values)
+            for shortcut in self.shortcuts:
+                result = shortcut(tuple(args), kwargs, _skipped.autograd, _skipped.autocast)
+                if result is not NotImplemented:
+                    return result
         tensors = list(tensors_in(values))
         # Asking also makes each tensor's autograd state, which C++ can share only if it exists.
         stopped = [each.stop_gradient for each in tensors]
@@ -197,8 +206,6 @@ class Operator:
 
 def _as_declared(schema: Schema, values: list[Any], result: Any) -> Any:
     """None, one value or a tuple. A result that is an argument is that same object."""
-    if not schema.writes:
-        return result if len(schema.results) == 1 else tuple(result or ()) or None
     written = {a.annotation: value for a, value in zip(schema.arguments, values) if a.is_written}
     written.pop("!", None)
     results = [result] if len(schema.results) == 1 else result or ()
@@ -249,7 +256,7 @@ def implement(
         raise RuntimeError(f"{name} is PyTorch's own operator, so Paddle would never call this")
     operator = _operators[name]
     operator.kernels[_SYNONYMS.get(key, key)] = kernel
-    if kernel and native:
+    if native:
         operator.natives[kernel] = native
     operator.plan_shortcuts()
 
@@ -268,7 +275,8 @@ def _register(
     elif schema:
         define(namespace, script_object.with_class_names(schema))
     else:
-        implement(namespace, name, key, kernel, _Native(*native) if native else None)
+        known = _Native(kernel.__name__, *native) if kernel and native else None
+        implement(namespace, name, key, kernel, known)
 
 
 def _receive() -> None:
@@ -297,6 +305,11 @@ def find(name: str) -> tuple[Operator, Schema]:
         reason = ": PyTorch's own operators are not here" if name.startswith("aten::") else ""
         raise RuntimeError(f"Could not find a schema for {name}{reason}")
     return operator, operator.schema
+
+
+def shortcuts_of(name: str) -> list[Callable[..., Any]]:
+    """A list that stays up to date."""
+    return _operators[name].shortcuts
 
 
 def find_class(name: str) -> type[script_object.ScriptObject]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 import operator
 import re
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import paddle
@@ -49,8 +49,6 @@ def _instance_of(*kinds: type) -> Converter:
 
 
 def _to_int(value: Any) -> int | ComputedNumber:
-    if type(value) is int and -(2**63) <= value < 2**63:
-        return value
     if isinstance(value, Value):
         return ComputedNumber(value, int)
     number = operator.index(value.item() if isinstance(value, paddle.Tensor) else value)
@@ -60,8 +58,6 @@ def _to_int(value: Any) -> int | ComputedNumber:
 
 
 def _to_float(value: Any) -> float | ComputedNumber:
-    if type(value) is float:
-        return value
     if isinstance(value, Value):
         return ComputedNumber(value, float)
     if isinstance(value, (str, bytes)):
@@ -103,6 +99,14 @@ _CONVERTERS: dict[str, Converter] = {
     "Scalar": _to_scalar,
     "ScalarType": _instance_of(type(paddle.float32)),
     "Device": _to_device,
+}
+_PLAIN_TYPES = {
+    "Tensor": paddle.Tensor,
+    "int": int,
+    "SymInt": int,
+    "float": float,
+    "bool": bool,
+    "str": str,
 }
 
 
@@ -166,30 +170,6 @@ class Schema:
 
     def bind(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> list[Any]:
         """A value for each argument. A misfit raises RuntimeError, as in PyTorch."""
-        if not kwargs and len(args) in self._omitted:
-            given = zip(self._converters, (*args, *self._omitted[len(args)]))
-            try:
-                return [convert(value) for convert, value in given]
-            except (TypeError, ValueError):
-                pass  # The longer way says which one.
-        return self._bind_by_name(args, kwargs)
-
-    @cached_property
-    def writes(self) -> bool:
-        return any(each.is_written for each in self.arguments)
-
-    @cached_property
-    def _converters(self) -> list[Converter]:
-        return [each.convert for each in self.arguments]
-
-    @cached_property
-    def _omitted(self) -> dict[int, list[Any]]:
-        """For each number of positional arguments that is enough, the defaults of the rest."""
-        most = sum(not each.keyword_only for each in self.arguments)
-        rests = {n: [each.default for each in self.arguments[n:]] for n in range(most + 1)}
-        return {n: rest for n, rest in rests.items() if all(each is not _REQUIRED for each in rest)}
-
-    def _bind_by_name(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> list[Any]:
         positional = [each.name for each in self.arguments if not each.keyword_only]
         if len(args) > len(positional):
             self._fail(f"takes {len(positional)} positional argument(s) but {len(args)} were given")
@@ -201,6 +181,14 @@ class Schema:
                 self._fail(f"has no argument '{name}'")
         given.update(kwargs)
         return [self._value(each, given.get(each.name, each.default)) for each in self.arguments]
+
+    def parameters(self) -> tuple[tuple[Any, ...], ...]:
+        """For C++, each one's name, a type that needs no converting, its converter, any default."""
+        return tuple(
+            (sys.intern(each.name), _PLAIN_TYPES.get(each.type.rstrip("?"), Argument), each.convert)
+            + (() if each.default is _REQUIRED else (each.default,))
+            for each in self.arguments
+        )
 
     def split(self, values: Sequence[Any]) -> tuple[list[Any], dict[str, Any]]:
         """A function in Python gets by keyword just the arguments that must be given so."""

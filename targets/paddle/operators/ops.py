@@ -27,6 +27,7 @@ def _opaque(call: _Call) -> _Call:
 class Overload:
     def __init__(self, name: str) -> None:
         self._name = name
+        self._shortcuts = _dispatcher.shortcuts_of(name)
 
     def name(self) -> str:
         return self._name
@@ -36,6 +37,9 @@ class Overload:
 
     @_opaque
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        for shortcut in self._shortcuts:
+            if (result := shortcut(args, kwargs)) is not NotImplemented:
+                return result
         operator, schema = _dispatcher.find(self._name)
         return operator.call(schema, schema.bind(args, kwargs))
 
@@ -46,6 +50,7 @@ class Overloads:
     def __init__(self, name: str) -> None:
         self._name = name
         self._known = _overloads_of(name)
+        self._shortcuts = _dispatcher.shortcuts_of(next(iter(self._known.values())))
         self.__name__ = name.partition("::")[2]
 
     def overloads(self) -> list[str]:
@@ -62,6 +67,9 @@ class Overloads:
 
     @_opaque
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        for shortcut in self._shortcuts:
+            if (result := shortcut(args, kwargs)) is not NotImplemented:
+                return result
         misfits = []
         for name in self._known.values():
             operator, schema = _dispatcher.find(name)

@@ -85,14 +85,23 @@ std::string infer_signature(const std::function<Result(Parameters...)>&) {
          schema_list(static_cast<const std::decay_t<Result>*>(nullptr));
 }
 
+/// A tensor is moved out, since a copy of its name would allocate.
+template <typename T>
+T take(IValue& value) {
+  if constexpr (std::is_same_v<T, Tensor>) {
+    if (value.isTensor()) return std::move(value.toTensor());
+  }
+  return value.to<T>();
+}
+
 template <typename Result, typename... Parameters>
 BoxedKernel box(std::function<Result(Parameters...)> kernel) {
-  return [kernel = std::move(kernel)](const IValue::Items& arguments, size_t) -> IValue {
+  return [kernel = std::move(kernel)](IValue::Items arguments, size_t) -> IValue {
     OPFERRY_CHECK(arguments.size() == sizeof...(Parameters), "Expected ", sizeof...(Parameters),
                   " values but got ", arguments.size());
     [[maybe_unused]] auto next = arguments.begin();  // Braces keep the order.
     std::tuple<typename Owned<std::decay_t<Parameters>>::Type...> unboxed{
-        (next++)->to<typename Owned<std::decay_t<Parameters>>::Type>()...};
+        detail::take<typename Owned<std::decay_t<Parameters>>::Type>(*next++)...};
     if constexpr (std::is_void_v<Result>) {
       std::apply(kernel, unboxed);
       return {};

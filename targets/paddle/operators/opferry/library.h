@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "opferry/dispatch_key.h"
-#include "opferry/shortcut.h"
+#include "opferry/python_shortcut.h"
 #include "opferry/twins/kernels.h"
 
 namespace opferry {
@@ -66,45 +66,6 @@ struct Registration {
   const Kernel* own = nullptr;    ///< Of an operator: `kernel`, for its shortcut.
 };
 
-/// Gives the operator's shortcut a plan, and returns the function by which Python takes it. That
-/// has `values` as the schema made them, and gives NotImplemented if the dispatcher is needed.
-OPFERRY_HIDDEN OPFERRY_COLD inline PyObject* plan_shortcut(PyObject*, PyObject* given) {
-  const char* name = nullptr;
-  int result_count = 0;
-  PyObject* routes = nullptr;
-  Shortcut::Plan plan{};
-  if (PyArg_ParseTuple(given, "siO!OO", &name, &result_count, &PyList_Type, &routes, &plan.inbox,
-                       &plan.skipping) == 0) {
-    return nullptr;
-  }
-  Py_INCREF(plan.inbox);
-  Py_INCREF(plan.skipping);
-  for (size_t i = 0; i < plan.routes.size(); ++i) {
-    PyObject* route = PyList_GetItem(routes, static_cast<Py_ssize_t>(i));
-    plan.routes[i] = {static_cast<const Kernel*>(PyLong_AsVoidPtr(PyTuple_GetItem(route, 0))),
-                      PyTuple_GetItem(route, 1) == Py_True, PyTuple_GetItem(route, 2) == Py_True};
-  }
-  Shortcut& shortcut = Shortcut::all()[name];
-  shortcut.follow(plan);
-
-  const auto call = [&shortcut, result_count](py::handle values, bool skips_autograd,
-                                              bool skips_autocast) -> py::object {
-    share_autograd_state(values.ptr());
-    py::detail::make_caster<IValue::Items> caster;
-    const Kernel* kernel = nullptr;
-    auto& arguments = static_cast<IValue::Items&>(caster);
-    if (caster.load(values, true))
-      kernel = shortcut.choose(arguments, {skips_autograd, skips_autocast, false});
-    if (kernel == nullptr) return py::reinterpret_borrow<py::object>(Py_NotImplemented);
-    const IValue result = [&] {
-      const py::gil_scoped_release release;
-      return kernel->boxed(std::move(arguments), result_count);
-    }();
-    return py::cast(result);
-  };
-  return py::cpp_function(call).release().ptr();
-}
-
 OPFERRY_HIDDEN inline std::vector<Registration>& pending_registrations() {
   static std::vector<Registration> pending;
   return pending;
@@ -114,7 +75,7 @@ OPFERRY_HIDDEN inline PyObject* take_registrations(PyObject*, PyObject*) {
   if (!prepare_module()) return nullptr;
   // By a kernel's name, the dispatcher tells whether it has a static twin, and in which library.
   const std::string library = opferry::str("library_", OwnKernels::identity());
-  static PyMethodDef plan = {"plan_shortcut", plan_shortcut, METH_VARARGS, nullptr};
+  static PyMethodDef plan = {"plan", PythonShortcut::plan, METH_VARARGS, nullptr};
   const py::object planner = own(PyCFunction_New(&plan, nullptr));
   py::list entries;
   for (Registration& entry : std::exchange(pending_registrations(), {})) {

@@ -30,6 +30,8 @@ struct type_caster<opferry::IValue> {
     if (source.is_none()) return true;
     if (paddle::pybind::PyCheckTensor(source.ptr())) return load_as<opferry::Tensor>(source);
     if (PyBool_Check(source.ptr())) return load_as<bool>(source);
+    if (PyLong_CheckExact(source.ptr())) return load_as<int64_t>(source);
+    if (PyFloat_CheckExact(source.ptr())) return load_as<double>(source);
     if (isinstance<str>(source)) {
       const bool is_device = isinstance(source, module_::import("paddle.device").attr("Device"));
       return is_device ? load_as<opferry::Device>(source) : load_as<std::string>(source);
@@ -45,8 +47,6 @@ struct type_caster<opferry::IValue> {
                               list(source.attr("values")()).cast<IValue::Items>()};
       return true;
     }
-    if (PyLong_CheckExact(source.ptr())) return load_as<int64_t>(source);
-    if (PyFloat_CheckExact(source.ptr())) return load_as<double>(source);
     return load_object(source) || load_as<opferry::Scalar>(source) ||
            load_as<opferry::DataType>(source) || load_as<opferry::Device>(source);
   }

@@ -112,11 +112,15 @@ class Shortcut {
 
   bool is_current() const { return current() != nullptr; }
 
+  bool is_python_skipping() const {
+    const Plan* plan = plan_.load(std::memory_order_acquire);
+    return plan != nullptr && !is_empty(plan->skipping);
+  }
+
   /// For a call from C++, which cannot see what Python has been told to skip.
   template <typename Arguments>
   const Kernel* choose(const Arguments& arguments) const {
-    const Plan* plan = current();
-    if (plan == nullptr || !is_empty(plan->skipping)) return nullptr;
+    if (is_python_skipping()) return nullptr;
     return choose(arguments, {skips_autograd_kernels, skips_autocast_kernels, !records_gradients});
   }
 

@@ -50,6 +50,7 @@ def build(entry: Callable[..., Any], args: Any, kwargs: Any) -> Any:
     return calls.build(entry, args, kwargs)
 
 
+@paddle.jit.not_to_static  # type: ignore[untyped-decorator]
 def rewritten(function: Any) -> Any:
     """The user's function as Paddle would call it, so that it sees no size of -1."""
     if inspect.isfunction(function) and function.__name__ != "<lambda>":
