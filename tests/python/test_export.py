@@ -16,12 +16,16 @@ REFUSALS = {
     "needs_one_batch_size": "unflatten cannot be exported: dimension 0 of the input x is dynamic",
     "writes_in_a_branch": "mul_ cannot be exported: it writes in place in a branch",
     "draws_from_a_generator": "rand cannot be exported: a graph cannot draw from a Generator",
+    "depends_on_the_batch": "lstsq cannot be exported: what it does depends on a dynamic size",
     "has_a_distribution": "Normal cannot be exported",
     "counting": "add_ cannot be exported: it writes to a parameter or a buffer",
 }
+CHECKED = {"needs_three_rows": "narrow", "squeezes_all": "squeeze"}
 _DEFINED = ast.parse((PROGRAMS / "exported.py").read_text()).body
 _FUNCTIONS = [each.name for each in _DEFINED if isinstance(each, ast.FunctionDef)]
-MODELS = [name for name in _FUNCTIONS if name[0] != "_" and name not in (*REFUSALS, "needs_three_rows")]
+MODELS = [
+    name for name in _FUNCTIONS if name[0] != "_" and name not in (*REFUSALS, *CHECKED)
+]
 MODELS += ["inherited", "mixed", "resnet", "transformer", "lstm"]
 
 
@@ -61,8 +65,8 @@ def test_a_refusal_names_the_call(results, name):
     assert REFUSALS[name] in results[name]["served"]
 
 
-def test_a_saved_model_checks_what_it_assumed_of_the_batch(results):
-    served, evaluated = (results["needs_three_rows"][way] for way in ("served", "evaluated"))
+@pytest.mark.parametrize("name", CHECKED)
+def test_a_saved_model_checks_what_it_assumed_of_the_batch(results, name):
+    served, evaluated = (results[name][way] for way in ("served", "evaluated"))
     assert_same(served[:2], evaluated[:2])
-    assert "do not fit" in evaluated[2]
-    assert "index_select" in served[2]
+    assert f"op={CHECKED[name]}, tensor=was not exported for these sizes" in served[2]

@@ -105,7 +105,7 @@ class Operator:
                 self.shortcuts.append(shortcut)
 
     def _route(self, backend: str | None, skips_autograd: bool) -> tuple[Kernel, bool, bool]:
-        """The kernel; whether it is only for calls that need no gradient; whether autocast counts."""
+        """The kernel; whether it would lose a gradient; whether there is an Autocast kernel."""
         outer = None if skips_autograd or not backend else self._find_autograd_kernel(backend)
         if getattr(outer, "only_adds_a_gradient", False):
             outer = None

@@ -22,7 +22,6 @@ from ._operands import (
     function,
     int64,
     is_differentiable,
-    is_one,
     is_usual,
     method,
     needs_gradient,
@@ -138,8 +137,12 @@ def tensordot(a: Tensor, b: Tensor, dims: Any = 2) -> Tensor:
         [wrap_dim(axis, x) for axis in sizes_of((each,))] for x, each in zip((a, b), pairs)
     )
     for own, other in zip(ours, theirs):  # A size of 1 stands for any.
-        a = sums.sum(a, own, True, dtype=a.dtype) if is_one(b.shape[other]) else a
-        b = sums.sum(b, other, True, dtype=b.dtype) if is_one(a.shape[own]) else b
+        if a.shape[own] != b.shape[other]:
+            (size,) = broadcast_shapes(a.shape[own], b.shape[other])
+            a, b = (
+                expanded(x, [*x.shape[:axis], size, *x.shape[axis + 1 :]])
+                for x, axis in ((a, own), (b, other))
+            )
     rows, columns = (
         [axis for axis in range(x.ndim) if axis not in each] for x, each in ((a, ours), (b, theirs))
     )

@@ -338,10 +338,10 @@ squeeze_, unsqueeze_ = _reshaping("squeeze_", squeeze), _reshaping("unsqueeze_",
 @method
 def resize_(input: Tensor, *sizes: Any, size: Any = None) -> Tensor:
     shape, flat = sizes_of(sizes, size), ravel(input.detach())
-    missing = math.prod(shape) - count(input)
+    missing = max(math.prod(shape) - count(input), 0)
     if requires_grad(input) and shape != input.shape:
         raise RuntimeError("a tensor that requires a gradient cannot be resized")
-    if missing > 0:
+    if missing:
         flat = in_kind(lambda x: paddle.concat([x, filled([missing], 0, x.dtype, x.place)]), flat)
     reshaped(sliced(flat, 0, 0, math.prod(shape)), shape)._share_underline_tensor_to(input)
     return input

@@ -245,6 +245,14 @@ def decorators_with_arguments(x):
     return _decorated(x)
 
 
+def inner_of_batches(x):
+    return torch.inner(x[:, 0], x.sum(1))
+
+
+def repeated_by_counts(x):
+    return x.repeat_interleave(torch.tensor([1, 0, 2, 1]), 1)
+
+
 def reads_values(x):
     return torch.tensor(x.tolist())
 
@@ -268,8 +276,16 @@ def draws_from_a_generator(x):
     return x + torch.rand(4, generator=torch.Generator())
 
 
+def depends_on_the_batch(x):
+    return torch.linalg.lstsq(x, x, driver="gels").residuals
+
+
 def has_a_distribution(x):
     return torch.distributions.Normal(x, 1.0).rsample()
+
+
+def squeezes_all(x):
+    return x.sum(1, keepdim=True).squeeze()
 
 
 def needs_three_rows(x):

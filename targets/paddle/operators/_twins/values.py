@@ -58,6 +58,11 @@ def _copies(operation: Any) -> bool:
     return _name(operation) in _COPYING or _name(operation).startswith("opferry_")
 
 
+def _is_check(operation: Any) -> bool:
+    is_slice = _name(operation) == "slice"
+    return is_slice and _name(operation.operand_source(0).get_defining_op()) == "check_numerics"
+
+
 def _maker(value: Value) -> Any:
     """Looks past the reshape by which the Python runtime ties its checks to a result."""
     maker = value.get_defining_op()
@@ -66,7 +71,7 @@ def _maker(value: Value) -> Any:
         parts = sizes.operands_source() if _name(sizes) == "add" else []
         source = maker.operand_source(0)
         users = [each for each in source.all_used_ops() if _name(each) not in _SIZES]
-        if parts and _name(parts[1].get_defining_op()) == "index_select" and len(users) == 1:
+        if parts and _is_check(parts[1].get_defining_op()) and len(users) == 1:
             return _maker(source)
     return maker
 

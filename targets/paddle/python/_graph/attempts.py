@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import paddle
@@ -26,10 +26,12 @@ class Answer(NamedTuple):
 class Attempt:
     """It gives the `planned` answers to the first questions, and the likeliest to the rest."""
 
-    def __init__(self, planned: list[Answer]) -> None:
+    def __init__(self, name: str, planned: list[Answer]) -> None:
+        self.name = name  # Of the function.
         self.answers = list(planned)
         self.known: dict[Any, bool] = {}
         self.checks: list[Any] = []  # Each makes a 0-d mask that must be true when the graph runs.
+        self.doubts: list[int] = []  # Checked answers whose opposite the function may take too.
         self.values: dict[Any, Value] = {}  # Of the symbols that have been computed.
         self.has_written = False
         self._block = paddle.pir.get_current_insertion_point().block()
@@ -40,6 +42,17 @@ class Attempt:
             self.answers.append(Answer(likely, False))
         self.known[question] = self.answers[len(self.known)].is_true
         return self.known[question]
+
+    def check_last_answer(self, holds: Callable[[], Value], is_doubt: bool) -> None:
+        self.checks.append(holds)
+        if is_doubt:
+            self.doubts.append(len(self.known) - 1)
+
+    def other_plans(self) -> Iterator[list[Answer]]:
+        """For each doubt, the other answer, unless that has been tried."""
+        for index in self.doubts:
+            if not (answer := self.answers[index]).is_last:
+                yield [*self.answers[:index], Answer(not answer.is_true, True)]
 
     def next_plan(self) -> list[Answer] | None:
         """The same answers, up to the last that can still be turned round."""
@@ -68,17 +81,28 @@ class Attempt:
         key = "checks", len(self.checks)
         if key not in self.values:
             holds = _C_ops.all(_C_ops.stack([each() for each in self.checks], 0), [0], True)
-            failures = _C_ops.cast(_C_ops.logical_not(holds), paddle.int64)
-            self.values[key] = _C_ops.index_select(paddle.zeros([1], "int64"), failures, 0)
-        zero = self.values[key]
-        if value.shape:
-            tied = _C_ops.reshape(value, _C_ops.add(sizes_of(value), zero))
-        else:
-            line = _C_ops.reshape(value, zero + 1)
-            line.set_shape([1])
-            tied = _C_ops.reshape(line, [])
-        tied.set_shape(value.shape)
-        return tied
+            one = _C_ops.cast(holds, paddle.float32)
+            # The one operator whose error has words of ours. It raises for the NaN of 0 / 0.
+            words = self.name, "was not exported for these sizes or values"
+            counts, _ = _C_ops.check_numerics(_C_ops.divide(one, one), *words, 0, -1, "")
+            self.values[key] = _C_ops.slice(counts, [0], [0], [1], [1], [])
+        return _tied(value, self.values[key])
+
+
+def apart(value: Value) -> Value:
+    """The value, which Paddle cannot merge with an equal one. A predictor would lose one of two."""
+    return _tied(value, _C_ops.cast(paddle.uniform([1], "float32", 0.0, 0.5, seed=1), paddle.int64))
+
+
+def _tied(value: Value, zero: Value) -> Value:
+    if value.shape:
+        tied = _C_ops.reshape(value, _C_ops.add(sizes_of(value), zero))
+    else:
+        line = _C_ops.reshape(value, zero + 1)
+        line.set_shape([1])
+        tied = _C_ops.reshape(line, [])
+    tied.set_shape(value.shape)
+    return tied
 
 
 class _Running(threading.local):
@@ -94,8 +118,8 @@ def current() -> Attempt:
 
 
 @contextlib.contextmanager
-def attempting(planned: list[Answer]) -> Iterator[Attempt]:
-    _running.attempts.append(Attempt(planned))
+def attempting(name: str, planned: list[Answer]) -> Iterator[Attempt]:
+    _running.attempts.append(Attempt(name, planned))
     try:
         yield current()
     finally:

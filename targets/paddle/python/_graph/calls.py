@@ -10,7 +10,7 @@ from paddle.base.dygraph.base import _convert_into_variable, in_to_static_mode
 from paddle.pir import Value
 
 from ..attributes import Size
-from . import ExportError, attempts, origins, second_copy, successors, symbols
+from . import ExportError, attempts, origins, second_copy, successors, symbols, views
 from .symbols import Symbol
 from .tensor import Traced, mapped
 
@@ -29,17 +29,37 @@ def run(name: str, twin: Callable[..., Any], args: Any, kwargs: Any) -> Any:
     plan: list[attempts.Answer] | None = []
     errors: list[Exception] = []
     while plan is not None and len(errors) < _MOST_ATTEMPTS:
-        with attempts.attempting(plan) as attempt:
+        with attempts.attempting(name, plan) as attempt:
             try:
-                return _once(twin, args, kwargs, attempt)
+                result = _once(twin, args, kwargs, attempt)
             except Exception as error:
                 errors.append(error)
                 is_dead_end = isinstance(error, ExportError) and len(errors) > 1
                 plan = attempt.next_plan() if _is_objection(error) or is_dead_end else None
                 if plan is not None:
                     attempt.undo()
+                continue
+        others = () if attempt.has_written else attempt.other_plans()
+        if any(_is_a_way(name, twin, args, kwargs, other) for other in others):
+            reason = "what it does depends on a dynamic size or on values"
+            raise ExportError(f"{name} cannot be exported: {reason}")
+        return result
     cause = next((each for each in errors if not _is_objection(each)), errors[0])
     raise ExportError(f"{name} cannot be exported: {str(cause).strip()}") from cause
+
+
+def _is_a_way(
+    name: str, twin: Callable[..., Any], args: Any, kwargs: Any, plan: list[attempts.Answer]
+) -> bool:
+    """Whether eager code gives a result with these answers, where the graph fails its check."""
+    with attempts.attempting(name, plan) as attempt:
+        try:
+            _once(twin, args, kwargs, attempt)
+        except Exception as error:
+            return attempt.has_written or isinstance(error, ExportError)
+        finally:
+            attempt.undo()
+    return True
 
 
 def _is_objection(error: Exception) -> bool:
@@ -52,6 +72,7 @@ def _is_objection(error: Exception) -> bool:
 
 
 def _once(twin: Callable[..., Any], args: Any, kwargs: Any, attempt: attempts.Attempt) -> Any:
+    small: set[Any] = set()  # The kinds of results so far that Paddle might find equal.
     seen: dict[Any, Traced] = {}
 
     def inward(given: Any) -> Any:
@@ -69,7 +90,14 @@ def _once(twin: Callable[..., Any], args: Any, kwargs: Any, attempt: attempts.At
         if not isinstance(found, Traced):
             return found
         is_written = attempt.has_written and any(found is each for each in seen.values())
-        return found.value if is_written else attempt.checked(found.value)
+        if is_written:
+            return found.value
+        value = attempt.checked(found.value)
+        if views.is_saving() and (not value.shape or 0 in value.shape):
+            if (kind := (value.dtype, *value.shape)) in small:
+                return attempts.apart(value)
+            small.add(kind)
+        return value
 
     result = mapped(outward, twin(*mapped(inward, args), **mapped(inward, kwargs)))
     return Size(result) if isinstance(result, second_copy.module("attributes").Size) else result

@@ -87,7 +87,7 @@ def _of_layouts(original: Any, twin: Any) -> dict[str, Any]:
 BY_MODULE: dict[str, Callable[[Any, Any], dict[str, Any]]] = {
     "_operands": lambda original, twin: {
         "is_readable": lambda tensor: False,
-        "is_one": lambda size: size <= 1 and size == 1,  # An order is checked, and `!=` is not.
+        "is_one": symbols.is_one,
         "_joint_size": functools.partial(_joint_size, original._joint_size),
     },
     "_writing": lambda original, twin: {

@@ -320,7 +320,8 @@ def _is_zero(number: Any) -> bool:
         if is_zero:
             _refuse_fixed_input(number)
         if is_zero or number.is_data:
-            _check("equal" if is_zero else "not_equal", number)
+            is_count = number.is_data and not _is_real(number)  # A count of 0 is a rare case.
+            _check("equal" if is_zero else "not_equal", number, is_doubt=not is_count)
     return attempt.known[question]
 
 
@@ -335,7 +336,7 @@ def _refuse_fixed_input(difference: Symbol) -> None:
             )
 
 
-def _is_positive(number: Any) -> bool:
+def _is_positive(number: Any, is_doubt: bool = True) -> bool:
     if not isinstance(number, Symbol):
         return bool(number > 0)
     if _least(number, 1) > 0 or _least(-number, 1) >= 0:
@@ -343,16 +344,21 @@ def _is_positive(number: Any) -> bool:
     question, attempt = ("positive", _key(number)), attempts.current()
     if question not in attempt.known:
         is_positive = attempt.answer(question, _likely(number) > 0)
-        _check("greater_than" if is_positive else "less_equal", number)
+        _check("greater_than" if is_positive else "less_equal", number, is_doubt)
     return attempt.known[question]
 
 
-def _check(comparison: str, number: Symbol) -> None:
+def is_one(size: Any) -> bool:
+    """An order is checked, and `!=` is not. As for `squeeze`, no one graph could serve both."""
+    return not _is_positive(size - 1, is_doubt=False) and bool(size == 1)
+
+
+def _check(comparison: str, number: Symbol, is_doubt: bool) -> None:
     def holds() -> Value:
         value = value_of(number)
         return getattr(_C_ops, comparison)(value, value_of(0, value.dtype))
 
-    attempts.current().checks.append(holds)
+    attempts.current().check_last_answer(holds, is_doubt)
 
 
 def value_of(number: Any, dtype: Any = None) -> Value:
