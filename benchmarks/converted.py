@@ -1,4 +1,4 @@
-"""What a converted CPU function or operator costs to build and to call. Fails if it exceeds the original."""
+"""What converted CPU code costs to build and to call. Fails if it exceeds the original."""
 
 import argparse
 import functools

@@ -23,9 +23,7 @@ REFUSALS = {
 CHECKED = {"needs_three_rows": "narrow", "squeezes_all": "squeeze"}
 _DEFINED = ast.parse((PROGRAMS / "exported.py").read_text()).body
 _FUNCTIONS = [each.name for each in _DEFINED if isinstance(each, ast.FunctionDef)]
-MODELS = [
-    name for name in _FUNCTIONS if name[0] != "_" and name not in (*REFUSALS, *CHECKED)
-]
+MODELS = [name for name in _FUNCTIONS if name[0] != "_" and name not in (*REFUSALS, *CHECKED)]
 MODELS += ["inherited", "mixed", "resnet", "transformer", "lstm"]
 
 
