@@ -68,7 +68,8 @@ def build(
         [root / source],
         folder,
         include_dirs=[root / "opferry_runtime"],
-        flags=["-O2", "-w"],
+        # Where a small loop happens to lie changes its time by a quarter.
+        flags=["-O2", "-w", "-falign-loops=64"],
     )
     after = os.times()
     user = after.children_user - before.children_user

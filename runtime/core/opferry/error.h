@@ -86,7 +86,8 @@ void print_erased(std::ostream& out, const volatile void* value) {
 
 template <typename T>
 MessagePart message_part(const T& value) {
-  return {std::addressof(value), print_erased<std::remove_cv_t<T>>};
+  return {static_cast<const volatile void*>(std::addressof(value)),
+          print_erased<std::remove_cv_t<T>>};
 }
 
 /// Literals of every length share one type.
