@@ -63,7 +63,7 @@ def batch_statistics(
     mean, scale = mean.detach(), scale.detach()
     track(running_mean, mean, momentum)
     if running_var is not None:
-        unbiased = samples / (samples - 1) if samples != 1 else math.nan
+        unbiased = samples / (samples - 1) if samples > 1 else math.nan
         track(running_var, _C_ops.scale(_C_ops.pow(scale, -2.0), unbiased, -eps, False), momentum)
     return result, mean, scale
 
