@@ -9,7 +9,7 @@ import threading
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Optional
+from typing import Any, NamedTuple, Optional
 
 import paddle
 
@@ -40,6 +40,8 @@ class _Skipped(threading.local):
 
 
 _skipped = _Skipped()
+# C++ cannot read that, so it leaves its calls to this module while this list has anything.
+_skipping: list[None] = []
 
 
 @contextlib.contextmanager
@@ -47,9 +49,13 @@ def skipping(*, autograd: bool = False, autocast: bool = False) -> Iterator[None
     """Calls within it pass over the kernels of those kinds."""
     before = _skipped.autograd, _skipped.autocast
     _skipped.autograd, _skipped.autocast = before[0] or autograd, before[1] or autocast
+    if autograd or autocast:
+        _skipping.append(None)
     try:
         yield
     finally:
+        if autograd or autocast:
+            _skipping.pop()
         _skipped.autograd, _skipped.autocast = before
 
 
@@ -61,16 +67,61 @@ def tensors_in(value: Any) -> Iterator[paddle.Tensor]:
             yield from tensors_in(item)
 
 
+class _Native(NamedTuple):
+    """How the library of a kernel in C++ knows it. See opferry/shortcut.h."""
+
+    library: str
+    plan: Callable[..., Any]
+    address: int
+
+
 class Operator:
     """One overload. Its kernels may be registered before its schema."""
 
     def __init__(self) -> None:
         self.schema: Schema | None = None
         self.kernels: dict[str, Kernel] = {}
+        self.natives: dict[Kernel, _Native] = {}
+        # Each takes (args, kwargs), and gives NotImplemented if the call must go by `call`.
+        self.shortcuts: list[Callable[..., Any]] = []
+
+    def plan_shortcuts(self) -> None:
+        """Tells each library which calls can go straight to a kernel of its own."""
+        self.shortcuts.clear()
+        if (schema := self.schema) is None or not self.natives:
+            return
+        cases = [(backend, skips) for skips in (False, True) for backend in (None, "CPU", "CUDA")]
+        routes = [self._route(*case) for case in cases]
+        most = sum(not each.keyword_only for each in schema.arguments)
+        written = {a.annotation: i for i, a in enumerate(schema.arguments) if a.is_written}
+        returned = [written.get(r.annotation, -1) for r in schema.results if r.annotation != "!"]
+        same = max(returned, default=-1)
+        for library, plan in {each.library: each.plan for each in self.natives.values()}.items():
+            own = {k: each.address for k, each in self.natives.items() if each.library == library}
+            found = [(own.get(kernel, 0), *flags) for kernel, *flags in routes]
+            signature = schema.parameters(), most, len(schema.results), same
+            shortcut = plan(schema.name, found, _inbox, _skipping, *signature)
+            if same < 0 or len(schema.results) == 1:
+                self.shortcuts.append(shortcut)
+
+    def _route(self, backend: str | None, skips_autograd: bool) -> tuple[Kernel, bool, bool]:
+        """The kernel; whether it would lose a gradient; whether there is an Autocast kernel."""
+        outer = None if skips_autograd or not backend else self._find_autograd_kernel(backend)
+        if getattr(outer, "only_adds_a_gradient", False):
+            outer = None
+        kernel = outer or self._find_backend_kernel(backend)
+        has_autocast = bool(backend and self.kernels.get(f"Autocast{backend}"))
+        return kernel, not outer and not skips_autograd, has_autocast
 
     def call(self, schema: Schema, values: list[Any]) -> Any:
         if not paddle.in_dynamic_mode():
             return _as_declared(schema, values, self._add_to_graph(schema, values))
+        if _skipping:  # Then a shortcut has to be told what this thread skips.
+            args, kwargs = schema.split(values)
+            for shortcut in self.shortcuts:
+                result = shortcut(tuple(args), kwargs, _skipped.autograd, _skipped.autocast)
+                if result is not NotImplemented:
+                    return result
         tensors = list(tensors_in(values))
         # Asking also makes each tensor's autograd state, which C++ can share only if it exists.
         stopped = [each.stop_gradient for each in tensors]
@@ -130,9 +181,10 @@ class Operator:
         return kernel if kernel and not _skipped.autocast and paddle.is_autocast_enabled() else None
 
     def _autograd_kernel(self, backend: str) -> Kernel:
+        return None if _skipped.autograd else self._find_autograd_kernel(backend)
+
+    def _find_autograd_kernel(self, backend: str) -> Kernel:
         kernels = self.kernels
-        if _skipped.autograd:
-            return None
         if f"Autograd{backend}" in kernels:
             return kernels[f"Autograd{backend}"]
         is_composite = _IMPLICIT in kernels and not (backend in kernels or _EXPLICIT in kernels)
@@ -192,25 +244,39 @@ def define(namespace: str, text: str, *, replace: bool = False) -> Schema:
     if operator.schema and not replace:
         raise RuntimeError(f"the operator {schema.name} is already defined: {operator.schema.text}")
     operator.schema = schema
+    operator.plan_shortcuts()
     return schema
 
 
-def implement(namespace: str, name: str, key: str, kernel: Kernel) -> None:
+def implement(
+    namespace: str, name: str, key: str, kernel: Kernel, native: _Native | None = None
+) -> None:
     name = qualified(namespace, name)
     if name.startswith("aten::"):
         raise RuntimeError(f"{name} is PyTorch's own operator, so Paddle would never call this")
-    _operators[name].kernels[_SYNONYMS.get(key, key)] = kernel
+    operator = _operators[name]
+    operator.kernels[_SYNONYMS.get(key, key)] = kernel
+    if native:
+        operator.natives[kernel] = native
+    operator.plan_shortcuts()
 
 
 def _register(
-    namespace: str, name: str, schema: str, key: str, kernel: Kernel, parameters: Any = ()
+    namespace: str,
+    name: str,
+    schema: str,
+    key: str,
+    kernel: Kernel,
+    parameters: Any = (),
+    *native: Any,
 ) -> None:
     if key in script_object.KINDS:
         script_object.register(key, namespace, name, schema, kernel, parameters)
     elif schema:
         define(namespace, script_object.with_class_names(schema))
     else:
-        implement(namespace, name, key, kernel)
+        known = _Native(kernel.__name__, *native) if kernel and native else None
+        implement(namespace, name, key, kernel, known)
 
 
 def _receive() -> None:
@@ -232,12 +298,18 @@ def schemas() -> dict[str, Schema]:
 
 
 def find(name: str) -> tuple[Operator, Schema]:
-    _receive()
+    if _inbox:
+        _receive()
     operator = _operators.get(name)
     if operator is None or operator.schema is None:
         reason = ": PyTorch's own operators are not here" if name.startswith("aten::") else ""
         raise RuntimeError(f"Could not find a schema for {name}{reason}")
     return operator, operator.schema
+
+
+def shortcuts_of(name: str) -> list[Callable[..., Any]]:
+    """A list that stays up to date."""
+    return _operators[name].shortcuts
 
 
 def find_class(name: str) -> type[script_object.ScriptObject]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import operator
 import re
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -99,6 +100,14 @@ _CONVERTERS: dict[str, Converter] = {
     "ScalarType": _instance_of(type(paddle.float32)),
     "Device": _to_device,
 }
+_PLAIN_TYPES = {
+    "Tensor": paddle.Tensor,
+    "int": int,
+    "SymInt": int,
+    "float": float,
+    "bool": bool,
+    "str": str,
+}
 
 
 def _optional(convert: Converter) -> Converter:
@@ -172,6 +181,14 @@ class Schema:
                 self._fail(f"has no argument '{name}'")
         given.update(kwargs)
         return [self._value(each, given.get(each.name, each.default)) for each in self.arguments]
+
+    def parameters(self) -> tuple[tuple[Any, ...], ...]:
+        """For C++, each one's name, a type that needs no converting, its converter, any default."""
+        return tuple(
+            (sys.intern(each.name), _PLAIN_TYPES.get(each.type.rstrip("?"), Argument), each.convert)
+            + (() if each.default is _REQUIRED else (each.default,))
+            for each in self.arguments
+        )
 
     def split(self, values: Sequence[Any]) -> tuple[list[Any], dict[str, Any]]:
         """A function in Python gets by keyword just the arguments that must be given so."""

@@ -9,8 +9,9 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+from ._export_error import ExportError
 from ._twins import gradient, graph, values
-from ._twins.call import Call, ComputedNumber, Description, ExportError, map_leaves
+from ._twins.call import Call, ComputedNumber, Description, map_leaves
 from ._twins.samples import unknown_size
 
 __all__ = ["ExportError", "describe", "unknown_size"]
@@ -50,4 +51,7 @@ def _add_function(
     return graph.add(call, graph.descriptions.get(name))
 
 
-_gradients = gradient.gradients
+def _gradients(name: str, text: str, given: list[Any], count: int | list[Any]) -> list[Any]:
+    """The first `count` are the inputs. An earlier library gives those and the rest apart."""
+    inputs, saved = (given[:count], given[count:]) if isinstance(count, int) else (given, count)
+    return gradient.gradients(name, text, inputs, saved)
