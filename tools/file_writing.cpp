@@ -31,32 +31,57 @@ std::optional<DraftName> read_draft_name(llvm::StringRef name) {
   return DraftName{static_cast<pid_t>(process), name.str()};
 }
 
+std::error_code last_error() { return {errno, std::generic_category()}; }
+
 }  // namespace
 
 void fail_to_write(const fs::path& path, std::error_code error) {
   throw Error(fmt::format("cannot write '{}': {}", path.string(), error.message()));
 }
 
-void write_draft(const fs::path& path, std::string_view bytes, std::optional<fs::perms> mode,
-                 const fs::path& destination) {
+DraftWriter::~DraftWriter() {
+  for (const OpenDraft& draft : unflushed_) {
+    close(draft.file);
+    unlink(draft.path.c_str());
+  }
+}
+
+void DraftWriter::write(const fs::path& path, std::string_view bytes, std::optional<fs::perms> mode,
+                        const fs::path& destination) {
+  constexpr std::size_t kMostOpenFiles = 64;
+  if (unflushed_.size() == kMostOpenFiles) flush();
   unlink(path.c_str());  // Left by a killed run that had this process id.
   const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode ? 0600 : 0666);
-  bool succeeded = file >= 0;
-  while (succeeded && !bytes.empty()) {
+  if (file < 0) fail_to_write(destination, last_error());
+  unflushed_.push_back({file, path, destination});
+  while (!bytes.empty()) {
     const ssize_t written = ::write(file, bytes.data(), bytes.size());
-    succeeded = written > 0;
-    if (succeeded) bytes.remove_prefix(written);
+    if (written <= 0) fail_to_write(destination, last_error());
+    bytes.remove_prefix(written);
   }
-  if (struct stat old = {}; succeeded && lstat(destination.c_str(), &old) == 0) {
+  if (struct stat old = {}; lstat(destination.c_str(), &old) == 0) {
     std::ignore = fchown(file, old.st_uid, old.st_gid);  // Only root may give a file away.
   }
-  succeeded =
-      succeeded && (!mode || fchmod(file, static_cast<mode_t>(*mode)) == 0) && fsync(file) == 0;
-  const std::error_code error(errno, std::generic_category());
-  if (file >= 0) close(file);
-  if (succeeded) return;
-  unlink(path.c_str());
-  fail_to_write(destination, error);
+  if (mode && fchmod(file, static_cast<mode_t>(*mode)) != 0)
+    fail_to_write(destination, last_error());
+}
+
+void DraftWriter::flush() {
+  // This only starts the writing, of all files together. What fails, fsync reports.
+  for (const OpenDraft& draft : unflushed_)
+    sync_file_range(draft.file, 0, 0, SYNC_FILE_RANGE_WRITE);
+  for (; !unflushed_.empty(); unflushed_.pop_back()) {
+    const OpenDraft& draft = unflushed_.back();
+    if (fsync(draft.file) != 0) fail_to_write(draft.destination, last_error());
+    close(draft.file);
+  }
+}
+
+void write_draft(const fs::path& path, std::string_view bytes, std::optional<fs::perms> mode,
+                 const fs::path& destination) {
+  DraftWriter writer;
+  writer.write(path, bytes, mode, destination);
+  writer.flush();
 }
 
 void replace_file(const fs::path& path, std::string_view bytes) {

@@ -119,20 +119,23 @@ void StagedWrites::stage(std::span<const Step> steps) {
   if (journal_.empty()) return;
   write_draft(root_ / kStaging, format_journal(journal_), {}, root_);
   is_staging_ = true;
+  DraftWriter writer;
   for (std::size_t i = 0; i < steps.size(); ++i) {
     for (std::size_t j = 0; j < steps[i].updates.size(); ++j)
-      write_draft_of(steps[i].updates[j], journal_[i].moves[j]);
+      write_draft_of(steps[i].updates[j], journal_[i].moves[j], writer);
   }
+  writer.flush();
 }
 
-void StagedWrites::write_draft_of(const FileUpdate& update, const Move& move) const {
+void StagedWrites::write_draft_of(const FileUpdate& update, const Move& move,
+                                  DraftWriter& writer) const {
   const fs::path draft = root_ / move.draft;
   const fs::path destination = root_ / move.path;
   std::error_code error;
   unlink(draft.c_str());
   switch (update.action) {
     case FileUpdate::Action::kWrite:
-      return write_draft(draft, update.content, update.mode, destination);
+      return writer.write(draft, update.content, update.mode, destination);
     case FileUpdate::Action::kLink:
       fs::create_symlink(update.content, draft, error);
       break;

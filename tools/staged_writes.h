@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "opferry/sync.h"
+#include "tools/file_writing.h"
 #include "tools/journal.h"
 
 namespace opferry::cli {
@@ -40,7 +41,7 @@ class StagedWrites {
 
  private:
   void lock();
-  void write_draft_of(const FileUpdate& update, const Move& move) const;
+  void write_draft_of(const FileUpdate& update, const Move& move, DraftWriter& writer) const;
   bool is_undone(const Move& move) const;
   bool is_done(const Move& move) const;
   bool make(const Move& move) const;

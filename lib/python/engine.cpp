@@ -22,8 +22,7 @@ constexpr const char* kAdapterPackage = "opferry_adapter";
 /// The rules about Python, in the order they are tried. The engine makes a row of each subject.
 json::Array rows_of(const RuleTable& table) {
   json::Array rows;
-  for (const Rule& rule : table.rules()) {
-    if (rule.python.subjects.empty()) continue;
+  for (const Rule& rule : table.python_rules()) {
     json::Array subjects;
     for (const auto& [kind, name] : rule.python.subjects)
       subjects.push_back(json::Array{kind, name});

@@ -17,7 +17,7 @@ bool is_within_module(llvm::StringRef module, llvm::StringRef package) {
 const Rule* rule_for_import(llvm::StringRef module, const RuleTable& rules) {
   const Rule* found = nullptr;
   std::size_t length = 0;
-  for (const Rule& rule : rules.rules()) {
+  for (const Rule& rule : rules.python_rules()) {
     for (const auto& [key, name] : rule.python.subjects) {
       if (key != "python_import" || name.size() <= length || !is_within_module(module, name))
         continue;

@@ -16,8 +16,17 @@
 namespace opferry {
 namespace {
 
-/// File names with their texts, in the order they are tried.
-using Tables = std::vector<std::pair<std::string, std::string>>;
+struct Table {
+  std::size_t rank;  ///< Its place in the order in which tables are tried.
+  std::string name;
+  std::string text;
+
+  /// Each key that makes a rule one about Python starts with this word.
+  bool may_have_python() const { return llvm::StringRef(text).contains("python"); }
+};
+
+using Tables = std::vector<Table>;
+using ParsedTables = std::map<std::size_t, std::vector<Rule>>;  ///< By rank.
 
 /// Examples are half of a table's text, and a conversion needs none. Each line keeps its number.
 std::string without_examples(llvm::StringRef table) {
@@ -31,84 +40,118 @@ std::string without_examples(llvm::StringRef table) {
   return text;
 }
 
-std::vector<Rule> parse_built_in(const Tables& tables, YamlSource source) {
+Tables built_in_tables(const Target& target, const fs::path& data_dir) {
+  Tables tables;
+  for (const std::string& folder : target.rule_folders) {
+    for (auto& [name, text] : shipped_files(data_dir, folder)) {
+      if (name.ends_with(".yaml"))
+        tables.push_back({tables.size(), fmt::format("{}/{}", folder, name), std::move(text)});
+    }
+  }
+  return tables;
+}
+
+ParsedTables parse_tables(const Tables& tables, YamlSource source, const Cache* cache) {
+  const auto parse = [&] {
+    ParsedTables parsed;
+    for (const auto& [rank, name, text] : tables) {
+      parsed[rank] = parse_rule_file(
+          name, source == YamlSource::kShipped ? without_examples(text) : text, source);
+    }
+    return parsed;
+  };
+  if (cache == nullptr) return parse();
+  return cache->remember<ParsedTables>(Cache::name("rules", tables),
+                                       [&](FileStamps&) { return parse(); });
+}
+
+/// Of several rules with one id, that of the last file.
+std::vector<Rule> users_rules(const std::vector<fs::path>& files) {
   std::vector<Rule> rules;
   std::set<std::string> ids;
-  for (const auto& [name, text] : tables) {
-    const std::string needed = source == YamlSource::kShipped ? without_examples(text) : text;
-    for (Rule& rule : parse_rule_file(name, needed, source)) {
-      if (!ids.insert(rule.id).second) {
-        throw Error(fmt::format("{}: key 'id': '{}' is used twice", rule.origin, rule.id));
-      }
-      rules.push_back(std::move(rule));
+  for (const fs::path& file : llvm::reverse(files)) {
+    for (Rule& rule : parse_rule_file(file, read_file(file))) {
+      rule.is_users = true;
+      if (ids.insert(rule.id).second) rules.push_back(std::move(rule));
     }
   }
   return rules;
 }
 
-std::vector<Rule> built_in_rules(const Target& target, const fs::path& data_dir,
-                                 const Cache* cache) {
-  Tables tables;
-  for (const std::string& folder : target.rule_folders) {
-    for (auto& [name, text] : shipped_files(data_dir, folder)) {
-      if (name.ends_with(".yaml"))
-        tables.emplace_back(fmt::format("{}/{}", folder, name), std::move(text));
+/// The user's `rules`, and then the built-in ones that they do not replace.
+std::vector<Rule> stacked(std::vector<Rule> rules, ParsedTables built_in) {
+  std::set<std::string> replaced;
+  for (const Rule& rule : rules) replaced.insert(rule.id);
+  std::set<std::string> ids;
+  for (auto& [rank, table] : built_in) {
+    for (Rule& rule : table) {
+      if (!ids.insert(rule.id).second)
+        throw Error(fmt::format("{}: key 'id': '{}' is used twice", rule.origin, rule.id));
+      if (!replaced.contains(rule.id)) rules.push_back(std::move(rule));
     }
   }
-  if (cache == nullptr) return parse_built_in(tables, YamlSource::kUser);
-  const YamlSource source = data_dir.empty() ? YamlSource::kShipped : YamlSource::kUser;
-  return cache->remember<std::vector<Rule>>(
-      Cache::name("rules", tables), [&](FileStamps&) { return parse_built_in(tables, source); });
+  return rules;
 }
 
 }  // namespace
 
 RuleTable RuleTable::load(const Target& target, const RuleOptions& options, const Cache* cache) {
-  std::vector<Rule> rules;
-  std::set<std::string> ids;
-  const auto add = [&](std::vector<Rule> table) {
-    for (Rule& rule : table) {
-      if (ids.insert(rule.id).second) rules.push_back(std::move(rule));
-    }
-  };
-  for (const fs::path& file : llvm::reverse(options.files))
-    add(parse_rule_file(file, read_file(file)));
-  for (Rule& rule : rules) rule.is_users = true;
-  add(built_in_rules(target, options.data_dir, cache));
-  return RuleTable(std::move(rules));
+  const YamlSource source =
+      cache != nullptr && options.data_dir.empty() ? YamlSource::kShipped : YamlSource::kUser;
+  std::vector<Rule> users = users_rules(options.files);
+  Tables with_python;
+  Tables others;
+  for (Table& table : built_in_tables(target, options.data_dir))
+    (table.may_have_python() ? with_python : others).push_back(std::move(table));
+  ParsedTables parsed = parse_tables(with_python, source, cache);
+
+  RuleTable table;
+  table.python_rules_ = stacked(users, parsed);
+  std::erase_if(table.python_rules_, [](const Rule& rule) { return rule.python.subjects.empty(); });
+  table.all_ = std::async(std::launch::deferred,
+                          [source, cache, users = std::move(users), parsed = std::move(parsed),
+                           others = std::move(others)]() mutable {
+                            parsed.merge(parse_tables(others, source, cache));
+                            return index_of(stacked(std::move(users), std::move(parsed)));
+                          });
+  if (source == YamlSource::kUser) std::ignore = table.all();  // These tables may have mistakes.
+  return table;
 }
 
-RuleTable::RuleTable(std::vector<Rule> rules) : rules_(std::move(rules)) {
-  for (const auto& [i, rule] : llvm::enumerate(rules_)) {
+RuleTable::Index RuleTable::index_of(std::vector<Rule> rules) {
+  Index index = {.rules = std::move(rules)};
+  for (const auto& [i, rule] : llvm::enumerate(index.rules)) {
     for (const auto& [j, subject] : llvm::enumerate(rule.subjects)) {
       std::string key = api_key(subject.name);
       if (key.ends_with('*') && !key.ends_with("operator*")) {
         key.pop_back();
-        prefixes_.emplace_back(std::move(key), Row{i, j});
+        index.prefixes.emplace_back(std::move(key), Row{i, j});
       } else {
         if (subject.kind == UseKind::kMacro && (rule.to || !rule.unsupported.empty()))
-          macros_.insert(key);
-        exact_.emplace(std::move(key), Row{i, j});
+          index.macros.insert(key);
+        index.exact.emplace(std::move(key), Row{i, j});
       }
     }
   }
-  llvm::stable_sort(prefixes_,
+  llvm::stable_sort(index.prefixes,
                     [](const auto& a, const auto& b) { return a.first.size() > b.first.size(); });
+  return index;
 }
 
 std::vector<RuleTable::Candidate> RuleTable::candidates(UseKind kind,
                                                         const std::vector<std::string>& names,
                                                         bool external) const {
+  const Index& index = all();
   std::vector<Candidate> found;
   const auto consider = [&](Row row, const std::string* api) {
-    const Rule& rule = rules_[row.rule];
+    const Rule& rule = index.rules[row.rule];
     const Rule::Subject& subject = rule.subjects[row.subject];
     if (rule.external == external && subject.kind.value_or(kind) == kind) {
       found.push_back({&rule, api != nullptr ? *api : subject.name, api == nullptr});
     }
   };
   for (const std::string& name : names) {
-    for (const auto& [key, row] : llvm::make_range(exact_.equal_range(api_key(name)))) {
+    for (const auto& [key, row] : llvm::make_range(index.exact.equal_range(api_key(name)))) {
       consider(row, nullptr);
     }
   }
@@ -118,7 +161,7 @@ std::vector<RuleTable::Candidate> RuleTable::candidates(UseKind kind,
                                   [](const Candidate& row) { return row.api.ends_with('>'); });
   for (const std::string& name : names) {
     const std::string key = api_key(name);
-    for (const auto& [prefix, row] : prefixes_) {
+    for (const auto& [prefix, row] : index.prefixes) {
       if (key.starts_with(prefix)) consider(row, &name);
     }
   }

@@ -2,6 +2,7 @@
 
 // Stacks the users' tables on the built-in ones, and finds a name's rows quickly.
 
+#include <future>
 #include <map>
 #include <set>
 #include <string>
@@ -17,12 +18,11 @@ class Cache;
 /// The rules in force, in the order they are tried.
 class RuleTable {
  public:
-  /// The target's tables and the user's. With a `cache` they are for converting, and the built-in
-  /// rules may lack their `yaml`. Throws Error.
+  /// The target's tables and the user's. With a `cache` they are for converting: the built-in
+  /// rules may lack their `yaml`, and those about C++ are read when they are first asked for, which
+  /// must be while the cache lives. Throws Error.
   static RuleTable load(const Target& target, const RuleOptions& options,
                         const Cache* cache = nullptr);
-
-  explicit RuleTable(std::vector<Rule> rules);
 
   struct Candidate {
     const Rule* rule;
@@ -35,9 +35,11 @@ class RuleTable {
                                     bool external = false) const;
 
   /// Whether a rule rewrites or refuses a macro of exactly this name.
-  bool names_macro(std::string_view name) const { return macros_.contains(name); }
+  bool names_macro(std::string_view name) const { return all().macros.contains(name); }
 
-  const std::vector<Rule>& rules() const { return rules_; }
+  const std::vector<Rule>& rules() const { return all().rules; }
+  /// Those of them that are about Python.
+  const std::vector<Rule>& python_rules() const { return python_rules_; }
 
  private:
   struct Row {
@@ -45,10 +47,19 @@ class RuleTable {
     std::size_t subject;
   };
 
-  std::vector<Rule> rules_;
-  std::multimap<std::string, Row> exact_;
-  std::vector<std::pair<std::string, Row>> prefixes_;  ///< The longest first.
-  std::set<std::string, std::less<>> macros_;
+  struct Index {
+    std::vector<Rule> rules;
+    std::multimap<std::string, Row> exact;
+    std::vector<std::pair<std::string, Row>> prefixes;  ///< The longest first.
+    std::set<std::string, std::less<>> macros;
+  };
+
+  RuleTable() = default;
+  static Index index_of(std::vector<Rule> rules);
+  const Index& all() const { return all_.get(); }
+
+  std::vector<Rule> python_rules_;
+  std::shared_future<Index> all_;  ///< Deferred: the first thread that asks works it out.
 };
 
 }  // namespace opferry

@@ -5,7 +5,6 @@ install over each other, so asking for either could break a working installation
 """
 
 import re
-import tomllib
 from collections.abc import Iterator
 from typing import Any
 
@@ -107,6 +106,8 @@ def _convert_cfg_value(document: Document, value: Span, shares_line: bool) -> No
 
 
 def convert_pyproject(document: Document) -> None:
+    import tomllib  # Slow to import, and most runs do not get here.
+
     try:
         wanted, left, in_tools = _without_torch(document.text)
     except tomllib.TOMLDecodeError as error:
@@ -143,6 +144,8 @@ def _without_torch(text: str) -> tuple[dict[str, Any], int, int]:
 
     The first count is of those that pip reads, and the second of those in the tables of tools.
     """
+    import tomllib
+
     settings = tomllib.loads(text)
     counts = [
         sum(_remove_torch(each) for path in paths for each in _values_at(settings, path.split(".")))

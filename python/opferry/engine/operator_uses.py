@@ -29,6 +29,7 @@ _TAKING_SIZES = {
     "empty", "expand", "new_empty", "new_ones", "new_zeros", "ones", "rand", "randn", "range",
     "repeat", "reshape", "view", "zeros",
 }  # fmt: skip
+_PASSING_SIZES = {ast.BinOp, ast.UnaryOp, ast.Tuple, ast.List}
 _DEFAULT_DTYPE_SETTERS = ("torch.set_default_dtype", "torch.set_default_tensor_type")
 _DEEPEST = 60  # Python allows 200 brackets in each other.
 _TOO_DEEP = unproved("this expression is too long to convert; its tensors need a common dtype")
@@ -107,11 +108,10 @@ class OperatorUses:
         return False
 
     def _makes_size(self, child: ast.AST, parent: ast.AST) -> bool | None:
-        match parent:
-            case ast.BinOp() | ast.UnaryOp() | ast.Tuple() | ast.List():
-                return None
-            case ast.Call(func=callee) if callee is not child:
-                return last_name(callee) in _TAKING_SIZES or self._receivers.is_layer(callee)
+        if type(parent) in _PASSING_SIZES:
+            return None
+        if type(parent) is ast.Call and (callee := parent.func) is not child:
+            return last_name(callee) in _TAKING_SIZES or self._receivers.is_layer(callee)
         return isinstance(parent, ast.Slice)
 
     def _augmented(self, node: ast.AugAssign) -> None:

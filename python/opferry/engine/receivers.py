@@ -29,6 +29,7 @@ _PLAIN_ATTRIBUTES = {"device", "dtype", "shape"}
 _PLAIN_METHODS = {"numpy", "size", "stride", "tolist"}
 _CONTAINER_TYPES = {"Dict", "List", "Set", "Tuple", "dict", "list", "set", "sorted", "tuple"}
 _CONTAINER_TYPES |= {"Mapping", "OrderedDict", "Sequence", "defaultdict"}
+_OWNERS = {"cls", "self"}
 _MOST_VALUES = 8  # Of a variable that is still looked into.
 _DEEPEST = 12
 
@@ -125,15 +126,16 @@ class Receivers:
         if node is None or depth > _DEEPEST:
             return _Kind.UNKNOWN
         deeper = assumed, depth + 1, at_first
-        match node:
-            case ast.Name(id="self" | "cls"):
-                return _Kind.NO_TENSOR
-            case ast.Name() | ast.Attribute(value=ast.Name("self")):
+        # The commonest kinds are kept out of the match, where each case that fails is slow.
+        if type(node) is ast.Name:
+            return _Kind.NO_TENSOR if node.id in _OWNERS else self._of_variable(node, *deeper)
+        if type(node) is ast.Attribute:
+            if type(node.value) is ast.Name and node.value.id == "self":
                 return self._of_variable(node, *deeper)
-            case ast.Attribute():
-                return self._of_attribute(node, self._kind(node.value, *deeper))
-            case ast.Call():
-                return self._of_call(node, *deeper)
+            return self._of_attribute(node, self._kind(node.value, *deeper))
+        if type(node) is ast.Call:
+            return self._of_call(node, *deeper)
+        match node:
             case ast.Constant() | ast.JoinedStr():
                 return _Kind.SCALAR
             case ast.Subscript() if is_shape(node.value):

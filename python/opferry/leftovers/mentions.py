@@ -8,7 +8,6 @@ import contextlib
 import functools
 import json
 import re
-import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -189,6 +188,8 @@ def _listed(kind: Kind, code: str) -> Iterator[tuple[int, str]]:
 
 def _in_toml(text: str, is_wanted: Callable[[str], object]) -> Iterator[tuple[int, str]]:
     """tomllib gives no positions. So each wanted name has its offset added, and is parsed again."""
+    import tomllib  # Slow to import, and most runs do not get here.
+
     with contextlib.suppress(tomllib.TOMLDecodeError):
         wanted = filter(is_wanted, _toml_requirements(tomllib.loads(text)))
         names = "|".join(re.findall(r"[\w-]+", each)[0] for each in wanted) or "(?!)"

@@ -2,23 +2,26 @@
 
 A parser in native code or a regular expression cannot be interrupted from Python. So the kernel
 ends the process when the time is up, and another takes over the files that are left.
+
+Importing multiprocessing for this would take a tenth of the time of a run after one edit.
 """
 
 import contextlib
 import ctypes
 import gc
-import multiprocessing
 import os
+import pickle
 import resource
+import select
 import signal
 from collections.abc import Callable, Iterator, Sequence
-from multiprocessing.connection import Connection, wait
-from typing import Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 _T = TypeVar("_T")
 _CLOCK_ALLOWANCE = 10  # Work that is blocked uses no processor time, so the clock is watched too.
 _PR_SET_PDEATHSIG = 1
-_OBJECTS_WORTH_COLLECTING = 50_000  # Collecting them costs less than the fresh pages it saves.
+_SIZE_BYTES = 8
+_FILES_FOR_A_FULL_COLLECTION = 100
 
 
 class Failure(NamedTuple):
@@ -33,8 +36,37 @@ class _Charge(NamedTuple):
     path: str
 
 
+class _Channel(NamedTuple):
+    """One end of a pair of pipes. It has no buffer, which would hide a message from `poll`."""
+
+    incoming: int
+    outgoing: int
+
+    def send(self, message: object) -> None:
+        pickled = pickle.dumps(message)
+        rest = memoryview(len(pickled).to_bytes(_SIZE_BYTES) + pickled)
+        while rest:
+            rest = rest[os.write(self.outgoing, rest) :]
+
+    def receive(self) -> Any:
+        return pickle.loads(self._read(int.from_bytes(self._read(_SIZE_BYTES))))
+
+    def _read(self, size: int) -> bytearray:
+        whole = bytearray(size)
+        rest = memoryview(whole)
+        while rest:
+            if not (count := os.readv(self.incoming, [rest])):
+                raise EOFError
+            rest = rest[count:]
+        return whole
+
+    def close(self) -> None:
+        os.close(self.incoming)
+        os.close(self.outgoing)
+
+
 class _Job(NamedTuple):
-    parent: Connection
+    parent: _Channel
     seconds: float
     path: str
 
@@ -58,8 +90,7 @@ def run_isolated(
             while pending and len(workers) < processes:
                 workers.append(_Worker(work, seconds))
                 workers[-1].start_on(pending.pop())
-            ready = wait([worker.connection for worker in workers])
-            for worker in [each for each in workers if each.connection in ready]:
+            for worker in _wait_for_any(workers):
                 if isinstance(result := worker.receive(), _Charge):
                     continue
                 results[worker.path] = result
@@ -91,23 +122,27 @@ class _Worker(Generic[_T]):
     def __init__(self, work: Callable[[str], _T], seconds: float) -> None:
         self.path = self._charged = ""
         self._seconds = seconds
-        self.connection, theirs = multiprocessing.Pipe()
-        context = multiprocessing.get_context("fork")
-        self._process = context.Process(target=self._serve, args=(work, theirs, os.getpid()))
-        self._process.start()
+        self._status: int | None = None
+        paths, results, parent_id = os.pipe(), os.pipe(), os.getpid()
+        self.channel, theirs = _Channel(results[0], paths[1]), _Channel(paths[0], results[1])
+        self._process_id = os.fork()
+        if self._process_id == 0:
+            try:
+                self._serve(work, theirs, parent_id)
+            finally:
+                os._exit(1)
         theirs.close()
 
     def start_on(self, path: str) -> None:
         self.path = self._charged = path
         with contextlib.suppress(BrokenPipeError):  # Its end is noticed when it fails to answer.
-            self.connection.send(path)
+            self.channel.send(path)
 
     def receive(self) -> _T | Failure | _Charge:
         try:
-            message: _T | Failure | _Charge = self.connection.recv()
+            message: _T | Failure | _Charge = self.channel.receive()
         except (EOFError, OSError):
-            self._process.join()
-            status = self._process.exitcode or 0
+            status = self._status = os.waitstatus_to_exitcode(os.waitpid(self._process_id, 0)[1])
             if -status in (signal.SIGPROF, signal.SIGALRM):
                 reason = f"it was not finished in {self._seconds:g} s"
                 return Failure("timeout", reason, self._charged)
@@ -118,11 +153,12 @@ class _Worker(Generic[_T]):
         return message._replace(culprit=self._charged) if isinstance(message, Failure) else message
 
     def stop(self) -> None:
-        self._process.kill()
-        self._process.join()
-        self.connection.close()
+        if self._status is None:
+            os.kill(self._process_id, signal.SIGKILL)
+            os.waitpid(self._process_id, 0)
+        self.channel.close()
 
-    def _serve(self, work: Callable[[str], _T], parent: Connection, parent_id: int) -> None:
+    def _serve(self, work: Callable[[str], _T], parent: _Channel, parent_id: int) -> None:
         global _job
         _end_with(parent_id)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -132,9 +168,9 @@ class _Worker(Generic[_T]):
         gc.freeze()
         gc.disable()
         while True:
-            _job = _Job(parent, self._seconds, parent.recv())
-            if gc.get_count()[0] > _OBJECTS_WORTH_COLLECTING:
-                gc.collect()
+            _job = _Job(parent, self._seconds, parent.receive())
+            # The last file's objects are the young ones, and are still in the processor's cache.
+            gc.collect(0 if gc.get_count()[1] < _FILES_FOR_A_FULL_COLLECTION else 2)
             _allow(self._seconds)
             try:
                 result: _T | Failure = work(_job.path)
@@ -144,6 +180,15 @@ class _Worker(Generic[_T]):
                 result = Failure("crash", f"converting it failed with {error!r}", _job.path)
             _allow(0)
             parent.send(result)
+
+
+def _wait_for_any(workers: list[_Worker[_T]]) -> list[_Worker[_T]]:
+    """Those that have something to say, or have ended."""
+    poll = select.poll()
+    for worker in workers:
+        poll.register(worker.channel.incoming, select.POLLIN)
+    ready = dict(poll.poll())
+    return [worker for worker in workers if worker.channel.incoming in ready]
 
 
 def _end_with(parent_id: int) -> None:

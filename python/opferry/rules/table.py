@@ -1,5 +1,6 @@
 """The rules about Python's names and members, and which of them is in force for a use."""
 
+import functools
 import keyword
 import sys
 from collections.abc import Iterable, Mapping
@@ -36,9 +37,8 @@ class RuleTable:
         self._constructors: dict[str, Row] = {}
         self._add_ons: set[str] = set()
         self.modules: dict[str, str] = {}  # Whose import becomes that of another, as a whole.
-        self._rules: dict[
-            int, Rule
-        ] = {}  # A file needs few of the rows, so each is read when asked.
+        self._rules: dict[int, Rule] = {}  # A file needs few rows, so each is read when asked.
+        self.for_name = functools.cache(self._for_name)
         for row in rows:
             self._add(row, row["kind"], row["name"])
         owners = {name.rpartition(".")[0] for name in self._names} - {""}
@@ -69,9 +69,11 @@ class RuleTable:
                 self._names.setdefault(name, row)
 
     def _rule(self, row: Row | None) -> Rule | None:
-        if row is not None and id(row) not in self._rules:
-            self._rules[id(row)] = _read(row)
-        return self._rules.get(id(row))
+        if row is None:
+            return None
+        if (rule := self._rules.get(id(row))) is None:
+            rule = self._rules[id(row)] = _read(row)
+        return rule
 
     @classmethod
     def for_modules(cls, rows: Iterable[Row]) -> "RuleTable":
@@ -89,7 +91,7 @@ class RuleTable:
     def __bool__(self) -> bool:
         return bool(self._names or self._members)
 
-    def for_name(self, name: str) -> Rule | None:
+    def _for_name(self, name: str) -> Rule | None:
         """The rule for the longest leading part of a dotted name."""
         for start in _starts(name):
             if start in self._names and (start == name or start not in self._partial_modules):

@@ -14,8 +14,9 @@ def is_within(name: str, package: str) -> bool:
 
 def is_string(node: ast.AST | None) -> bool:
     """Of bytes too, and formatted or not."""
-    is_plain = isinstance(node, ast.Constant) and isinstance(node.value, str | bytes)
-    return is_plain or isinstance(node, ast.JoinedStr)
+    if type(node) is ast.Constant:
+        return isinstance(node.value, (str, bytes))
+    return type(node) is ast.JoinedStr
 
 
 def is_none(node: ast.AST | None) -> bool:
@@ -60,5 +61,6 @@ def import_statements(module: ast.Module) -> Iterator[ImportStatement]:
     for node in pending:
         if isinstance(node, ImportStatement):
             yield node
-        for block in ("body", "orelse", "finalbody", "handlers", "cases"):
-            pending += getattr(node, block, ())
+        elif hasattr(node, "body") or type(node) is ast.Match:
+            for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+                pending += getattr(node, block, ())

@@ -64,6 +64,7 @@ class ParsedText:
         self._lines = [""]
         self._line_starts = [0]
         self._wide_lines: dict[int, list[int]] = {}
+        self._spans: dict[ast.AST, Span] = {}
         self._comments: set[Span] = set()
         self._literals: dict[int, tuple[list[Literal], int]] = {}  # Each with its neighbours.
         self.fields: dict[Literal, list[ast.expr]] = {}
@@ -79,12 +80,10 @@ class ParsedText:
         return self._offset(node.lineno, node.col_offset)
 
     def span(self, node: Any) -> Span:
-        if self._is_ascii:
-            starts = self._line_starts
-            return Span(
-                starts[node.lineno] + node.col_offset, starts[node.end_lineno] + node.end_col_offset
-            )
-        return Span(self.start(node), self._offset(node.end_lineno, node.end_col_offset))
+        if (span := self._spans.get(node)) is None:
+            end = self._offset(node.end_lineno, node.end_col_offset)
+            span = self._spans[node] = Span(self._offset(node.lineno, node.col_offset), end)
+        return span
 
     def literals(self, string: ast.AST) -> Iterator[Literal]:
         """The pairs of quotes that make up a string."""
@@ -111,7 +110,7 @@ class ParsedText:
 
     def _offset(self, line: int, column: int) -> int:
         """Python counts columns in bytes of UTF-8."""
-        if not self._lines[line].isascii():
+        if not self._is_ascii and not self._lines[line].isascii():
             if line not in self._wide_lines:
                 sizes = (len(character.encode()) for character in self._lines[line])
                 self._wide_lines[line] = list(itertools.accumulate(sizes, initial=0))
@@ -149,7 +148,7 @@ class ParsedText:
         if mode == "eval":
             source, start = f"({source})", start - 1
         lines = source.split("\n")
-        starts = list(itertools.accumulate((len(line) + 1 for line in lines[:-1]), initial=start))
+        starts = list(itertools.accumulate([len(line) + 1 for line in lines[:-1]], initial=start))
         try:
             tree = ast.parse(source, mode=mode)
         except (RecursionError, MemoryError) as error:
@@ -164,6 +163,15 @@ class ParsedText:
         self._lines += lines
         self._line_starts += starts
         return tree
+
+
+def parse_statements(text: str) -> ast.Module:
+    """For when no offset is needed, so that nothing is masked. Raises UnreadableError."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return ParsedText(text).module  # It may be for a newer Python. If not, this says why.
 
 
 def _mask(literal: Literal) -> str:

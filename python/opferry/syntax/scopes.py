@@ -4,6 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import get_args
 
 from opferry.syntax.nodes import Comprehension, Function
 from opferry.syntax.tree import Inherited, Tree
@@ -15,6 +16,7 @@ _BINDERS = {
     ast.MatchMapping: "rest",
     ast.arg: "arg",
 }
+_AROUND_SCOPES = {*get_args(Function | Comprehension), ast.ClassDef, ast.Lambda, ast.comprehension}
 
 
 @dataclass(eq=False)
@@ -100,6 +102,8 @@ class Scopes:
 
     def _scope_entered(self, child: ast.AST, parent: ast.AST) -> ast.AST | None:
         """Decorators, defaults, annotations and a first iterable are evaluated outside."""
+        if type(parent) not in _AROUND_SCOPES:
+            return None
         if isinstance(parent, Function | ast.ClassDef):
             return parent if isinstance(child, ast.stmt) else None
         if isinstance(parent, ast.Lambda):

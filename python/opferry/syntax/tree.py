@@ -86,15 +86,12 @@ class Inherited(Generic[_T]):
         self._known: dict[ast.AST, _T] = {tree.module: at_top}
 
     def __call__(self, node: ast.AST) -> _T:
-        if node in self._known:
-            return self._known[node]
-        path = []
-        while node not in self._known:
-            parent = self._parents[node]
-            if (value := self._decide(node, parent)) is not None:
-                self._known[node] = value
-                break
+        known, path = self._known, []
+        while (value := known.get(node)) is None:
             path.append(node)
-            node = parent
-        self._known.update(dict.fromkeys(path, self._known[node]))
-        return self._known[node]
+            child, node = node, self._parents[node]
+            if (value := self._decide(child, node)) is not None:
+                break
+        for each in path:
+            known[each] = value
+        return value

@@ -5,6 +5,7 @@ the caller asks for the `overlaps`, and reports them.
 """
 
 import bisect
+import operator
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -19,10 +20,14 @@ class Edit(NamedTuple):
     discards: bool  # The code in its span is gone, and needs no other edit.
 
 
+_USE = operator.attrgetter("use")
+
+
 class Edits:
     def __init__(self) -> None:
         self._all: list[Edit] = []
         self._ordered: list[Edit] = []
+        self._starts: list[int] = []  # Of those.
 
     def __len__(self) -> int:
         return len(self._all)
@@ -53,10 +58,10 @@ class Edits:
     def rewritten(self, text: str, use: Span) -> str | None:
         """What becomes of one use, with those in its arguments. None if it stays as it is."""
         ordered = self._in_order()
-        first = bisect.bisect_left(ordered, use.start, key=lambda edit: edit.span.start)
-        last = bisect.bisect_right(ordered, use.end, key=lambda edit: edit.span.start)
-        own = [edit for edit in ordered[first:last] if edit.use and use.holds(edit.use)]
-        return _apply(own, text, use) if any(edit.use == use for edit in own) else None
+        first = bisect.bisect_left(self._starts, use.start)
+        near = ordered[first : bisect.bisect_right(self._starts, use.end, first)]
+        own = [edit for edit in near if edit.use and use.holds(edit.use)]
+        return _apply(own, text, use) if use in map(_USE, own) else None
 
     def _in_order(self) -> list[Edit]:
         """At one offset, insertions come first and in their order, and then the widest edit."""
@@ -66,6 +71,7 @@ class Edits:
             self._ordered = sorted(
                 edits, key=lambda edit: (edit.span.start, _has_width(edit), -edit.span.end)
             )
+            self._starts = [edit.span.start for edit in self._ordered]
         return self._ordered
 
 
@@ -83,7 +89,8 @@ def _agree(outer: Edit, inner: Edit) -> bool:
 def _apply(edits: Iterable[Edit], text: str, part: Span) -> str:
     pieces, copied = [], part.start
     for edit in edits:
-        if edit.span.start >= copied:
-            pieces += [text[copied : edit.span.start], edit.text]
-        copied = max(copied, edit.span.end)
+        start, end = edit.span
+        if start >= copied:
+            pieces += text[copied:start], edit.text
+        copied = end if end > copied else copied
     return "".join([*pieces, text[copied : part.end]])
