@@ -14,7 +14,7 @@ from opferry.engine.bindings import Bindings, Use
 from opferry.engine.context import Context
 from opferry.engine.markers import markers_in
 from opferry.syntax.nodes import Function, is_read, is_within
-from opferry.syntax.tree import Inherited
+from opferry.syntax.tree import Inherited, Tree
 from opferry.text.findings import Outcome
 
 UNKNOWN_ORIGIN = Outcome(
@@ -55,7 +55,7 @@ class Authorship:
         names = {name for each in imports for name in script.scopes.names.get(each.name, ())}
         self._targets = names.difference(self._torchs)
         self._function_around: Inherited[ast.AST] = Inherited(
-            script.tree, self._outermost_function, script.module
+            script.tree, functools.partial(_outermost_function, script.tree), script.module
         )
 
     def by_record(self, offset: int) -> Origin | None:
@@ -97,11 +97,12 @@ class Authorship:
             set(map(self._function_around, self._torchs)),
         )
 
-    def _outermost_function(self, _: ast.AST, parent: ast.AST) -> ast.AST | None:
-        if not isinstance(parent, Function):
-            return None
-        outer = [each for each in self._script.ancestors(parent) if isinstance(each, Function)]
-        return outer[-1] if outer else parent
+
+def _outermost_function(tree: Tree, _: ast.AST, parent: ast.AST) -> ast.AST | None:
+    if not isinstance(parent, Function):
+        return None
+    outer = [each for each in tree.ancestors(parent) if isinstance(each, Function)]
+    return outer[-1] if outer else parent
 
 
 def report_dropped_names(context: Context, bindings: Bindings) -> None:

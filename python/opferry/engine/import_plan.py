@@ -1,7 +1,6 @@
 """Which imports a converted file needs, under which names, and where they go."""
 
 import ast
-import functools
 import posixpath
 from collections import defaultdict
 
@@ -11,6 +10,7 @@ from opferry.engine.context import Context
 from opferry.engine.import_edits import amend_import, rewrite_import
 from opferry.project.exports import exports_of
 from opferry.project.modules import find_module
+from opferry.syntax.caching import cached_method
 from opferry.syntax.imports import Import, statement_text
 from opferry.syntax.nodes import ImportStatement, is_string
 
@@ -26,7 +26,6 @@ class ImportPlan:
         self._replacements: defaultdict[Binding, list[Import]] = defaultdict(list)
         self._global: dict[Import, int] = {}  # Each with the offset of its first use.
         self._local: defaultdict[ImportStatement, set[Import]] = defaultdict(set)
-        self._import_for = functools.cache(self._choose_import)
 
     def replace(self, binding: Binding, new: Import) -> None:
         """Adds to what a binding of PyTorch's becomes. One that is given nothing is dropped."""
@@ -118,7 +117,8 @@ class ImportPlan:
             return []
         return [Import.binding(self.private_name(source), source)]
 
-    def _choose_import(self, target: str) -> tuple[Import, str]:
+    @cached_method
+    def _import_for(self, target: str) -> tuple[Import, str]:
         root, *rest = target.split(".")
         if root == RUNTIME and rest:
             # The underscore keeps these from being passed on by `import *`. In a package's own

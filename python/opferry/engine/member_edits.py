@@ -38,8 +38,9 @@ class MemberEdits:
         self._wrapped: set[ast.AST] = set()
 
     def in_order(self) -> list[Edit]:
-        """The outer ones first."""
-        return [edit for _, edit in sorted(self._planned, key=lambda each: each[0])]
+        """Hands over the edits, the outer ones first."""
+        planned, self._planned = self._planned, []
+        return [edit for _, edit in sorted(planned, key=lambda each: each[0])]
 
     def take(self, name: Span, rule: Rule, whole: ast.AST) -> str | None:
         """Reports a use. Returns how its helper is spelled, if it has one."""

@@ -4,6 +4,7 @@ Most arithmetic between a tensor and a number is left alone, as it means the sam
 """
 
 import ast
+import functools
 
 from opferry.engine.bindings import Use
 from opferry.engine.context import Context
@@ -53,7 +54,9 @@ class OperatorUses:
         self._views = views
         # Then the dtype of `integers / 2` is no longer the target's.
         self._numbers_matter = any(use.meanings[-1] in _DEFAULT_DTYPE_SETTERS for use in uses)
-        self._is_size = Inherited(context.script.tree, self._makes_size, False)
+        self._is_size = Inherited(
+            self._script.tree, functools.partial(_makes_size, receivers), False
+        )
         self._depths: dict[ast.AST, int] = {}
 
     def plan(self) -> None:
@@ -106,13 +109,6 @@ class OperatorUses:
             case ast.Compare():
                 return self._is_condition(parent)
         return False
-
-    def _makes_size(self, child: ast.AST, parent: ast.AST) -> bool | None:
-        if type(parent) in _PASSING_SIZES:
-            return None
-        if type(parent) is ast.Call and (callee := parent.func) is not child:
-            return last_name(callee) in _TAKING_SIZES or self._receivers.is_layer(callee)
-        return isinstance(parent, ast.Slice)
 
     def _augmented(self, node: ast.AugAssign) -> None:
         """A target may have no in-place operators, so that `x += y` leaves x's tensor alone."""
@@ -173,3 +169,11 @@ class OperatorUses:
             return
         if helper := self._helper("python_method", f"__{name.id}__", span, call):
             self._edits.wrap(value, helper, call)
+
+
+def _makes_size(receivers: Receivers, child: ast.AST, parent: ast.AST) -> bool | None:
+    if type(parent) in _PASSING_SIZES:
+        return None
+    if type(parent) is ast.Call and (callee := parent.func) is not child:
+        return last_name(callee) in _TAKING_SIZES or receivers.is_layer(callee)
+    return isinstance(parent, ast.Slice)

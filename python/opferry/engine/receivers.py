@@ -10,13 +10,13 @@ What is found out about a variable is kept, so that its uses times its assignmen
 import ast
 import builtins
 import enum
-import functools
 import posixpath
 
 from opferry.engine.bindings import Binding, Bindings
 from opferry.engine.values import Assignments, Values, is_shape
 from opferry.project.files import Project
 from opferry.project.modules import find_module
+from opferry.syntax.caching import cached_method
 from opferry.syntax.nodes import is_none, is_string, is_within, last_name, root_of
 from opferry.syntax.script import Script
 
@@ -52,8 +52,6 @@ class Receivers:
         self._project = project
         self._imported = {each.name for each in bindings.all}
         self.assignments = Assignments(script)
-        self._of_values = functools.cache(self._kind_of_values)
-        self._of_import = functools.cache(self._kind_of_import)
 
     def may_be_tensor(self, node: ast.expr, *, at_first: bool = False) -> bool:
         """With `at_first`, what augmented assignments may have made of a name does not count."""
@@ -109,7 +107,8 @@ class Receivers:
         held = self._bindings.held_by(name)
         return [] if held and self._script.flow.held_by(name).has_rival else held
 
-    def _kind_of_import(self, binding: Binding) -> _Kind:
+    @cached_method
+    def _of_import(self, binding: Binding) -> _Kind:
         """Only the project's own modules are taken to have tensors to import."""
         if binding.imported.partition(".")[0] in _PLAIN_MODULES:
             return _Kind.PLAIN
@@ -184,7 +183,8 @@ class Receivers:
             _Kind.SCALAR if values in assumed else self._of_values(values, assumed, depth, at_first)
         )
 
-    def _kind_of_values(
+    @cached_method
+    def _of_values(
         self, values: Values, assumed: frozenset[Values], depth: int, at_first: bool
     ) -> _Kind:
         given = [*values.first, *(() if at_first else values.added)]

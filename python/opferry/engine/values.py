@@ -5,6 +5,7 @@ import functools
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from opferry.syntax.caching import cached_method
 from opferry.syntax.nodes import last_name
 from opferry.syntax.scopes import Variable
 from opferry.syntax.script import Script
@@ -36,14 +37,14 @@ class Assignments:
         self._class_around: Inherited[ast.AST] = Inherited(
             script.tree, lambda _, up: up if isinstance(up, ast.ClassDef) else None, script.module
         )
-        self._of_variable = functools.cache(self._values_of_variable)
 
     def of(self, node: ast.Name | ast.Attribute) -> Values:
         if isinstance(node, ast.Name):
             return self._of_variable(self._script.scopes.variable(node))
         return self._of_members[self._class_around(node), node.attr]
 
-    def _values_of_variable(self, variable: Variable) -> Values:
+    @cached_method
+    def _of_variable(self, variable: Variable) -> Values:
         values = Values()
         for target in variable.all_definitions():
             self._add(values, target)

@@ -1,6 +1,7 @@
 """Which variable a name refers to, and where that variable is given its values."""
 
 import ast
+import weakref
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -37,12 +38,32 @@ class Variable:
         return self.definitions + self.fallback.definitions if self.fallback else self.definitions
 
 
+def _scope_finder(tree: Tree) -> Inherited[ast.AST]:
+    def scope_entered(child: ast.AST, parent: ast.AST) -> ast.AST | None:
+        """Decorators, defaults, annotations and a first iterable are evaluated outside."""
+        if type(parent) not in _AROUND_SCOPES:
+            return None
+        if isinstance(parent, Function | ast.ClassDef):
+            return parent if isinstance(child, ast.stmt) else None
+        if isinstance(parent, ast.Lambda):
+            return parent if child is parent.body else None
+        if isinstance(parent, ast.comprehension) and child is parent.iter:
+            whole = tree.parents[parent]
+            is_first = isinstance(whole, Comprehension) and whole.generators[0] is parent
+            return scope_of(whole) if is_first else None
+        return parent if isinstance(parent, Comprehension) else None
+
+    finder: Inherited[ast.AST] = Inherited(tree, scope_entered, tree.module)
+    scope_of: Inherited[ast.AST] = weakref.proxy(finder)  # No cycle; see caching.py.
+    return finder
+
+
 class Scopes:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._variables: dict[tuple[ast.AST, str], Variable] = {}
         self._of_names: dict[ast.Name, Variable] = {}
-        self.scope_of: Inherited[ast.AST] = Inherited(tree, self._scope_entered, tree.module)
+        self.scope_of = _scope_finder(tree)
         self.names: defaultdict[str, list[ast.Name]] = defaultdict(list)
         self._declared = {
             (self.scope_of(statement), name): type(statement)
@@ -99,20 +120,6 @@ class Scopes:
             fallback = self._variable(self._tree.module, name) if is_open else None
             self._variables[scope, name] = Variable(scope, name, fallback=fallback)
         return self._variables[scope, name]
-
-    def _scope_entered(self, child: ast.AST, parent: ast.AST) -> ast.AST | None:
-        """Decorators, defaults, annotations and a first iterable are evaluated outside."""
-        if type(parent) not in _AROUND_SCOPES:
-            return None
-        if isinstance(parent, Function | ast.ClassDef):
-            return parent if isinstance(child, ast.stmt) else None
-        if isinstance(parent, ast.Lambda):
-            return parent if child is parent.body else None
-        if isinstance(parent, ast.comprehension) and child is parent.iter:
-            whole = self._tree.parents[parent]
-            is_first = isinstance(whole, Comprehension) and whole.generators[0] is parent
-            return self.scope_of(whole) if is_first else None
-        return parent if isinstance(parent, Comprehension) else None
 
     def _binding_scope(self, definition: ast.AST) -> ast.AST:
         parent = self._tree.parents[definition]

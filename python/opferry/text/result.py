@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 from opferry.text.document import Document
 from opferry.text.findings import CONFLICT, Finding, Outcome
@@ -29,6 +30,13 @@ class Result:
         content = document.content()
         changed = {document.path: content} if content != document.original else {}
         return cls(changed, document.findings(), list(runtime), suppressed=document.suppressed)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A named tuple is pickled by code in Python, which a plain one does not need."""
+        return vars(self) | {"findings": list(map(tuple, self.findings))}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, findings=list(map(Finding._make, state["findings"])))
 
     def merge(self, parts: Iterable["Result"]) -> None:
         for part in parts:
