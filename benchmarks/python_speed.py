@@ -3,7 +3,7 @@
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from measuring import Cost, measure, median, opferry, print_heading, print_row
 from scaling import MAX_GROWTH, Files, cost
 
 ROUNDS = 3
+ROUNDS_BESIDE_PACONVERT = 9
 HEADER = "import torch\n"
 MODULE = HEADER + "def f(x):\n    return torch.cat([x.max(1), x.view(-1)], dim=0)\n" * 50
 SHAPES: dict[str, Callable[[int], Files]] = {
@@ -47,12 +48,16 @@ def one_round(folder: Path) -> list[Cost]:
     return [*costs, convert("cache"), convert("another", "-j1")]
 
 
+def median_by_processor_time(costs: Sequence[Cost]) -> Cost:
+    return sorted(costs, key=lambda cost: cost.processor_seconds)[len(costs) // 2]
+
+
 def beside_paconvert() -> bool:
     rounds = []
-    for _ in range(ROUNDS):
+    for _ in range(ROUNDS_BESIDE_PACONVERT):
         with tempfile.TemporaryDirectory() as folder:
             rounds.append(one_round(Path(folder)))
-    theirs, empty, edited, alone = map(median, zip(*rounds, strict=True))
+    theirs, empty, edited, alone = map(median_by_processor_time, zip(*rounds, strict=True))
     print_heading("torch/distributions", "Processor, s", "Clock, s", "Times less processor time")
     rows = {
         "PaConvert": theirs,
