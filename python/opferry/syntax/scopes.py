@@ -3,7 +3,7 @@
 import ast
 import weakref
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import get_args
 
@@ -54,7 +54,7 @@ def _scope_finder(tree: Tree) -> Inherited[ast.AST]:
         return parent if isinstance(parent, Comprehension) else None
 
     finder: Inherited[ast.AST] = Inherited(tree, scope_entered, tree.module)
-    scope_of: Inherited[ast.AST] = weakref.proxy(finder)  # No cycle; see caching.py.
+    scope_of: Callable[[ast.AST], ast.AST] = weakref.proxy(finder)  # No cycle; see caching.py.
     return finder
 
 

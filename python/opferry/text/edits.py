@@ -87,7 +87,8 @@ def _agree(outer: Edit, inner: Edit) -> bool:
 
 
 def _apply(edits: Iterable[Edit], text: str, part: Span) -> str:
-    pieces, copied = [], part.start
+    pieces: list[str] = []
+    copied = part.start
     for edit in edits:
         start, end = edit.span
         if start >= copied:
