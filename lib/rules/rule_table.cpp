@@ -93,6 +93,11 @@ std::vector<Rule> stacked(std::vector<Rule> rules, ParsedTables built_in) {
   return rules;
 }
 
+std::vector<Rule> about_python(std::vector<Rule> rules) {
+  std::erase_if(rules, [](const Rule& rule) { return rule.python.subjects.empty(); });
+  return rules;
+}
+
 }  // namespace
 
 RuleTable RuleTable::load(const Target& target, const RuleOptions& options, const Cache* cache) {
@@ -105,18 +110,24 @@ RuleTable RuleTable::load(const Target& target, const RuleOptions& options, cons
     (table.may_have_python() ? with_python : others).push_back(std::move(table));
   ParsedTables parsed = parse_tables(with_python, source, cache);
 
-  RuleTable table;
-  table.python_rules_ = stacked(users, parsed);
-  std::erase_if(table.python_rules_, [](const Rule& rule) { return rule.python.subjects.empty(); });
-  table.all_ = std::async(std::launch::deferred,
-                          [source, cache, users = std::move(users), parsed = std::move(parsed),
-                           others = std::move(others)]() mutable {
-                            parsed.merge(parse_tables(others, source, cache));
-                            return index_of(stacked(std::move(users), std::move(parsed)));
-                          });
+  std::vector<Rule> python_rules = about_python(stacked(users, parsed));
+  auto read_the_rest = [source, cache, users = std::move(users), parsed = std::move(parsed),
+                        others = std::move(others)]() mutable {
+    parsed.merge(parse_tables(others, source, cache));
+    return index_of(stacked(std::move(users), std::move(parsed)));
+  };
+  RuleTable table(std::move(python_rules),
+                  std::async(std::launch::deferred, std::move(read_the_rest)));
   if (source == YamlSource::kUser) std::ignore = table.all();  // These tables may have mistakes.
   return table;
 }
+
+RuleTable::RuleTable(std::vector<Rule> rules)
+    : python_rules_(about_python(rules)),
+      all_(std::async(std::launch::deferred, index_of, std::move(rules))) {}
+
+RuleTable::RuleTable(std::vector<Rule> python_rules, std::shared_future<Index> all)
+    : python_rules_(std::move(python_rules)), all_(std::move(all)) {}
 
 RuleTable::Index RuleTable::index_of(std::vector<Rule> rules) {
   Index index = {.rules = std::move(rules)};

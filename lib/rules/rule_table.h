@@ -24,6 +24,8 @@ class RuleTable {
   static RuleTable load(const Target& target, const RuleOptions& options,
                         const Cache* cache = nullptr);
 
+  explicit RuleTable(std::vector<Rule> rules);
+
   struct Candidate {
     const Rule* rule;
     std::string api;  ///< The name that it matched, as the report should give it.
@@ -54,7 +56,7 @@ class RuleTable {
     std::set<std::string, std::less<>> macros;
   };
 
-  RuleTable() = default;
+  RuleTable(std::vector<Rule> python_rules, std::shared_future<Index> all);
   static Index index_of(std::vector<Rule> rules);
   const Index& all() const { return all_.get(); }
 
