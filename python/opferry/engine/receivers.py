@@ -10,13 +10,13 @@ What is found out about a variable is kept, so that its uses times its assignmen
 import ast
 import builtins
 import enum
-import functools
 import posixpath
 
 from opferry.engine.bindings import Binding, Bindings
 from opferry.engine.values import Assignments, Values, is_shape
 from opferry.project.files import Project
 from opferry.project.modules import find_module
+from opferry.syntax.caching import cached_method
 from opferry.syntax.nodes import is_none, is_string, is_within, last_name, root_of
 from opferry.syntax.script import Script
 
@@ -29,6 +29,7 @@ _PLAIN_ATTRIBUTES = {"device", "dtype", "shape"}
 _PLAIN_METHODS = {"numpy", "size", "stride", "tolist"}
 _CONTAINER_TYPES = {"Dict", "List", "Set", "Tuple", "dict", "list", "set", "sorted", "tuple"}
 _CONTAINER_TYPES |= {"Mapping", "OrderedDict", "Sequence", "defaultdict"}
+_OWNERS = {"cls", "self"}
 _MOST_VALUES = 8  # Of a variable that is still looked into.
 _DEEPEST = 12
 
@@ -51,8 +52,6 @@ class Receivers:
         self._project = project
         self._imported = {each.name for each in bindings.all}
         self.assignments = Assignments(script)
-        self._of_values = functools.cache(self._kind_of_values)
-        self._of_import = functools.cache(self._kind_of_import)
 
     def may_be_tensor(self, node: ast.expr, *, at_first: bool = False) -> bool:
         """With `at_first`, what augmented assignments may have made of a name does not count."""
@@ -108,7 +107,8 @@ class Receivers:
         held = self._bindings.held_by(name)
         return [] if held and self._script.flow.held_by(name).has_rival else held
 
-    def _kind_of_import(self, binding: Binding) -> _Kind:
+    @cached_method
+    def _of_import(self, binding: Binding) -> _Kind:
         """Only the project's own modules are taken to have tensors to import."""
         if binding.imported.partition(".")[0] in _PLAIN_MODULES:
             return _Kind.PLAIN
@@ -125,15 +125,16 @@ class Receivers:
         if node is None or depth > _DEEPEST:
             return _Kind.UNKNOWN
         deeper = assumed, depth + 1, at_first
-        match node:
-            case ast.Name(id="self" | "cls"):
-                return _Kind.NO_TENSOR
-            case ast.Name() | ast.Attribute(value=ast.Name("self")):
+        # The commonest kinds are kept out of the match, where each case that fails is slow.
+        if type(node) is ast.Name:
+            return _Kind.NO_TENSOR if node.id in _OWNERS else self._of_variable(node, *deeper)
+        if type(node) is ast.Attribute:
+            if type(node.value) is ast.Name and node.value.id == "self":
                 return self._of_variable(node, *deeper)
-            case ast.Attribute():
-                return self._of_attribute(node, self._kind(node.value, *deeper))
-            case ast.Call():
-                return self._of_call(node, *deeper)
+            return self._of_attribute(node, self._kind(node.value, *deeper))
+        if type(node) is ast.Call:
+            return self._of_call(node, *deeper)
+        match node:
             case ast.Constant() | ast.JoinedStr():
                 return _Kind.SCALAR
             case ast.Subscript() if is_shape(node.value):
@@ -182,7 +183,8 @@ class Receivers:
             _Kind.SCALAR if values in assumed else self._of_values(values, assumed, depth, at_first)
         )
 
-    def _kind_of_values(
+    @cached_method
+    def _of_values(
         self, values: Values, assumed: frozenset[Values], depth: int, at_first: bool
     ) -> _Kind:
         given = [*values.first, *(() if at_first else values.added)]
