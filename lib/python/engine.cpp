@@ -9,6 +9,7 @@
 #include "lib/base/encoding.h"
 #include "lib/cache/unpacked_python.h"
 #include "lib/discover/discovery.h"
+#include "lib/python/progress_watch.h"
 #include "opferry/convert.h"
 #include "opferry/error.h"
 
@@ -162,6 +163,7 @@ json::Object PythonEngine::request_for(const Question& question, const fs::path&
   request["jobs"] = options.jobs;
   request["seconds"] = options.time_limit.count();
   request["memory"] = (folder / "memory").string();
+  request["progress"] = options.on_progress ? (folder / "progress").string() : "";
   return request;
 }
 
@@ -177,6 +179,7 @@ PythonEngine::Reply PythonEngine::ask(const Question& question, const Cache& cac
       std::chrono::minutes(1) + project_.options().time_limit * (files_.listed.size() + 1),
       std::chrono::years(1));
 
+  const std::jthread watch = watch_progress(folder / "progress", project_.options());
   std::string failure = "no Python was found";
   for (const bool insists : {true, false}) {
     if (insists && !question.needs_converter) continue;

@@ -8,7 +8,8 @@ Every request has:
 - the `origins` of the lines of a port's files, and whether to `assume_upstream` where unknown;
 - `target`: its `module`, whether it `converts_python`, and its `adapter`, a package or nothing;
 - `rules`, the rows about Python, and whether to `delegate` to the target's own converter;
-- the number of `jobs`, and the `seconds` of processor time for one file.
+- the number of `jobs`, and the `seconds` of processor time for one file;
+- a file to write its `progress` to, or nothing.
 
 Its `task` is one of:
 
@@ -55,6 +56,7 @@ def engine_for(request: Json) -> Engine:
         assume_upstream=request["assume_upstream"],
         seconds=request["seconds"],
         jobs=request["jobs"],
+        progress=request.get("progress", ""),
     )
     target = Target(request["target"]["module"], request["target"]["converts_python"])
     if adapter := request["target"]["adapter"]:

@@ -46,12 +46,14 @@ class Project:
         assume_upstream: bool = False,
         seconds: float = 0,
         jobs: int = 0,
+        progress: str = "",
     ) -> None:
         self._root = root
         self._buffers = buffers or {}
         self._origins = origins or {}
         self.assume_upstream = assume_upstream
         self._seconds = seconds
+        self._progress = progress
         self._jobs = jobs or len(os.sched_getaffinity(0))
         self._scripts: dict[str, bytes] = {}
         self._newly_sought: dict[str, bool] = {}
@@ -193,7 +195,8 @@ class Project:
         pending = sorted(sizes, key=sizes.__getitem__, reverse=True)
         while pending := [p for p in pending if p not in results and p not in self.given_up]:
             is_whole = not self.given_up  # If not, the results lack what those files would add.
-            for path, answer in run_isolated(run, pending, self._seconds, processes).items():
+            answers = run_isolated(run, pending, self._seconds, processes, self._tell_progress)
+            for path, answer in answers.items():
                 if isinstance(answer, Failure):
                     self.given_up[answer.culprit] = answer
                     continue
@@ -202,6 +205,13 @@ class Project:
                 self.unlisted |= report.unlisted
                 self.memory.keep([keys[path]] if keys else [], report.learned if is_whole else {})
         return {path: results[path] for path in sizes if path in results}
+
+    def _tell_progress(self, done: int, total: int, path: str) -> None:
+        """For lib/python/progress_watch.cpp. What follows the first line is from earlier calls."""
+        if self._progress:
+            file = os.open(self._progress, os.O_WRONLY | os.O_CREAT, 0o600)
+            os.write(file, f"{done} {total} {path}\n".encode())
+            os.close(file)
 
     def _size(self, path: str) -> int:
         return os.path.getsize(self.location(path)) if self.exists(path) else 0

@@ -75,7 +75,11 @@ _job: _Job | None = None  # In a worker.
 
 
 def run_isolated(
-    work: Callable[[str], _T], paths: Sequence[str], seconds: float, processes: int = 1
+    work: Callable[[str], _T],
+    paths: Sequence[str],
+    seconds: float,
+    processes: int = 1,
+    on_progress: Callable[[int, int, str], None] | None = None,
 ) -> dict[str, _T | Failure]:
     """`work(path)` for each path, in order, with `seconds` of processor time each.
 
@@ -94,6 +98,8 @@ def run_isolated(
                 if isinstance(result := worker.receive(), _Charge):
                     continue
                 results[worker.path] = result
+                if on_progress:
+                    on_progress(len(results), len(order), worker.path)
                 if pending and not isinstance(result, Failure):
                     worker.start_on(pending.pop())
                 else:
