@@ -99,6 +99,11 @@ Conversion merged(const std::vector<Part>& parts, const fs::path& root, Predicat
     std::ranges::transform(part.conversion.files, std::back_inserter(all.files), from_root);
     for (const auto& [path, before, after] : part.conversion.changes)
       all.changes.push_back({from_root(path), before, after});
+    for (ModuleTrace module : part.conversion.modules) {
+      module.file = from_root(module.file);
+      for (std::string& file : module.imports) file = from_root(file);
+      all.modules.push_back(std::move(module));
+    }
     all.notes.insert(all.notes.end(), part.conversion.notes.begin(), part.conversion.notes.end());
     all.suppressed += part.conversion.suppressed;
   }

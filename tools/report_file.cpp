@@ -67,9 +67,8 @@ void check_report_paths(const ReportFiles& files, const std::vector<fs::path>& i
 Plan plan_and_publish(const Conversion& conversion, const Options& options,
                       const ReportFiles& files) {
   const ProgressDisplay display("ranking the causes");
-  if (files.page.empty()) return make_plan(conversion, options);
-  Plan plan = make_plan(conversion, options, Tracing::kAlways);
-  write_report(files.page, format_page(conversion, plan, options));
+  Plan plan = make_plan(conversion);
+  if (!files.page.empty()) write_report(files.page, format_page(conversion, plan, options));
   return plan;
 }
 

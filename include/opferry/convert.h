@@ -71,6 +71,15 @@ struct Options {
   bool assume_upstream = false;  ///< In a port, take lines of unknown origin for PyTorch's.
 };
 
+/// What importing one Python file of the port does.
+struct ModuleTrace {
+  std::string file;
+  /// The project's files that it always runs. These are listed only if some module is stopped.
+  std::vector<std::string> imports;
+  std::vector<unsigned> obstacles;  ///< The offsets of its findings at which it fails.
+  bool imports_torch = false;
+};
+
 struct Conversion {
   std::filesystem::path root;
   std::vector<std::filesystem::path> files;  ///< Every file and link of the input, from the root.
@@ -78,6 +87,7 @@ struct Conversion {
   std::vector<Finding> findings;             ///< By file and position.
   std::vector<std::string> notes;            ///< Remarks on the project as a whole.
   unsigned suppressed = 0;                   ///< How many findings the sources' comments turn off.
+  std::vector<ModuleTrace> modules;          ///< Empty for a target that converts no Python.
 };
 
 /// Works out the converted project. Throws Error.

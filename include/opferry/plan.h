@@ -53,15 +53,10 @@ struct Module {
 struct Plan {
   std::vector<Cause> causes;    ///< The library's first, and each part by what they block.
   std::vector<Effect> effects;  ///< One for each finding.
-  std::vector<Module> modules;  ///< Empty if they were not traced.
+  std::vector<Module> modules;  ///< Empty for a target that converts no Python.
 };
 
-/// Following the imports takes a run of Python.
-enum class Tracing : std::uint8_t { kIfAnyIsStopped, kAlways };
-
-/// `options` are those of the conversion. Throws Error.
-Plan make_plan(const Conversion& conversion, const Options& options,
-               Tracing tracing = Tracing::kIfAnyIsStopped);
+Plan make_plan(const Conversion& conversion);
 
 /// What to do next, for a terminal. Unless `in_full`, long lists of minor causes are cut short.
 /// Empty if nothing is left to do.

@@ -22,6 +22,7 @@ UnpackedPython::UnpackedPython(const FileMap& files, const Cache* cache)
     : cache_(cache), entry_(Cache::name("byte-code", files)) {
   for (const auto& [path, bytes] : files) {
     write_file(folder() / path, bytes);
+    if (path.ends_with(".pyc")) built_in_.insert(path);
     // Python takes byte code only for a source with the time that it was compiled from.
     fs::last_write_time(folder() / path,
                         std::chrono::file_clock::from_sys(std::chrono::sys_seconds()));
@@ -44,7 +45,8 @@ void UnpackedPython::keep_new_byte_code() {
   for (const fs::path& file : fs::recursive_directory_iterator(folder())) {
     if (file.extension() != ".pyc") continue;
     const std::string name = file.lexically_relative(folder());
-    if (!byte_code_.contains(name)) byte_code_.emplace(name, read_file(file));
+    if (!byte_code_.contains(name) && !built_in_.contains(name))
+      byte_code_.emplace(name, read_file(file));
   }
   if (byte_code_.size() > known) cache_->store(entry_, byte_code_, {});
 }

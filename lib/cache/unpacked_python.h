@@ -3,6 +3,7 @@
 // Our Python code is built into the program, and is written out for each run. Compiling it takes
 // longer than a small conversion, so the byte code is kept in the cache and written out with it.
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,7 @@ class UnpackedPython {
   TemporaryFolder folder_;
   const Cache* cache_;
   std::string entry_;
+  std::set<std::string> built_in_;  ///< The byte code that came with the sources.
   FileMap byte_code_;
 };
 

@@ -70,7 +70,8 @@ void Analysis::State::carry_out(const Cache& cache) {
                 .changes = std::move(scripts.changes),
                 .findings = std::move(scripts.findings),
                 .notes = std::move(scripts.notes),
-                .suppressed = scripts.suppressed};
+                .suppressed = scripts.suppressed,
+                .modules = std::move(scripts.modules)};
   announce(Progress::Stage::kRewriting);
   convert_cpp_files(*decided, data, cache, bundle, conversion);
 }

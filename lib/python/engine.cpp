@@ -42,7 +42,7 @@ json::Array rows_of(const RuleTable& table) {
 FileMap package_with_adapter(const Target& target, const fs::path& data_dir) {
   FileMap package = python_package(data_dir);
   std::erase_if(package, [](const auto& file) {  // These run apart, and need not be written out.
-    return file.first.starts_with("opferry/compare/") ||
+    return file.first.starts_with("opferry/compare/") || file.first.starts_with("opferry/page/") ||
            file.first.starts_with("opferry/build_reader/");
   });
   if (target.python_adapter.empty()) return package;

@@ -67,6 +67,16 @@ std::vector<std::string> read_texts(const json::Array& list) {
   return texts;
 }
 
+/// A list too, in the order of python/opferry/readiness/traces.py.
+ModuleTrace read_trace(const json::Array& list) {
+  ModuleTrace trace = {.file = list[0].getAsString().value_or("").str(),
+                       .imports = read_texts(*list[1].getAsArray()),
+                       .imports_torch = list[3].getAsBoolean().value_or(false)};
+  for (const json::Value& offset : *list[2].getAsArray())
+    trace.obstacles.push_back(offset.getAsInteger().value_or(0));
+  return trace;
+}
+
 }  // namespace
 
 json::Object to_json(const InlineResults& results) {
@@ -102,6 +112,8 @@ PythonConversion read_conversion(
     result.changes.push_back({path.str(), text_of(path.str()), {bytes.begin(), bytes.end()}});
   }
   std::ranges::sort(result.changes, {}, &FileChange::path);
+  for (const json::Value& list : *answer.getArray("modules"))
+    result.modules.push_back(read_trace(*list.getAsArray()));
   std::string file;
   std::string text;
   for (const json::Value& list : *answer.getArray("findings")) {

@@ -9,8 +9,7 @@
 #include <vector>
 
 #include "lib/python/engine.h"
-#include "opferry/change.h"
-#include "opferry/finding.h"
+#include "opferry/convert.h"
 
 namespace opferry {
 
@@ -30,6 +29,7 @@ struct PythonConversion {
   std::vector<std::string> runtime_files;  ///< Those that the result names.
   std::vector<std::string> notes;
   unsigned suppressed = 0;
+  std::vector<ModuleTrace> modules;
 };
 
 class PythonFiles {

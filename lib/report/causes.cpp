@@ -77,8 +77,8 @@ bool is_echo(const Finding& finding) {
 
 class Ranking {
  public:
-  Ranking(const Conversion& conversion, std::span<const ModuleTrace> traces)
-      : findings_(conversion.findings), traces_(traces), library_(conversion) {}
+  explicit Ranking(const Conversion& conversion)
+      : findings_(conversion.findings), traces_(conversion.modules), library_(conversion) {}
 
   Plan run() && {
     judge_findings();
@@ -139,12 +139,16 @@ class Ranking {
 
   void follow_imports() {
     importers_.resize(traces_.size());
+    std::set<std::string_view> edited_by_hand;  // Their traces are of text that the port has not.
+    for (const Finding& finding : findings_) {
+      if (finding.code == codes::kPortedByHand) edited_by_hand.insert(finding.file);
+    }
     std::vector<std::size_t> stopped;
     for (const auto& [index, trace] : llvm::enumerate(traces_)) {
       plan_.modules.push_back({.file = trace.file, .is_library = is_in_library(trace.file)});
       for (const std::string& imported : trace.imports)
         importers_[module_at_.at(imported)].push_back(index);
-      if (trace.imports_torch) stopped.push_back(index);
+      if (trace.imports_torch && !edited_by_hand.contains(trace.file)) stopped.push_back(index);
     }
     for (Cause& cause : plan_.causes) {
       const std::vector<std::size_t> own = modules_holding_obstacles(cause);
@@ -195,7 +199,7 @@ class Ranking {
   }
 
   const std::vector<Finding>& findings_;
-  std::span<const ModuleTrace> traces_;
+  const std::vector<ModuleTrace>& traces_;
   LibraryExtent library_;
   std::map<std::string, bool> is_in_library_;
   std::map<std::string, std::size_t> module_at_;
@@ -230,9 +234,7 @@ bool LibraryExtent::holds(const fs::path& file) const {
   return !kTestFile.match(file.filename().native());
 }
 
-Plan rank_causes(const Conversion& conversion, std::span<const ModuleTrace> traces) {
-  return Ranking(conversion, traces).run();
-}
+Plan make_plan(const Conversion& conversion) { return Ranking(conversion).run(); }
 
 std::string_view title_of(Effect effect) {
   constexpr std::array<std::string_view, 10> kTitles = {"Merge conflicts",   "Not analysed",

@@ -24,6 +24,7 @@ from opferry.engine.target import Delegate, Target
 from opferry.leftovers.in_python import PythonLeftovers, may_hold_cpp
 from opferry.project.files import Project
 from opferry.project.modules import may_import_own_module
+from opferry.readiness.traces import Importing, importing
 from opferry.rules.dependents import Dependents
 from opferry.rules.table import RuleTable
 from opferry.syntax.imports import imports_in
@@ -50,6 +51,7 @@ class Circumstances(NamedTuple):
 class ConvertedFile(NamedTuple):
     result: Result
     imports_torch: bool = False  # Even now.
+    importing: Importing | None = None  # If the file was parsed.
 
 
 class _Draft(NamedTuple):
@@ -256,7 +258,11 @@ class Engine:
         if self._is_converted(document.path):
             result.notes = script.suppressions.notes()
         result.provisional = draft.lacks_converter
-        return ConvertedFile(result, any(is_within(name, "torch") for name in imported))
+        return ConvertedFile(
+            result,
+            any(is_within(name, "torch") for name in imported),
+            importing(script, module, result.findings, self.dependents),
+        )
 
     def _is_converted(self, path: str) -> bool:
         return is_build_script(path) or bool(self.module_rules)

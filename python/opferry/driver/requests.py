@@ -107,4 +107,5 @@ def _as_json(result: Result) -> dict[str, Any]:
         "runtime": sorted(set(result.runtime)),
         "notes": result.notes,
         "suppressed": result.suppressed,
+        "modules": result.modules,
     }

@@ -10,6 +10,7 @@ from opferry.driver.python_file import Circumstances, ConvertedFile, Engine
 from opferry.engine.context import is_build_script
 from opferry.engine.inline_sources import Answer
 from opferry.leftovers.other_files import report_other_files
+from opferry.readiness.traces import trace_modules
 from opferry.text.findings import Outcome
 from opferry.text.result import Result
 
@@ -28,7 +29,8 @@ def convert_project(engine: Engine, others: list[str], inline: Mapping[str, Answ
     result = Result()
     scripts = list(filter(is_build_script, project.python_files))
     modules = [path for path in project.python_files if not is_build_script(path)]
-    converted = _convert_python(engine, modules, inline, package_needs_runtime=False)
+    by_module = _convert_python(engine, modules, inline, package_needs_runtime=False)
+    converted = list(by_module.values())
     result.merge(each.result for each in converted)
     result.notes += _notes_on_modules(engine, converted)
 
@@ -36,7 +38,8 @@ def convert_project(engine: Engine, others: list[str], inline: Mapping[str, Answ
     result.merge(build_files.convert_cmake_files(project, engine.dependents))
     if needs_runtime:
         result.merge(build_files.add_setup_script(project))
-    result.merge(each.result for each in _convert_python(engine, scripts, inline, needs_runtime))
+    by_script = _convert_python(engine, scripts, inline, needs_runtime)
+    result.merge(each.result for each in by_script.values())
     # Requirements that no Python or build goes with are only reported.
     if converts_python and (project.python_files or any(map(is_cmake_file, project.files))):
         result.merge(build_files.drop_requirements(project, scripts))
@@ -48,6 +51,9 @@ def convert_project(engine: Engine, others: list[str], inline: Mapping[str, Answ
         if path in project or path in others:
             result.give_up(path, Outcome("unanalysed", failure.code, message, _HINTS[failure.code]))
     result.findings.sort()
+    if converts_python:
+        read = {p: each.importing for p, each in by_module.items() if each.importing is not None}
+        result.modules = list(trace_modules(project, modules, read, result.findings))
     return result
 
 
@@ -59,14 +65,14 @@ def fix_finding(engine: Engine, path: str, offset: int, api: str, inline: Answer
 
 def _convert_python(
     engine: Engine, paths: list[str], inline: Mapping[str, Answer], package_needs_runtime: bool
-) -> list[ConvertedFile]:
+) -> dict[str, ConvertedFile]:
     def circumstances(path: str) -> Circumstances:
         return Circumstances(inline.get(path), package_needs_runtime)
 
     def convert(path: str) -> ConvertedFile:
         return engine.convert(path, circumstances(path))
 
-    return list(engine.project.for_each(paths, convert, circumstances).values())
+    return engine.project.for_each(paths, convert, circumstances)
 
 
 def _notes_on_modules(engine: Engine, modules: list[ConvertedFile]) -> list[str]:

@@ -1,68 +1,84 @@
-"""What importing one module always runs, and at which of its findings that fails.
-
-Code under a condition or a handler may not run, so it stops nothing. Nor does code in a function,
-unless the module itself calls that.
-"""
+"""For each module of a port: which others it imports, and at which findings its import fails."""
 
 import ast
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from opferry.project.files import Project
 from opferry.project.modules import find_module
-from opferry.syntax.imports import Import
-from opferry.syntax.nodes import (
-    Comprehension,
-    Function,
-    ImportStatement,
-    is_read,
-    is_within,
-    root_of,
-)
+from opferry.readiness.import_time import always_imported, failing_on_import
+from opferry.rules.dependents import Dependents
+from opferry.syntax.nodes import is_within
 from opferry.syntax.parser import ParsedText, decode
 from opferry.syntax.script import Script
 from opferry.syntax.tokens import UnreadableError
-
-# With these, the text at hand is not what the port will have.
-_OPEN = frozenset(["delegated", "ported-by-hand"])
-_GIVEN_UP = frozenset(["limit", "timeout", "crash"])
+from opferry.text.findings import Finding
 
 
-class Finding(NamedTuple):
-    offset: int  # In the original, in bytes.
-    api: str
-    code: str
+class Importing(NamedTuple):
+    """What one module's own text says about importing it."""
+
+    names: Sequence[str] = ()  # Those that it always imports.
+    obstacles: Sequence[int] = ()  # The offsets of the findings at which it fails.
+    imports_torch: bool = False
 
 
 class Trace(NamedTuple):
-    """As in lib/report/causes.h."""
+    """As ModuleTrace in include/opferry/convert.h."""
 
     file: str
-    imports: list[str]
-    obstacles: list[int]
+    imports: Sequence[str]
+    obstacles: Sequence[int]
     imports_torch: bool
 
 
-def unread(path: str, findings: Sequence[Finding]) -> Trace:
-    """Of a file that was copied unchanged, which its findings say."""
-    return Trace(path, [], [each.offset for each in findings], imports_torch=False)
-
-
-def trace_of(project: Project, path: str, original: bytes, findings: Sequence[Finding]) -> Trace:
-    left = [each for each in findings if each.code not in _OPEN]
-    if any(each.code in _GIVEN_UP for each in left):
-        return unread(path, left)
-    try:
-        text = decode(path, project.read(path)).text
-        names = list(_always_imported(ParsedText(text).module))
-        obstacles = _failing_on_import(Script(path, original), left) if left else set()
-    except UnreadableError:
-        return unread(path, left)
-    imports_torch = len(left) == len(findings) and any(is_within(name, "torch") for name in names)
+def importing(
+    script: Script, edited: ast.Module, findings: Sequence[Finding], dependents: Dependents
+) -> Importing:
+    names = list(always_imported(edited))
+    left = [
+        each
+        for each in findings
+        if each.status in ("unsupported", "unanalysed")
+        or (each.code == "dependency" and each.rule not in dependents.uncertain_rules)
+    ]
+    obstacles = failing_on_import(script, left) if left else set()
+    # What is delegated is not yet in the text that the port will have.
+    imports_torch = any(is_within(name, "torch") for name in names) and all(
+        each.code != "delegated" for each in findings
+    )
     if imports_torch:
+        text = script.document.edited_text()
         obstacles |= {each.offset for each in left if _keeps_the_import(each, text)}
-    return Trace(path, _files_run(project, path, names), sorted(obstacles), imports_torch)
+    return Importing(names, sorted(obstacles), imports_torch)
+
+
+def trace_modules(
+    project: Project, modules: list[str], read: Mapping[str, Importing], findings: list[Finding]
+) -> list[Trace]:
+    """`read` has those that the conversion parsed. Imports are followed only if one is stopped."""
+    known = dict(read)
+    for each in findings:
+        if each.status == "unanalysed" and each.file not in read:  # It was copied unchanged.
+            known[each.file] = Importing(obstacles=[each.offset])
+    if not any(each.obstacles or each.imports_torch for each in known.values()):
+        return [Trace(path, (), (), imports_torch=False) for path in modules]
+
+    def parse(path: str) -> Importing:
+        try:
+            module = ParsedText(decode(path, project.read(path)).text).module
+        except UnreadableError:
+            return Importing()
+        return Importing(list(always_imported(module)))
+
+    known |= project.for_each([p for p in modules if p not in known], parse, lambda _: "importing")
+    traces = []
+    for path in modules:
+        names, obstacles, imports_torch = known.get(path, Importing())
+        files = _files_run(project, path, names).intersection(modules)
+        traces.append(Trace(path, sorted(files - {path}), obstacles, imports_torch))
+    return traces
 
 
 def _keeps_the_import(finding: Finding, converted: str) -> bool:
@@ -71,106 +87,13 @@ def _keeps_the_import(finding: Finding, converted: str) -> bool:
     return (is_name and f".{finding.api}" not in converted) or finding.code == "conflict"
 
 
-def _always_imported(module: ast.Module) -> Iterator[str]:
-    for node in _always_run(module):
-        if isinstance(node, ImportStatement):
-            yield from (Import.of(node, alias).imported for alias in node.names)
-
-
-def _files_run(project: Project, path: str, names: list[str]) -> list[str]:
+def _files_run(project: Project, path: str, names: Sequence[str]) -> set[str]:
     """Importing `a.b.c` runs `a` and `a.b` first, and that goes for the file itself too."""
-    files = {posixpath.join(folder, "__init__.py") for folder in project.folders_above(path)}
+    wanted = set()
     for name in names:
         dots = name[: len(name) - len(name.lstrip("."))]
         parts = name.removeprefix(dots).split(".")
-        for count in range(0 if dots else 1, len(parts) + 1):
-            module = find_module(project, dots + ".".join(parts[:count]), posixpath.dirname(path))
-            if module and module.file:
-                files.add(module.file)
-    return sorted(file for file in files - {path} if file in project)
-
-
-def _failing_on_import(script: Script, findings: Sequence[Finding]) -> set[int]:
-    imports, uses = set(), set()
-    for node in _always_run(script.module):
-        if isinstance(node, ImportStatement):
-            imports.add(_bytes_of(script, node))
-        elif isinstance(node, ast.Name | ast.Attribute) and _is_put_to_use(script, node):
-            start, end = _bytes_of(script, node)
-            if isinstance(node, ast.Attribute) and not isinstance(root_of(node), ast.Name):
-                start = end - len(node.attr)  # What it is a member of is judged by itself.
-            uses.add((start, end))
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            uses.add(_bytes_of(script, node))
-    return {
-        each.offset
-        for each in findings
-        for start, end in (imports if each.code == "dependency" else uses)
-        if start <= each.offset < end
-    }
-
-
-def _bytes_of(script: Script, node: ast.AST) -> tuple[int, int]:
-    span = script.span(node)
-    return script.document.byte_offset(span.start), script.document.byte_offset(span.end)
-
-
-def _is_put_to_use(script: Script, name: ast.expr) -> bool:
-    """A placeholder may be mentioned: as a base class, in an annotation, or as an argument."""
-    parent = script.parent(name)
-    match parent:
-        case ast.Call(ast.Name("getattr"), [owner, *_]) if owner is name:
-            return _is_put_to_use(script, parent)
-        case ast.Call(func):
-            return func is name
-        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-            return name in parent.decorator_list
-        case ast.If() | ast.While() | ast.Assert() | ast.For() | ast.UnaryOp() | ast.BoolOp():
-            return True
-        case ast.BinOp(op=operator):
-            return not isinstance(operator, ast.BitOr)
-    return isinstance(name, ast.Attribute) and not is_read(name)
-
-
-def _always_run(module: ast.Module) -> Iterator[ast.AST]:
-    definitions = [each for each in module.body if isinstance(each, ast.FunctionDef)]
-    uncalled = {each.name: each for each in definitions if not each.decorator_list}
-    pending: list[ast.AST] = [module]
-    for node in pending:
-        yield node
-        pending += _parts_always_run(node)
-        match node:
-            case ast.Call(ast.Name(name)) if name in uncalled:
-                pending += _statements_always_run(uncalled.pop(name))
-
-
-def _statements_always_run(function: ast.FunctionDef) -> Iterator[ast.stmt]:
-    """Up to the first that may return. Calling a generator runs none."""
-    if any(isinstance(each, ast.Yield | ast.YieldFrom) for each in ast.walk(function)):
-        return
-    for statement in function.body:
-        yield statement
-        if any(isinstance(each, ast.Return) for each in ast.walk(statement)):
-            return
-
-
-def _parts_always_run(node: ast.AST) -> Sequence[ast.AST]:
-    if isinstance(node, Function):
-        defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
-        return [*node.decorator_list, *defaults]
-    if isinstance(node, Comprehension):
-        return [node.generators[0].iter]
-    match node:
-        case ast.If(test) | ast.IfExp(test) | ast.While(test) | ast.Assert(test):
-            return [test]
-        case ast.For(iter=first) | ast.Match(first) | ast.BoolOp(values=[first, *_]):
-            return [first]
-        case ast.Try(handlers=[_, *_]) | ast.TryStar():
-            return node.finalbody
-        case ast.With(items) if any("suppress" in ast.unparse(item) for item in items):
-            return []
-        case ast.AnnAssign(value=value):
-            return [value] if value else []
-        case ast.Lambda():
-            return []
-    return list(ast.iter_child_nodes(node))
+        wanted |= {dots + ".".join(parts[:n]) for n in range(0 if dots else 1, len(parts) + 1)}
+    found = (find_module(project, name, posixpath.dirname(path)) for name in wanted)
+    files = {module.file for module in found if module and module.file}
+    return files | {posixpath.join(each, "__init__.py") for each in project.folders_above(path)}

@@ -49,6 +49,8 @@ class Dependents:
                 self._modules.setdefault(name, entry if reason else None)
             elif row["kind"] == "python_requirement":
                 self._distributions.setdefault(_normalized(name), entry if reason else None)
+        entries = filter(None, self._modules.values())
+        self.uncertain_rules = {each.rule for each in entries if not each.is_certain}
         tops = "|".join(sorted({name.partition(".")[0] for name in self._modules})) or "(?!)"
         self._mention = re.compile(rf"""(?:import|from|[,"'])[\s\\]*(?:{tops})\b""".encode())
 

@@ -15,6 +15,7 @@ class Result:
     runtime: list[str] = field(default_factory=list)  # Its files that the result names.
     notes: list[str] = field(default_factory=list)
     suppressed: int = 0
+    modules: list[tuple[object, ...]] = field(default_factory=list)  # A project's import traces.
     provisional: bool = False  # An interpreter with the target's own converter would do more.
     is_transient: bool = False  # It depends on more than the listed files, so it is not cached.
 

@@ -1,0 +1,105 @@
+"""What importing one module always runs, and at which of its findings that fails.
+
+Code under a condition or a handler may not run, so it stops nothing. Nor does code in a function,
+unless the module itself calls that.
+"""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from opferry.syntax.imports import Import
+from opferry.syntax.nodes import Comprehension, Function, ImportStatement, is_read, root_of
+from opferry.syntax.script import Script
+from opferry.text.findings import Finding
+
+
+def always_imported(module: ast.Module) -> Iterator[str]:
+    for node in _always_run(module):
+        if isinstance(node, ImportStatement):
+            yield from (Import.of(node, alias).imported for alias in node.names)
+
+
+def failing_on_import(script: Script, findings: Sequence[Finding]) -> set[int]:
+    imports, uses = set(), set()
+    for node in _always_run(script.module):
+        if isinstance(node, ImportStatement):
+            imports.add(_bytes_of(script, node))
+        elif isinstance(node, ast.Name | ast.Attribute) and _is_put_to_use(script, node):
+            start, end = _bytes_of(script, node)
+            if isinstance(node, ast.Attribute) and not isinstance(root_of(node), ast.Name):
+                start = end - len(node.attr)  # What it is a member of is judged by itself.
+            uses.add((start, end))
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            uses.add(_bytes_of(script, node))
+    return {
+        each.offset
+        for each in findings
+        for start, end in (imports if each.code == "dependency" else uses)
+        if start <= each.offset < end
+    }
+
+
+def _bytes_of(script: Script, node: ast.AST) -> tuple[int, int]:
+    span = script.span(node)
+    return script.document.byte_offset(span.start), script.document.byte_offset(span.end)
+
+
+def _is_put_to_use(script: Script, name: ast.expr) -> bool:
+    """A placeholder may be mentioned: as a base class, in an annotation, or as an argument."""
+    parent = script.parent(name)
+    match parent:
+        case ast.Call(ast.Name("getattr"), [owner, *_]) if owner is name:
+            return _is_put_to_use(script, parent)
+        case ast.Call(func):
+            return func is name
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            return name in parent.decorator_list
+        case ast.If() | ast.While() | ast.Assert() | ast.For() | ast.UnaryOp() | ast.BoolOp():
+            return True
+        case ast.BinOp(op=operator):
+            return not isinstance(operator, ast.BitOr)
+    return isinstance(name, ast.Attribute) and not is_read(name)
+
+
+def _always_run(module: ast.Module) -> Iterator[ast.AST]:
+    definitions = [each for each in module.body if isinstance(each, ast.FunctionDef)]
+    uncalled = {each.name: each for each in definitions if not each.decorator_list}
+    pending: list[ast.AST] = [module]
+    for node in pending:
+        yield node
+        pending += _parts_always_run(node)
+        match node:
+            case ast.Call(ast.Name(name)) if name in uncalled:
+                pending += _statements_always_run(uncalled.pop(name))
+
+
+def _statements_always_run(function: ast.FunctionDef) -> Iterator[ast.stmt]:
+    """Up to the first that may return. Calling a generator runs none."""
+    if any(isinstance(each, ast.Yield | ast.YieldFrom) for each in ast.walk(function)):
+        return
+    for statement in function.body:
+        yield statement
+        if any(isinstance(each, ast.Return) for each in ast.walk(statement)):
+            return
+
+
+def _parts_always_run(node: ast.AST) -> Sequence[ast.AST]:
+    if isinstance(node, Function):
+        defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+        return [*node.decorator_list, *defaults]
+    if isinstance(node, Comprehension):
+        return [node.generators[0].iter]
+    match node:
+        case ast.If(test) | ast.IfExp(test) | ast.While(test) | ast.Assert(test):
+            return [test]
+        case ast.For(iter=first) | ast.Match(first) | ast.BoolOp(values=[first, *_]):
+            return [first]
+        case ast.Try(handlers=[_, *_]) | ast.TryStar():
+            return node.finalbody
+        case ast.With(items) if any("suppress" in ast.unparse(item) for item in items):
+            return []
+        case ast.AnnAssign(value=value):
+            return [value] if value else []
+        case ast.Lambda():
+            return []
+    return list(ast.iter_child_nodes(node))
