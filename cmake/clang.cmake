@@ -18,3 +18,5 @@ target_link_libraries(opferry_clang INTERFACE ${archives}
   LLVMFrontendOpenMP LLVMFrontendHLSL LLVMFrontendDriver LLVMOption LLVMPlugins LLVMProfileData
   LLVMWindowsDriver LLVMSupportLSP LLVMSupport)
 target_link_options(opferry_clang INTERFACE -fuse-ld=lld LINKER:--gc-sections LINKER:--as-needed)
+# For lib/parse/call_chains.cpp.
+target_link_options(opferry_clang INTERFACE LINKER:--wrap=_ZNK5clang10MemberExpr11getBeginLocEv)

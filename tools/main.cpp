@@ -7,6 +7,7 @@
 
 #include "opferry/error.h"
 #include "opferry/version.h"
+#include "opferry/worker.h"
 #include "tools/commands.h"
 #include "tools/terminal.h"
 
@@ -204,6 +205,7 @@ ExitStatus run(std::span<char*> words) {
 }  // namespace opferry::cli
 
 int main(int argc, char** argv) {
+  opferry::serve_as_worker(argc, argv);
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error like a full disk.
   try {
     return opferry::cli::run({argv, argv + argc});

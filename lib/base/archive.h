@@ -45,11 +45,12 @@ void save(std::string& bytes, const T& value) {
   }
 }
 
-/// Consumes one value from the front of `bytes`.
+/// Consumes one value from the front of `bytes`. A string_view in it refers to them.
 template <class T>
 T load(std::string_view& bytes) {
   T value{};
-  if constexpr (std::is_same_v<T, std::string> || std::is_same_v<T, std::filesystem::path>) {
+  if constexpr (std::is_convertible_v<const T&, std::string_view> ||
+                std::is_same_v<T, std::filesystem::path>) {
     const auto size = load<std::size_t>(bytes);
     value = bytes.substr(0, size);
     bytes.remove_prefix(size);

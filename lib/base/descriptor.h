@@ -28,7 +28,7 @@ class Descriptor {
   /// A new file that takes no room on any disk. Throws Error.
   static Descriptor in_memory();
 
-  /// Leads to this very file, here and in forked processes, even after it is replaced or removed.
+  /// Leads to this very file, even after it is replaced or removed.
   std::string path() const { return "/proc/self/fd/" + std::to_string(number_); }
 
  private:

@@ -1,103 +1,45 @@
 #include "lib/base/isolation.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <llvm/Support/raw_ostream.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/time.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
+#include <atomic>
 #include <csignal>
 #include <cstring>
 
+#include "lib/base/child.h"
 #include "lib/base/descriptor.h"
+#include "lib/base/installation.h"
+#include "lib/base/parallel.h"
 #include "opferry/error.h"
+#include "opferry/version.h"
 
 namespace opferry {
 namespace {
 
+constexpr std::string_view kWorkerFlag = "--as-worker";
 constexpr int kThrew = 3;
-/// Work that is blocked uses no processor time, so the clock gets a looser limit too.
-constexpr unsigned kClockAllowance = 10;
+/// A worker frees little and ends soon, so one heap that grows in large steps spares it system
+/// calls.
+constexpr const char* kHeapTuning =
+    "GLIBC_TUNABLES=glibc.malloc.arena_max=1:"
+    "glibc.malloc.top_pad=0x1000000:glibc.malloc.mmap_threshold=0x2000000";
+
+std::atomic<bool> is_own_worker = false;
+
+/// A program's own file is the right one even after an upgrade has replaced it.
+std::string worker_program() {
+  return is_own_worker ? "/proc/self/exe" : install_prefix() / "bin/opferry";
+}
 
 [[noreturn]] void fail(const char* action) {
   throw Error(fmt::format("cannot {}: {}", action, std::strerror(errno)));
-}
-
-/// Forks. The child dies with this process, or when it has used up `limit`.
-pid_t start_child(std::chrono::seconds limit) {
-  const pid_t parent = getpid();
-  const pid_t child = fork();
-  if (child < 0) fail("start a process");
-  if (child > 0) return child;
-  // This follows the thread that forks, so that thread is the one that waits.
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != parent) _exit(1);
-  const rlimit no_core = {0, 0};
-  setrlimit(RLIMIT_CORE, &no_core);
-  for (const int signal : {SIGXCPU, SIGALRM, SIGSEGV, SIGILL, SIGABRT})
-    std::signal(signal, SIG_DFL);
-  const auto seconds = static_cast<rlim_t>(limit.count());
-  const rlimit processor = {seconds, seconds + 1};
-  setrlimit(RLIMIT_CPU, &processor);
-  alarm(limit.count() * kClockAllowance);
-  return 0;
-}
-
-[[noreturn]] void run_work(const std::function<std::string()>& work, int output) {
-  dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);  // The library prints nothing.
-  llvm::raw_fd_ostream stream(output, false, true);
-  try {
-    stream << work();
-  } catch (const std::exception& error) {
-    stream << error.what();
-    _exit(kThrew);
-  }
-  _exit(stream.has_error() ? 1 : 0);
-}
-
-[[noreturn]] void execute(const std::vector<std::string>& command, const fs::path& folder,
-                          int output, int errors) {
-  std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
-  words.push_back(nullptr);
-  dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
-  dup2(output, STDOUT_FILENO);
-  dup2(errors, STDERR_FILENO);
-  if (folder.empty() || chdir(folder.c_str()) == 0) execvp(words[0], words.data());
-  llvm::errs() << "cannot run " << command[0] << ": " << std::strerror(errno) << '\n';
-  _exit(1);
-}
-
-struct Ending {
-  int status = 0;
-  std::chrono::milliseconds processor_time{};  ///< With that of the child's own children.
-
-  bool was_timed_out() const {
-    return WIFSIGNALED(status) && (WTERMSIG(status) == SIGXCPU || WTERMSIG(status) == SIGALRM);
-  }
-};
-
-Ending wait_for(pid_t child, const std::stop_token& cancel) {
-  siginfo_t ended = {};
-  {
-    // The child is not reaped until this is gone, so its number cannot pass to another process.
-    const std::stop_callback killer(cancel, [child] { kill(child, SIGKILL); });
-    while (waitid(P_PID, child, &ended, WEXITED | WNOWAIT) < 0) {
-      if (errno != EINTR) fail("wait for a process");
-    }
-  }
-  Ending ending;
-  rusage usage = {};
-  wait4(child, &ending.status, 0, &usage);
-  if (cancel.stop_requested()) throw Cancelled();
-  for (const timeval time : {usage.ru_utime, usage.ru_stime})
-    ending.processor_time +=
-        std::chrono::milliseconds((time.tv_sec * 1000) + (time.tv_usec / 1000));
-  return ending;
 }
 
 std::string contents(const Descriptor& file) {
@@ -107,16 +49,81 @@ std::string contents(const Descriptor& file) {
   return text;
 }
 
+/// Stops early if the worker has ended, as its status will tell.
+void send_request(const Descriptor& socket, std::string_view request) {
+  while (!request.empty()) {
+    const ssize_t sent = send(socket.number(), request.data(), request.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) return;
+    request.remove_prefix(std::max<ssize_t>(sent, 0));
+  }
+}
+
+std::string receive_request(std::size_t size) {
+  std::string request(size, '\0');
+  for (std::size_t done = 0; done < size;) {
+    const ssize_t count = read(STDIN_FILENO, &request[done], size - done);
+    if (count <= 0) throw Error("a worker did not get its whole request");
+    done += count;
+  }
+  return request;
+}
+
+/// `words` are the release of whoever asks, the task, and the size of the request.
+std::string serve(std::span<char* const> words, std::span<const Task> tasks) {
+  const auto task = words.size() == 3 && words[0] == version()
+                        ? std::ranges::find(tasks, std::string_view(words[1]), &Task::name)
+                        : tasks.end();
+  if (task == tasks.end()) {
+    throw Error(fmt::format("'{}' does not belong to this library: install opferry again",
+                            real_path(own_file()).string()));
+  }
+  return task->run(receive_request(std::stoull(words[2])));
+}
+
 }  // namespace
 
-Isolated run_isolated(const std::function<std::string()>& work, std::chrono::seconds limit,
-                      const std::stop_token& cancel) {
-  // Unlike a pipe, a file needs no reader, and may be inherited by other threads' children.
-  const Descriptor output = Descriptor::in_memory();
-  const pid_t child = start_child(limit);
-  if (child == 0) run_work(work, output.number());
+std::string passed_file(std::size_t index) {
+  return fmt::format("/proc/self/fd/{}", STDERR_FILENO + 1 + index);
+}
 
-  const Ending ending = wait_for(child, cancel);
+void serve_if_worker(std::span<char* const> command, std::span<const Task> tasks) {
+  is_own_worker = true;
+  if (command.size() < 2 || command[1] != kWorkerFlag) return;
+  prctl(PR_SET_NAME, "opferry");  // Or it is listed as "exe".
+  std::signal(SIGXFSZ, SIG_IGN);
+  parallel_for(1, 1, [&](std::size_t) {  // For its deep stack.
+    llvm::raw_fd_ostream output(STDOUT_FILENO, false, true);
+    try {
+      output << serve(command.subspan(2), tasks);
+    } catch (const std::exception& error) {
+      output << error.what();
+      _exit(kThrew);
+    }
+    _exit(output.has_error() ? 1 : 0);
+  });
+}
+
+Isolated run_isolated(const Task& task, std::string_view request, std::chrono::seconds limit,
+                      const std::stop_token& cancel, std::span<const int> files) {
+  // A socket is under no limit on the size of files. A file needs no reader while it is written.
+  std::array<int, 2> ends = {};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail("start a worker");
+  const Descriptor ours(ends[0]);
+  Descriptor theirs(ends[1]);
+  const Descriptor output = Descriptor::in_memory();
+  Child::Plan plan = {
+      .command = {worker_program(), std::string(kWorkerFlag), std::string(version()),
+                  std::string(task.name), std::to_string(request.size())},
+      .files = {theirs.number(), output.number(), -1},
+      .limit = limit,
+      .variables = {kHeapTuning}};
+  plan.files.insert(plan.files.end(), files.begin(), files.end());
+  Child worker(plan, cancel);
+  if (!worker.failure().empty()) throw Error(worker.failure() + "; install opferry again");
+  theirs = Descriptor();
+  send_request(ours, request);
+
+  const Child::Ending ending = worker.wait();
   const auto [status, time] = ending;
   if (WIFSIGNALED(status)) {
     return {ending.was_timed_out() ? Isolated::Outcome::kTimedOut : Isolated::Outcome::kCrashed,
@@ -131,12 +138,12 @@ ProgramResult run_program(const std::vector<std::string>& command, std::chrono::
                           const std::stop_token& cancel, const fs::path& folder) {
   const Descriptor output = Descriptor::in_memory();
   const Descriptor errors = Descriptor::in_memory();
-  const pid_t child = start_child(limit);
-  if (child == 0) execute(command, folder, output.number(), errors.number());
-
-  const Ending ending = wait_for(child, cancel);
+  Child child({command, {-1, output.number(), errors.number()}, limit, folder}, cancel);
+  const Child::Ending ending = child.wait();
   ProgramResult result = {
-      .succeeded = ending.status == 0, .output = contents(output), .errors = contents(errors)};
+      .succeeded = ending.status == 0,
+      .output = contents(output),
+      .errors = child.failure().empty() ? contents(errors) : child.failure() + '\n'};
   if (WIFEXITED(ending.status)) result.status = WEXITSTATUS(ending.status);
   // A compiler's driver outlives the process that met the limit, and only names the signal.
   const bool child_met_limit =

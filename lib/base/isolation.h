@@ -1,14 +1,15 @@
 #pragma once
 
-// Work that may crash or never end runs in a child process, under a limit on its processor time,
-// which does not depend on the machine's load.
+// Work that may crash or never end runs in a worker: a new process of opferry's own program, which
+// is given all that it needs as bytes, does one task, and ends.
 
 #include <chrono>
 #include <cstdint>
-#include <functional>
 #include <optional>
+#include <span>
 #include <stop_token>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "lib/base/files.h"
@@ -23,10 +24,23 @@ struct Isolated {
   std::chrono::milliseconds processor_time{};
 };
 
-/// Runs `work` in a child process. An exception that it throws is thrown here, as Error. `cancel`
-/// kills the child, and then Cancelled is thrown.
-Isolated run_isolated(const std::function<std::string()>& work, std::chrono::seconds limit,
-                      const std::stop_token& cancel);
+/// Something that a worker can do. lib/driver/worker.cpp lists them all.
+struct Task {
+  std::string_view name;
+  std::string (*run)(std::string_view request);
+};
+
+/// Runs `task` in a worker, which gets the open `files` at passed_file(0) and so on. An exception
+/// that it throws is thrown here, as Error. `cancel` kills it, and then Cancelled is thrown.
+Isolated run_isolated(const Task& task, std::string_view request, std::chrono::seconds limit,
+                      const std::stop_token& cancel, std::span<const int> files = {});
+
+/// Where a worker finds one of its files. The path is the same in every worker.
+std::string passed_file(std::size_t index);
+
+/// If `command` is a worker's, does its task and ends the process. Otherwise notes that this
+/// program can serve as its own worker.
+void serve_if_worker(std::span<char* const> command, std::span<const Task> tasks);
 
 struct ProgramResult {
   bool succeeded = false;

@@ -44,6 +44,10 @@ fs::path common_folder(const std::vector<fs::path>& paths) {
   return folder;
 }
 
+bool is_header_name(const fs::path& path) {
+  return !is_unit_name(path) && path.extension() != ".c";
+}
+
 }  // namespace
 
 SourceFile::SourceFile(FileId file_id, fs::path relative_path, fs::path absolute_path,
@@ -62,13 +66,10 @@ SourceFile::SourceFile(FileId file_id, fs::path relative_path, fs::path absolute
   }
 }
 
-bool SourceFile::is_header() const { return !is_unit_name(path) && path.extension() != ".c"; }
+bool SourceFile::is_header() const { return is_header_name(path); }
 
 bool SourceFile::is_cuda() const {
-  if (is_cuda_name(path)) return true;
-  return is_header() && llvm::any_of(text.tokens(), [&](const Token& token) {
-           return llvm::is_contained({"__global__", "__device__", "<<<"}, text[token]);
-         });
+  return is_cuda_name(path) || (is_header() && has_device_code(text));
 }
 
 std::vector<FileId> SourceFile::headers() const {
@@ -87,7 +88,8 @@ Project::Project(const Options& options, const Cache& cache, const std::vector<f
       root_(options.root.empty() ? common_folder(inputs_) : resolve_input(options.root)),
       find_origins_(std::move(find_origins)),
       foreign_trees_(root_),
-      third_party_(root_),
+      third_party_(root_, &cache),
+      outlines_(cache, root_),
       is_root_indexed_(is_whole()) {
   for (const fs::path& input : inputs_) {
     if (!is_within(input, root_)) {
@@ -115,6 +117,7 @@ Project::Project(const Options& options, const Cache& cache, const std::vector<f
     resolve_includes(id);
   }
   files_.assign(listed.begin(), listed.end());
+  outlines_.save();
 }
 
 void Project::read_build(const Cache& cache) {
@@ -156,8 +159,10 @@ const std::string* Project::buffer_of(const fs::path& path) const {
   return found == buffers_.end() ? nullptr : found->second;
 }
 
-bool Project::has_text(const fs::path& path) const {
-  return is_file(path) || buffer_of(path) != nullptr;
+bool Project::has_text(const fs::path& path) {
+  const auto [entry, is_new] = has_text_.try_emplace(path);
+  if (is_new) entry->second = is_file(path) || buffer_of(path) != nullptr;
+  return entry->second;
 }
 
 std::optional<FileId> Project::add_source(const fs::path& relative) {
@@ -172,19 +177,30 @@ std::optional<FileId> Project::add_source(const fs::path& relative) {
   files_.push_back(path);
 
   const auto buffer = buffers_.find(real);
+  const auto id = static_cast<FileId>(sources_.size());
+  by_real_path_.emplace(real, id);
+  if (is_header_name(path) && third_party_.is_vendored(path)) {
+    if (auto outline =
+            buffer == buffers_.end() ? outlines_.of(real) : outline_of(*buffer->second)) {
+      sources_.emplace_back(id, path, root_ / path, std::move(*outline)).is_library = true;
+      return id;
+    }
+  }
   std::string bytes = buffer == buffers_.end() ? read_file(real) : *buffer->second;
   std::optional<Refusal> refusal = find_refusal(bytes);
-  const auto id = static_cast<FileId>(sources_.size());
   SourceFile& source =
       sources_.emplace_back(id, path, root_ / path, refusal ? "" : std::move(bytes));
-  source.is_library = source.is_header() && third_party_.is_vendored(path) &&
-                      !names_torch(source.text, source.directives);
-  if (!source.is_library) {
-    source.refusal = std::move(refusal);
-    source.origins = origins_of(path, source.text.bytes());
-  }
-  by_real_path_.emplace(real, id);
+  source.refusal = std::move(refusal);
+  source.origins = origins_of(path, source.text.bytes());
   return id;
+}
+
+std::optional<FileId> Project::add_included(const fs::path& path) {
+  const auto [entry, is_new] = included_.try_emplace(path);
+  if (!is_new) return entry->second;
+  const fs::path location = real_path(path.parent_path()) / path.filename();
+  if (is_within(location, root_)) entry->second = add_source(location.lexically_relative(root_));
+  return entry->second;
 }
 
 /// Where only some files were given, the project's others are listed once an include needs them.
@@ -234,10 +250,7 @@ void Project::resolve_includes(FileId id) {
     }
     if (!folder) return std::nullopt;
     source.include_dirs.push_back(*folder);
-    const fs::path found = *folder / header;
-    const fs::path location = real_path(found.parent_path()) / found.filename();
-    return is_within(location, root_) ? add_source(location.lexically_relative(root_))
-                                      : std::nullopt;
+    return add_included(*folder / header);
   };
   for (const Include& include : source.directives.includes)
     source.included.push_back(resolve(include.header, include.angled));

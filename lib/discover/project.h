@@ -13,6 +13,7 @@
 #include "lib/base/files.h"
 #include "lib/discover/build.h"
 #include "lib/discover/foreign_trees.h"
+#include "lib/discover/library_outlines.h"
 #include "lib/discover/line_origins.h"
 #include "lib/discover/source_limits.h"
 #include "lib/discover/third_party.h"
@@ -44,7 +45,8 @@ struct SourceFile {
   SourceText text;
   Directives directives;
   std::set<std::string_view> tensor_names;  ///< `Tensor`, and each name that follows it.
-  /// A vendored header with no trace of PyTorch. It is parsed like any other library's.
+  /// A vendored header with no trace of PyTorch. It is parsed like any other library's, and its
+  /// text here is only an outline.
   bool is_library = false;
   /// Parsed only to make sense of a header that it includes, and neither edited nor reported on.
   bool is_context = false;
@@ -73,6 +75,7 @@ class Project {
   const Build& build() const { return build_; }
   const ThirdParty& third_party() const { return third_party_; }
   const std::deque<SourceFile>& sources() const { return sources_; }
+  const std::map<fs::path, FileId>& by_real_path() const { return by_real_path_; }
   const SourceFile& operator[](FileId id) const { return sources_[id]; }
 
   /// Who wrote each line of the file at `relative`, whose contents are `text`.
@@ -97,10 +100,11 @@ class Project {
   std::vector<fs::path> include_dirs_of(FileId file) const;
 
  private:
-  bool has_text(const fs::path& path) const;
+  bool has_text(const fs::path& path);
   bool starts_as_source(const fs::path& relative) const;
   void read_build(const Cache& cache);
   std::optional<FileId> add_source(const fs::path& relative);
+  std::optional<FileId> add_included(const fs::path& path);
   void resolve_includes(FileId id);
   std::optional<fs::path> guess_include_dir(const fs::path& from, const std::string& header);
   void index_unlisted_files();
@@ -112,12 +116,17 @@ class Project {
   OriginFinder find_origins_;
   ForeignTrees foreign_trees_;
   ThirdParty third_party_;
+  LibraryOutlines outlines_;  ///< Only for the constructor.
   Build build_;
   std::vector<fs::path> files_;
   std::multimap<fs::path, fs::path> by_file_name_;
   bool is_root_indexed_ = false;
   std::deque<SourceFile> sources_;
   std::map<fs::path, FileId> by_real_path_;
+  /// For each path at which an include has been sought, whether a file is there.
+  std::map<std::string, bool> has_text_;
+  /// For each path at which one has been found, the source that it is.
+  std::map<std::string, std::optional<FileId>> included_;
 };
 
 }  // namespace opferry

@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "lib/cache/cache.h"
 #include "lib/discover/discovery.h"
 #include "lib/discover/source_limits.h"
 #include "matchers/api_name.h"
@@ -64,7 +65,24 @@ bool python_names_torch(const fs::path& file) {
   return has_word(text, "import torch") || has_word(text, "from torch");
 }
 
+/// A folder's stamp changes when it gains or loses an entry.
+void stamp_folders(const fs::path& top, FileStamps& stamps) {
+  stamps.add(top);
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(top, ignored)) {
+    if (!entry.is_symlink(ignored) && entry.is_directory(ignored) &&
+        entry.path().filename() != ".git")
+      stamp_folders(entry.path(), stamps);
+  }
+}
+
 }  // namespace
+
+bool has_device_code(const SourceText& text) {
+  return llvm::any_of(text.tokens(), [&](const Token& token) {
+    return llvm::is_contained({"__global__", "__device__", "<<<"}, text[token]);
+  });
+}
 
 bool names_torch(const SourceText& text, const Directives& directives) {
   return llvm::any_of(directives.includes,
@@ -88,7 +106,7 @@ bool file_names_torch(const fs::path& file) {
   return names_torch(text, scan_directives(text));
 }
 
-ThirdParty::ThirdParty(fs::path root) : root_(std::move(root)) {
+ThirdParty::ThirdParty(fs::path root, const Cache* cache) : root_(std::move(root)), cache_(cache) {
   if (const auto repository = nearest_folder_with(root_, {".gitmodules", ".git"}))
     add_submodules_of(*repository);
 }
@@ -138,12 +156,19 @@ bool ThirdParty::needs_torch(const fs::path& tree) const {
     return !has_accessories || file.filename() == "setup.py" ||
            !is_accessory(*file.lexically_relative(folder).begin());
   };
-  const auto names_it = [&](const fs::path& file) {
-    if (!counts(file) || !is_file(file)) return false;
-    return file.extension() == ".py" ? python_names_torch(file)
-                                     : is_source_name(file) && file_names_torch(file);
+  const auto search = [&](FileStamps& stamps) {
+    stamp_folders(folder, stamps);
+    return llvm::any_of(list_files(folder, folder, {}), [&](const fs::path& file) {
+      if (!counts(file) || (!is_python_name(file) && !is_source_name(file))) return false;
+      stamps.add(file);
+      return is_file(file) &&
+             (is_python_name(file) ? python_names_torch(file) : file_names_torch(file));
+    });
   };
-  return needs_torch_[tree] = llvm::any_of(list_files(folder, folder, {}), names_it);
+  FileStamps unused;
+  return needs_torch_[tree] =
+             cache_ == nullptr ? search(unused)
+                               : cache_->remember<bool>(Cache::name("needs-torch", folder), search);
 }
 
 fs::path ThirdParty::outermost_submodule(const fs::path& submodule) const {

@@ -13,6 +13,10 @@
 
 namespace opferry {
 
+class Cache;
+
+/// Whether the text has a word that only CUDA knows.
+bool has_device_code(const SourceText& text);
 /// Whether the text includes one of PyTorch's headers or uses its namespaces or its checks.
 bool names_torch(const SourceText& text, const Directives& directives);
 /// The same for a file on the disk. It is quick to say no.
@@ -21,7 +25,8 @@ bool file_names_torch(const fs::path& file);
 /// All paths are from the root. Threads must not share an instance.
 class ThirdParty {
  public:
-  explicit ThirdParty(fs::path root);
+  /// `cache` may be null.
+  explicit ThirdParty(fs::path root, const Cache* cache = nullptr);
 
   /// Whether `file` lies in a submodule, in a folder such as `third_party`, or in a library.
   bool is_vendored(const fs::path& file) const { return tree_of(file.parent_path()).has_value(); }
@@ -43,6 +48,7 @@ class ThirdParty {
   void add_submodules_of(const fs::path& repository) const;
 
   fs::path root_;
+  const Cache* cache_;
   mutable std::set<fs::path> submodules_;
   mutable std::map<fs::path, std::optional<fs::path>> trees_;
   mutable std::map<fs::path, bool> needs_torch_;

@@ -16,11 +16,9 @@ std::vector<Prerequisite> examine_environment(const Options& options) {
   const Cache cache(options.cache_dir, options.cache_bytes);
   std::ignore = RuleTable::load(target, options.rules, &cache);
   const Toolchain found = Toolchain::locate(options.torch_root, target, cache);
-  const auto find_standard_library = [&] {
-    return find_system_header(found.command(Language::kCpp), "vector").parent_path().string();
-  };
   const Isolated standard_library =
-      run_isolated(find_standard_library, options.time_limit, options.cancel);
+      run_isolated(kFindStandardLibrary, archive::pack(found.command(Language::kCpp)),
+                   options.time_limit, options.cancel);
   const bool can_cache = access(cache.folder().c_str(), W_OK) == 0;
   return {{"Clang's headers", found.clang_resources, true, "install opferry again"},
           {"C++ library",

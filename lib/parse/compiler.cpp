@@ -6,6 +6,7 @@
 #include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/PreprocessorOptions.h>
 
+#include "lib/base/archive.h"
 #include "opferry/error.h"
 
 namespace opferry {
@@ -38,9 +39,22 @@ llvm::IntrusiveRefCntPtr<vfs::FileSystem> file_system(const Invocation& invocati
       llvm::makeIntrusiveRefCnt<StampedDisk>(stamps));
   files->pushOverlay(memory);
   for (const auto& [path, bytes] : invocation.mounted) {
-    memory->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(bytes));
+    memory->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(bytes));
   }
   return files;
+}
+
+std::string find_standard_library(std::string_view request) {
+  auto command = archive::unpack<std::vector<std::string>>(request);
+  command.emplace_back("/dev/null");
+  clang::IgnoringDiagConsumer diagnostics;
+  FileStamps unused;
+  const auto compiler = make_compiler({std::move(command)}, diagnostics, unused);
+  for (const auto& folder : compiler->getHeaderSearchOpts().UserEntries) {
+    if (const fs::path path = fs::path(folder.Path) / "vector"; is_file(path))
+      return fs::canonical(path).parent_path();
+  }
+  return {};
 }
 
 }  // namespace
@@ -78,16 +92,13 @@ std::unique_ptr<clang::CompilerInstance> make_compiler(const Invocation& invocat
   return compiler;
 }
 
-fs::path find_system_header(std::vector<std::string> command, const std::string& header) {
-  command.emplace_back("/dev/null");
-  clang::IgnoringDiagConsumer diagnostics;
-  FileStamps unused;
-  const auto compiler = make_compiler({std::move(command)}, diagnostics, unused);
-  for (const auto& folder : compiler->getHeaderSearchOpts().UserEntries) {
-    if (const fs::path path = fs::path(folder.Path) / header; is_file(path))
-      return fs::canonical(path);
-  }
-  return {};
+void start_from(clang::CompilerInstance& compiler, const std::string& path) {
+  clang::PreprocessorOptions& options = compiler.getPreprocessorOpts();
+  options.ImplicitPCHInclude = path;
+  // The cache has checked it, and the file's own macros and include folders are bound to differ.
+  options.DisablePCHOrModuleValidation = clang::DisableValidationForModuleKind::PCH;
 }
+
+const Task kFindStandardLibrary = {"find-standard-library", find_standard_library};
 
 }  // namespace opferry

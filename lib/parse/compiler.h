@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "lib/base/files.h"
+#include "lib/base/isolation.h"
 #include "lib/cache/stamps.h"
 #include "lib/parse/invocation.h"
 
@@ -15,14 +15,17 @@ class DiagnosticConsumer;
 
 namespace opferry {
 
-/// A compiler that goes on after any error, and is never cleaned up: it is for a child process.
+/// A compiler that goes on after any error, and is never cleaned up: it is for a worker.
 /// Each path that it looks up on the disk is added to `stamps`. Throws Error if Clang refuses the
 /// flags.
 std::unique_ptr<clang::CompilerInstance> make_compiler(const Invocation& invocation,
                                                        clang::DiagnosticConsumer& diagnostics,
                                                        FileStamps& stamps);
 
-/// The file that `#include <header>` means under `command`, or an empty path.
-fs::path find_system_header(std::vector<std::string> command, const std::string& header);
+/// Makes `compiler` start from the precompiled header at `path`.
+void start_from(clang::CompilerInstance& compiler, const std::string& path);
+
+/// From a compiler's command to the folder of its <vector>, or to nothing.
+extern const Task kFindStandardLibrary;
 
 }  // namespace opferry

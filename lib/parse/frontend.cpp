@@ -8,9 +8,7 @@
 
 #include <limits>
 
-#include "lib/base/archive.h"
 #include "lib/base/codes.h"
-#include "lib/base/isolation.h"
 #include "lib/parse/overlay.h"
 #include "lib/parse/stand_ins.h"
 #include "matchers/api_name.h"
@@ -40,8 +38,7 @@ std::optional<std::string> template_depth_flag(const CompilerFlags& flags) {
 
 Frontend::Frontend(const Options& options, const Target& target, Toolchain toolchain,
                    const FileMap& runtime)
-    : options_(options),
-      target_(target),
+    : target_(target),
       toolchain_(std::move(toolchain)),
       runtime_(runtime),
       prelude_(shipped_files(options.rules.data_dir, "lib/parse/prelude")) {
@@ -73,8 +70,9 @@ Invocation Frontend::invocation(const Project& project, const Configuration& con
   llvm::append_values(command, "-idirafter", kStandInMount, file.location);
 
   Invocation invocation = {.command = std::move(command)};
-  for (const auto& [path, bytes] : reads_target ? runtime_ : stand_ins.target)
-    invocation.mounted[kRuntimeMount + path] = bytes;
+  for (const auto& [path, bytes] : reads_target ? runtime_ : stand_ins.target) {
+    if (!path.ends_with(".py")) invocation.mounted[kRuntimeMount + path] = bytes;
+  }
   for (const auto& [path, bytes] : stand_ins.torch)
     invocation.mounted[kStandInMount + path] = bytes;
   invocation.mounted[std::string(kStandInMount) + kDialect] = prelude_.at(kDialect);
@@ -88,24 +86,6 @@ Invocation Frontend::invocation(const Project& project, const Configuration& con
   return invocation;
 }
 
-ParseResult Frontend::isolated(FileId file, const std::function<ParseResult()>& work) const {
-  const auto [outcome, text, time] =
-      run_isolated([&] { return archive::pack(work()); }, options_.time_limit, options_.cancel);
-  ParseResult result;
-  if (outcome == Isolated::Outcome::kFinished) {
-    result = archive::unpack<ParseResult>(text);
-  } else if (outcome == Isolated::Outcome::kTimedOut) {
-    result.problems = {timeout_of(file, options_.time_limit)};
-  } else {
-    result.problems = {{{file, 0},
-                        codes::kCrash,
-                        fmt::format("Clang crashed on this file ({})", text),
-                        "exclude the file and port it by hand"}};
-  }
-  result.milliseconds = time.count();
-  return result;
-}
-
 ParseProblem timeout_of(FileId file, std::chrono::seconds limit) {
   return {{file, 0},
           codes::kTimeout,
@@ -113,10 +93,9 @@ ParseProblem timeout_of(FileId file, std::chrono::seconds limit) {
           "allow more with --timeout, or exclude the file"};
 }
 
-bool Frontend::is_torch_file(std::string_view path) const {
+bool is_torch_file(std::string_view torch_include, std::string_view path) {
   llvm::StringRef rest = path;
-  return (rest.consume_front(toolchain_.torch_include.native()) ||
-          rest.consume_front(kStandInMount)) &&
+  return (rest.consume_front(torch_include) || rest.consume_front(kStandInMount)) &&
          is_torch_header(rest.ltrim('/'));
 }
 

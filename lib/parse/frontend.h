@@ -1,9 +1,8 @@
 #pragma once
 
-// Turns a file and a configuration into one run of Clang, apart from this process and its limits.
+// Turns a file and a configuration into all that Clang is given for one run.
 
 #include <chrono>
-#include <functional>
 
 #include "lib/base/shipped_files.h"
 #include "lib/discover/project.h"
@@ -35,19 +34,15 @@ class Frontend {
   Invocation invocation(const Project& project, const Configuration& configuration,
                         std::vector<std::string> command, const StandIns& stand_ins) const;
 
-  /// Runs `work` in a process of its own. If that crashes or hangs, so says the result.
-  ParseResult isolated(FileId file, const std::function<ParseResult()>& work) const;
-
-  /// Whether `path` is one of PyTorch's headers, or a stand-in for one.
-  bool is_torch_file(std::string_view path) const;
-
  private:
-  const Options& options_;
   const Target& target_;
   Toolchain toolchain_;
   const FileMap& runtime_;
   FileMap prelude_;
 };
+
+/// Whether `path` is one of PyTorch's headers, or a stand-in for one.
+bool is_torch_file(std::string_view torch_include, std::string_view path);
 
 ParseProblem timeout_of(FileId file, std::chrono::seconds limit);
 

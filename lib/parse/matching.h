@@ -2,20 +2,28 @@
 
 // The only place where Clang's tree meets the matchers. What comes out is plain data.
 
-#include "lib/parse/frontend.h"
-#include "lib/rules/rule_table.h"
+#include "lib/parse/invocation.h"
+#include "lib/parse/opening_watcher.h"
+#include "lib/parse/parse_result.h"
+#include "lib/parse/unit_sources.h"
 
 namespace opferry {
 
-struct ParseAttempt {
-  ParseResult result;
-  bool names_clash = false;  ///< An error may come from names that only `precompiled` declares.
-  DialectClues clues;
+/// What a parse starts from.
+struct Start {
+  std::string precompiled;             ///< Its path, or nothing.
+  const Preamble* preamble = nullptr;  ///< What that holds, if more than the shared header.
 };
 
-/// Runs Clang and the matchers once, in this process. `precompiled` may be empty.
-ParseAttempt match_unit(const Project& project, FileId unit, const RuleTable& rules,
-                        const Frontend& frontend, const Invocation& invocation,
-                        const std::string& precompiled);
+struct ParseAttempt {
+  ParseResult result;
+  bool names_clash = false;  ///< An error may come from names that only the shared header declares.
+  DialectClues clues;
+  OpeningOutcome start;
+};
+
+/// Runs Clang and the matchers once, in this process.
+ParseAttempt match_unit(const UnitSources& project, const MatchScope& scope,
+                        const Invocation& invocation, const Start& start);
 
 }  // namespace opferry

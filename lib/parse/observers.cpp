@@ -57,7 +57,7 @@ bool is_accepted_by_nvcc(const clang::Diagnostic& diagnostic) {
 
 class Coverage : public clang::PPCallbacks {
  public:
-  Coverage(const clang::SourceManager& sources, Locator locate, const Project& project,
+  Coverage(const clang::SourceManager& sources, Locator locate, const UnitSources& project,
            const MatchScope& scope, ParseResult& result)
       : sources_(sources),
         locate_(std::move(locate)),
@@ -100,7 +100,7 @@ class Coverage : public clang::PPCallbacks {
     // What is not on the disk is a stand-in.
     if (scope_.is_torch_file(includer) || !is_file(includer.str())) return;
     const fs::path path = fs::weakly_canonical(includer.str());
-    if (is_within(path, project_.root())) return;  // The user has excluded it.
+    if (is_within(path, project_.data().root)) return;  // The user has excluded it.
     for (SourceLocation at = hash; at.isValid();
          at = sources_.getIncludeLoc(sources_.getFileID(at))) {
       if (const auto position = locate_(sources_, at)) {
@@ -136,11 +136,7 @@ class Coverage : public clang::PPCallbacks {
 
   /// The name can be converted if one of the project's macros holds it whole.
   void check_computed_include(Position directive, llvm::StringRef header) {
-    for (const SourceFile& file : project_.sources()) {
-      for (const Include& include : file.directives.includes) {
-        if (include.form == Include::Form::kMacroValue && include.header == header) return;
-      }
-    }
+    if (project_.data().headers_in_macros.contains(header)) return;
     result_.problems.push_back(
         {directive, codes::kUnresolvedName,
          fmt::format("the preprocessor puts the name of PyTorch's <{}> together", header.str()),
@@ -149,7 +145,7 @@ class Coverage : public clang::PPCallbacks {
 
   const clang::SourceManager& sources_;
   Locator locate_;
-  const Project& project_;
+  const UnitSources& project_;
   const MatchScope& scope_;
   ParseResult& result_;
   std::map<clang::FileID, Inclusion> inclusions_;
@@ -157,7 +153,7 @@ class Coverage : public clang::PPCallbacks {
 
 }  // namespace
 
-Locator make_locator(const Project& project) {
+Locator make_locator(const UnitSources& project) {
   auto known = std::make_shared<llvm::DenseMap<clang::FileID, std::optional<FileId>>>();
   return [&project, known](const clang::SourceManager& sources,
                            SourceLocation location) -> std::optional<Position> {
@@ -223,7 +219,8 @@ void ProblemCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
 }
 
 std::unique_ptr<clang::PPCallbacks> make_coverage_callbacks(const clang::SourceManager& sources,
-                                                            Locator locate, const Project& project,
+                                                            Locator locate,
+                                                            const UnitSources& project,
                                                             const MatchScope& scope,
                                                             ParseResult& result) {
   return std::make_unique<Coverage>(sources, std::move(locate), project, scope, result);

@@ -7,8 +7,8 @@
 #include <functional>
 #include <memory>
 
-#include "lib/discover/project.h"
 #include "lib/parse/parse_result.h"
+#include "lib/parse/unit_sources.h"
 
 namespace clang {
 class PPCallbacks;
@@ -20,7 +20,7 @@ namespace opferry {
 using Locator =
     std::function<std::optional<Position>(const clang::SourceManager&, clang::SourceLocation)>;
 
-Locator make_locator(const Project& project);
+Locator make_locator(const UnitSources& project);
 
 /// Turns errors into problems at the places in the project that caused them.
 class ProblemCollector : public clang::DiagnosticConsumer {
@@ -51,7 +51,8 @@ class ProblemCollector : public clang::DiagnosticConsumer {
 
 /// Callbacks that fill in the files entered, branches taken and macros expanded.
 std::unique_ptr<clang::PPCallbacks> make_coverage_callbacks(const clang::SourceManager& sources,
-                                                            Locator locate, const Project& project,
+                                                            Locator locate,
+                                                            const UnitSources& project,
                                                             const MatchScope& scope,
                                                             ParseResult& result);
 

@@ -1,11 +1,11 @@
 #include "lib/parse/parser.h"
 
+#include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 #include "lib/base/codes.h"
 #include "lib/parse/precompile.h"
-#include "lib/parse/repairs.h"
 #include "lib/parse/stand_ins.h"
 #include "opferry/convert.h"
 
@@ -70,9 +70,13 @@ void take_upstreams_lines(const Project& project, ParseResult as_pytorch, ParseR
 
 Parser::Parser(const Project& project, const RuleTable& rules, const Frontend& frontend,
                const Cache& cache)
-    : project_(project), rules_(rules), frontend_(frontend), cache_(cache) {
+    : project_(project),
+      rules_(rules),
+      frontend_(frontend),
+      cache_(cache),
+      preambles_(project, cache) {
   for (const Rule& rule : rules.rules()) {
-    if (rule.external) archive::save(external_subjects_, rule.subjects);
+    if (rule.external) llvm::append_range(external_subjects_, rule.subjects);
   }
 }
 
@@ -163,12 +167,8 @@ ParseResult Parser::parse_on(const Configuration& configuration, const StandIns&
     return *renumbered(std::move(*known), from_cache);
   }
 
-  const std::string precompiled = shared.path();
-  ParseResult result =
-      frontend_.isolated(file.id, [&] { return run(configuration, invocation, precompiled); });
-  FileStamps read = std::exchange(result.read, {});
-  read.by_path.erase(precompiled);
-  for (const auto& [path, text] : invocation.remapped) read.by_path.erase(path);
+  ParseResult result = parse_afresh(configuration, std::move(invocation), shared);
+  const FileStamps read = std::exchange(result.read, {});
   if (const auto portable = renumbered(result, to_cache);
       portable && shared.identity() != 0 && result.entered.contains(file.id)) {
     cache_.store(name, *portable, read);
@@ -176,38 +176,54 @@ ParseResult Parser::parse_on(const Configuration& configuration, const StandIns&
   return result;
 }
 
-/// One repair may let Clang instantiate a template that needs another.
-ParseAttempt Parser::match_repaired(FileId unit, Invocation invocation,
-                                    const std::string& precompiled) const {
-  constexpr int kMaxRounds = 5;
-  const auto match = [&] {
-    return match_unit(project_, unit, rules_, frontend_, invocation, precompiled);
-  };
-  ParseAttempt first = match();
-  if (!project_[unit].is_cuda()) return first;
-  std::optional<ParseAttempt> repaired;
-  for (int round = 0; round < kMaxRounds; ++round) {
-    if (!repair_for_clang(project_, repaired ? *repaired : first, invocation)) break;
-    repaired = match();
-  }
-  const bool is_better =
-      repaired && (repaired->result.problems.empty() ||
-                   repaired->result.problems.size() < first.result.problems.size());
-  return std::move(is_better ? *repaired : first);
+ParseResult Parser::parse_afresh(const Configuration& configuration, Invocation invocation,
+                                 PrecompiledHeader& shared) {
+  const FileId unit = configuration.file;
+  Preambles::Offers offers;
+  if (shared.file()) offers = preambles_.offer(unit, invocation, shared);
+  const ParseRequest request = {.invocation = std::move(invocation),
+                                .sources = UnitSources::describe(project_, unit),
+                                .external_subjects = external_subjects_,
+                                .torch_include = frontend_.toolchain().torch_include,
+                                .is_plain = configuration == Configuration{unit},
+                                .has_shared_header = static_cast<bool>(shared.file()),
+                                .preambles = offers.preambles};
+  std::vector<int> files = {shared.file().number()};
+  llvm::append_range(files, offers.files);
+  ParseAnswer answer = ask_worker(request, files);
+  if (answer.opening) preambles_.note(unit, offers, std::move(*answer.opening));
+
+  auto& read = answer.result.read.by_path;
+  read.merge(offers.read.by_path);
+  for (std::size_t i = 0; i < files.size(); ++i) read.erase(passed_file(i));
+  for (const auto& [path, text] : request.invocation.remapped) read.erase(path);
+  return std::move(answer.result);
 }
 
-ParseResult Parser::run(const Configuration& configuration, const Invocation& invocation,
-                        const std::string& precompiled) const {
-  Invocation first = invocation;
-  if (precompiled.empty())
-    first.command.insert(first.command.begin() + 1, {"-include", kSharedHeaderPath});
-  ParseAttempt shared = match_repaired(configuration.file, std::move(first), precompiled);
-  if (!shared.names_clash || configuration != Configuration{configuration.file})
-    return std::move(shared.result);
-
-  // The shared header declares more than this file asked for. Slowly, then, without it.
-  ParseResult own = match_repaired(configuration.file, invocation, "").result;
-  return std::move(own.problems.size() < shared.result.problems.size() ? own : shared.result);
+/// If the worker crashes or hangs, so says the result.
+ParseAnswer Parser::ask_worker(const ParseRequest& request, std::span<const int> files) const {
+  const Options& options = project_.options();
+  const FileId unit = request.sources.unit;
+  const auto [outcome, text, time] =
+      run_isolated(kParse, archive::pack(request), options.time_limit, options.cancel, files);
+  ParseAnswer answer;
+  if (outcome == Isolated::Outcome::kFinished) {
+    answer = archive::unpack<ParseAnswer>(text);
+  } else if (outcome == Isolated::Outcome::kTimedOut) {
+    answer.result.problems = {timeout_of(unit, options.time_limit)};
+  } else if (!request.preambles.empty()) {
+    // A preamble may save time, and must change nothing else.
+    ParseRequest without = request;
+    without.preambles.clear();
+    answer.result = ask_worker(without, files).result;
+  } else {
+    answer.result.problems = {{{unit, 0},
+                               codes::kCrash,
+                               fmt::format("Clang crashed on this file ({})", text),
+                               "exclude the file and port it by hand"}};
+  }
+  answer.result.milliseconds += time.count();
+  return answer;
 }
 
 }  // namespace opferry

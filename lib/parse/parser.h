@@ -6,8 +6,8 @@
 #include <mutex>
 
 #include "lib/parse/frontend.h"
-#include "lib/parse/matching.h"
-#include "lib/parse/precompiled_header.h"
+#include "lib/parse/parse_task.h"
+#include "lib/parse/preambles.h"
 
 namespace opferry {
 
@@ -24,10 +24,9 @@ class Parser {
 
  private:
   ParseResult parse_on(const Configuration& configuration, const StandIns& stand_ins);
-  ParseResult run(const Configuration& configuration, const Invocation& invocation,
-                  const std::string& precompiled) const;
-  ParseAttempt match_repaired(FileId unit, Invocation invocation,
-                              const std::string& precompiled) const;
+  ParseResult parse_afresh(const Configuration& configuration, Invocation invocation,
+                           PrecompiledHeader& shared);
+  ParseAnswer ask_worker(const ParseRequest& request, std::span<const int> files) const;
   bool includes_target(FileId unit) const;
   PrecompiledHeader& shared_header_for(const SourceFile& file);
 
@@ -35,7 +34,8 @@ class Parser {
   const RuleTable& rules_;
   const Frontend& frontend_;
   const Cache& cache_;
-  std::string external_subjects_;  ///< All of the rules that a parse depends on.
+  std::vector<Rule::Subject> external_subjects_;  ///< All of the rules that a parse depends on.
+  Preambles preambles_;
   std::mutex mutex_;
   std::map<std::vector<std::string>, PrecompiledHeader> shared_headers_;  ///< By command.
 };

@@ -1,10 +1,11 @@
 #pragma once
 
-// PyTorch's headers are nearly all of a parse, so they are compiled once.
+// PyTorch's and other libraries' headers are nearly all of a parse, so they are compiled once.
 
-#include "lib/base/files.h"
+#include "lib/base/isolation.h"
 #include "lib/cache/stamps.h"
 #include "lib/parse/invocation.h"
+#include "lib/parse/preamble.h"
 
 namespace opferry {
 
@@ -22,8 +23,29 @@ inline constexpr std::string_view kSharedHeader = R"(
 namespace torch::cuda { using namespace at::cuda; }
 )";
 
-/// Precompiles the shared header into `output`, which appears whole or not at all. Returns the
-/// headers that went into it, or none if it could not be written. Throws Error if they have errors.
-FileStamps precompile(std::vector<std::string> command, const fs::path& output);
+/// The answer of either task below. Its file appears whole or not at all.
+struct Precompiled {
+  FileStamps read;  ///< Empty if the file was not written.
+  std::string notes;
+};
+
+/// From the compiler's command and a path for the output. Throws Error if the headers have errors.
+extern const Task kPrecompileShared;
+
+struct PreambleRequest {
+  Invocation invocation;  ///< That of a unit. Its text and its macros are not used.
+  Opening opening;
+  fs::path output;
+};
+
+/// What a preamble depends on.
+struct PreambleFacts {
+  Vocabulary vocabulary;
+  std::map<std::string, std::uint64_t> mounted;  ///< The hash of each such file that it found.
+  FileStamps read;
+};
+
+/// The worker's first file is the shared header. The answer's notes are PreambleFacts.
+extern const Task kPrecompilePreamble;
 
 }  // namespace opferry

@@ -11,7 +11,6 @@
 
 #include <thread>
 
-#include "lib/base/isolation.h"
 #include "lib/parse/precompile.h"
 #include "opferry/error.h"
 
@@ -33,53 +32,51 @@ std::unique_ptr<TemporaryFolder> spare_folder() {
   }
 }
 
-/// The include folders that Clang takes from the environment.
-std::string implicit_search_path() {
-  return archive::pack(llvm::sys::Process::GetEnv("CPATH"),
-                       llvm::sys::Process::GetEnv("CPLUS_INCLUDE_PATH"));
-}
-
 Descriptor open_to_read(const fs::path& path) {
   return Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC));
 }
 
 }  // namespace
 
-PrecompiledHeader::PrecompiledHeader(const Cache& cache, std::vector<std::string> command,
+std::string implicit_search_path() {
+  return archive::pack(llvm::sys::Process::GetEnv("CPATH"),
+                       llvm::sys::Process::GetEnv("CPLUS_INCLUDE_PATH"));
+}
+
+PrecompiledHeader::PrecompiledHeader(const Cache& cache, const std::vector<std::string>& command,
+                                     const std::stop_token& cancel)
+    : PrecompiledHeader(
+          cache,
+          Cache::portable_name("torch", archive::pack(clang::getClangFullVersion(), kSharedHeader,
+                                                      command, implicit_search_path())),
+          [=](const fs::path& output) {
+            return run_isolated(kPrecompileShared, archive::pack(command, output), kTimeLimit,
+                                cancel);
+          },
+          cancel) {}
+
+PrecompiledHeader::PrecompiledHeader(const Cache& cache, std::string name, Maker make,
                                      std::stop_token cancel)
-    : cache_(cache),
-      command_(std::move(command)),
-      cancel_(std::move(cancel)),
-      name_(Cache::portable_name("torch", archive::pack(clang::getClangFullVersion(), kSharedHeader,
-                                                        command_, implicit_search_path()))) {}
+    : cache_(cache), name_(std::move(name)), make_(std::move(make)), cancel_(std::move(cancel)) {}
 
-std::uint64_t PrecompiledHeader::identity() {
-  prepare();
-  return identity_;
-}
-
-std::string PrecompiledHeader::path() {
-  prepare();
-  return file_ ? file_.path() : "";
-}
-
-void PrecompiledHeader::prepare() {
+const PrecompiledHeader::Record& PrecompiledHeader::prepare() {
   const std::scoped_lock lock(mutex_);
-  if (is_prepared_) return;
+  if (is_prepared_) return record_;
   if (!open_entry(cache_) && !build(cache_)) {
     if (const auto folder = spare_folder()) build(Cache(folder->path(), UINT64_MAX));
   }
   is_prepared_ = true;
+  return record_;
 }
 
 bool PrecompiledHeader::open_entry(const Cache& cache) {
-  const std::optional<Record> record = cache.find<Record>(name_);
+  std::optional<Record> record = cache.find<Record>(name_);
   if (!record) return false;
   Descriptor file = open_to_read(cache.folder() / (name_ + ".pch"));
   if (!file || (state_of(file.path()) != record->state && checksum_of(file) != record->checksum)) {
     return false;
   }
-  identity_ = record->identity;
+  record_ = std::move(*record);
   file_ = std::move(file);
   return true;
 }
@@ -95,25 +92,21 @@ bool PrecompiledHeader::build(const Cache& cache) {
     if (cancel_.stop_requested()) throw Cancelled();
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
-  const llvm::scope_exit unlock(
-      [&] { flock(lock.number(), LOCK_UN); });  // Also for other threads' children.
+  // A process that the host forks meanwhile would keep the file open, and so locked.
+  const llvm::scope_exit unlock([&] { flock(lock.number(), LOCK_UN); });
   if (open_entry(cache)) return true;
 
-  // Clang never runs in this process, whose other threads are forking.
   const fs::path output = base.string() + ".pch";
-  const auto work = [&] {
-    umask(S_IRWXG | S_IRWXO);
-    return archive::pack(precompile(command_, output));
-  };
-  const Isolated built = run_isolated(work, kTimeLimit, cancel_);
+  const Isolated built = make_(output);
   if (built.outcome != Isolated::Outcome::kFinished) return false;
-  const auto headers = archive::unpack<FileStamps>(built.text);
+  auto [headers, notes] = archive::unpack<Precompiled>(built.text);
   if (headers.by_path.empty()) return false;
-  identity_ = llvm::xxh3_64bits(name_ + built.text);
   file_ = open_to_read(output);
-  if (file_)
-    cache.store(name_, Record{identity_, checksum_of(file_), state_of(file_.path())}, headers);
-  return static_cast<bool>(file_);
+  if (!file_) return false;
+  record_ = {llvm::xxh3_64bits(name_ + built.text), checksum_of(file_), state_of(file_.path()),
+             std::move(notes)};
+  cache.store(name_, record_, headers);
+  return true;
 }
 
 }  // namespace opferry

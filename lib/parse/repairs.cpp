@@ -10,7 +10,7 @@ namespace {
 
 class Repairer {
  public:
-  Repairer(const Project& project, const ParseAttempt& attempt, Invocation& invocation)
+  Repairer(const UnitSources& project, const ParseAttempt& attempt, Invocation& invocation)
       : project_(project), invocation_(invocation) {
     for (const Use& use : attempt.result.matches.uses) resolved_.insert({use.file, use.name.begin});
     for (const auto [file, offset] : attempt.result.matches.foreign_tokens)
@@ -124,7 +124,7 @@ class Repairer {
     has_changed_ = true;
   }
 
-  const Project& project_;
+  const UnitSources& project_;
   Invocation& invocation_;
   std::set<Position> resolved_;  ///< Names that Clang understood as they are.
   bool has_changed_ = false;
@@ -140,7 +140,8 @@ Span statement_at(const SourceText& text, std::uint32_t offset) {
 
 }  // namespace
 
-bool repair_for_clang(const Project& project, const ParseAttempt& attempt, Invocation& invocation) {
+bool repair_for_clang(const UnitSources& project, const ParseAttempt& attempt,
+                      Invocation& invocation) {
   const ParseResult& result = attempt.result;
   if (attempt.clues.late_statics.empty() && result.problems.empty()) return false;
   // With a header missing, errors say nothing about the dialect.

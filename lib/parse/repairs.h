@@ -9,6 +9,7 @@
 namespace opferry {
 
 /// Changes `invocation` where that may mend the errors of `attempt`. Returns whether it did.
-bool repair_for_clang(const Project& project, const ParseAttempt& attempt, Invocation& invocation);
+bool repair_for_clang(const UnitSources& project, const ParseAttempt& attempt,
+                      Invocation& invocation);
 
 }  // namespace opferry

@@ -6,8 +6,8 @@
 
 #include <set>
 
+#include "lib/base/archive.h"
 #include "lib/base/codes.h"
-#include "lib/base/isolation.h"
 #include "opferry/convert.h"
 #include "opferry/error.h"
 
@@ -24,7 +24,15 @@ bool has_style(const Project& project, const SourceFile& file) {
   }
 }
 
-clang::format::FormatStyle style_for(const SourceFile& file) {
+struct Request {
+  fs::path path;  ///< As a message gives it.
+  fs::path location;
+  bool has_crlf = false;
+  std::string text;
+  std::vector<Span> edited;
+};
+
+clang::format::FormatStyle style_for(const Request& file) {
   // Every source is C++ here, whatever clang-format would guess from its name.
   const std::string name = fs::path(file.location).replace_extension(".cpp");
   auto style = clang::format::getStyle("file", name, "none", "", nullptr, true,
@@ -35,23 +43,25 @@ clang::format::FormatStyle style_for(const SourceFile& file) {
   }
   style->ReflowComments = clang::format::FormatStyle::RCS_Never;
   style->BreakStringLiterals = false;
-  style->LineEnding = file.text.line_break(0) == "\r\n" ? clang::format::FormatStyle::LE_CRLF
-                                                        : clang::format::FormatStyle::LE_LF;
+  style->LineEnding =
+      file.has_crlf ? clang::format::FormatStyle::LE_CRLF : clang::format::FormatStyle::LE_LF;
   return std::move(*style);
 }
 
-std::string reformat(const SourceFile& file, std::string text, const std::vector<Span>& edited) {
+std::string reformat(std::string_view bytes) {
+  const auto request = archive::unpack<Request>(bytes);
+  std::string text = request.text;
   const SourceText lines(text);
   std::set<unsigned> edited_lines;
   std::vector<clang::tooling::Range> ranges;
-  for (const Span span : edited) {
+  for (const Span span : request.edited) {
     ranges.emplace_back(span.begin, span.size());
     for (unsigned n = lines.line_number(span.begin); n <= lines.line_number(span.end - 1); ++n) {
       edited_lines.insert(n);
     }
   }
   const clang::tooling::Replacements changes =
-      clang::format::reformat(style_for(file), lines.bytes(), ranges);
+      clang::format::reformat(style_for(request), lines.bytes(), ranges);
   // clang-format lays out whole statements, so some of its changes fall on other lines.
   for (const clang::tooling::Replacement& change : llvm::reverse(changes)) {
     const Span span = {change.getOffset(), change.getOffset() + change.getLength()};
@@ -70,13 +80,17 @@ std::string reformat(const SourceFile& file, std::string text, const std::vector
 
 }  // namespace
 
+const Task kReformat = {"reformat", reformat};
+
 std::optional<ParseProblem> reformat_edited_lines(const Project& project, const SourceFile& file,
                                                   std::string& text,
                                                   const std::vector<Span>& edited) {
   if (edited.empty() || !has_style(project, file)) return std::nullopt;
   const Options& options = project.options();
-  Isolated run = run_isolated([&] { return reformat(file, text, edited); }, options.time_limit,
-                              options.cancel);
+  const Request request = {file.path, file.location, file.text.line_break(0) == "\r\n", text,
+                           edited};
+  Isolated run =
+      run_isolated(kReformat, archive::pack(request), options.time_limit, options.cancel);
   if (run.outcome == Isolated::Outcome::kFinished) {
     text = std::move(run.text);
     return std::nullopt;

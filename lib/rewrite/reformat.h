@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "lib/base/isolation.h"
 #include "lib/discover/project.h"
 #include "lib/parse/parse_result.h"
 
@@ -17,5 +18,8 @@ namespace opferry {
 std::optional<ParseProblem> reformat_edited_lines(const Project& project, const SourceFile& file,
                                                   std::string& text,
                                                   const std::vector<Span>& edited);
+
+/// Its part in a worker.
+extern const Task kReformat;
 
 }  // namespace opferry
