@@ -29,7 +29,8 @@ def measure(command: Sequence[str | Path], worst_status: int = 0) -> Cost:
 
 
 def median(costs: Iterable[Cost]) -> Cost:
-    ordered = sorted(costs)
+    """By processor time."""
+    ordered = sorted(costs, key=lambda cost: cost.processor_seconds)
     return ordered[len(ordered) // 2]
 
 

@@ -1,4 +1,4 @@
-"""Time and memory at the usual size and at ten times that. Fails if either grows faster."""
+"""Processor time and memory at one size and at ten times that. Fails if either grows faster."""
 
 import sys
 import tempfile
@@ -59,14 +59,17 @@ def cost(files: Files, cache: Path) -> Cost:
 
 def main() -> int:
     growths = []
-    print_heading("Input", "Seconds", "At ten times", "Ratio", "Peak MB", "At ten times", "Ratio")
+    print_heading(
+        "Input", "Processor, s", "At ten times", "Ratio", "Peak MB", "At ten times", "Ratio"
+    )
     with tempfile.TemporaryDirectory() as name:
         cache = Path(name)
         cost({"a.cpp": functions(1)}, cache)
         for label, shape in SHAPES.items():
             usual, large = median(cost(shape(1), cache) for _ in range(3)), cost(shape(10), cache)
-            time, memory = large.seconds / usual.seconds, large.megabytes / usual.megabytes
-            numbers = usual.seconds, large.seconds, time, usual.megabytes, large.megabytes, memory
+            seconds = usual.processor_seconds, large.processor_seconds
+            time, memory = seconds[1] / seconds[0], large.megabytes / usual.megabytes
+            numbers = *seconds, time, usual.megabytes, large.megabytes, memory
             print_row(label, *(f"{number:.1f}" for number in numbers))
             growths += [time, memory]
     return 0 if max(growths) <= MAX_GROWTH else 1

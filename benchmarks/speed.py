@@ -1,26 +1,34 @@
-"""opferry against `clang++-22 -fsyntax-only` on the same files. Fails if a target is missed."""
+"""opferry against `clang++-22 -fsyntax-only` on the same files. Fails if a target is missed.
+
+Every time is processor time, with that of all child processes.
+"""
 
 import argparse
+import hashlib
 import json
 import os
+import re
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+import zipfile
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from measuring import Cost, measure, median, opferry, print_heading, print_row
+from measuring import Cost, measure, opferry, print_heading, print_row
 from scoreboard.packages import load_packages
-from support import cuda_home, torch_framework
+from support import cuda_home, run, torch_framework
 from support.corpus import project_source
 
 ROUNDS = 9
 FILES = ("torchsort/isotonic_cpu.cpp", "torchsort/isotonic_cuda.cu")
 MAX_WARM_MEGABYTES = 500
+MAX_SERVER_MEGABYTES = 1000
+CUTLASS = "nvidia-cutlass==4.2.0.0"
+CUTLASS_SHA256 = "f9599ada45c7bcb6bf53f7d3f0a7d154183e53451c01bfa59eecd37dd4a693f6"
 NVCC_SWITCHES = ("HALF_OPERATORS", "HALF_CONVERSIONS", "BFLOAT16_CONVERSIONS", "HALF2_OPERATORS")
 # What mmcv's build compiles, under its mmcv/ops/csrc.
 MMCV_SOURCES = ("pytorch/*.cpp", "pytorch/cpu/*.cpp", "pytorch/cuda/*.cpp", "pytorch/cuda/*.cu")
@@ -40,98 +48,178 @@ def plain_parse(source: Path, flags: Sequence[str] = ()) -> Cost:
     return measure([*command, source], worst_status=1 if flags else 0)
 
 
+def typical(costs: Iterable[Cost]) -> Cost:
+    """The median time, and the most memory."""
+    costs = list(costs)
+    return Cost(
+        statistics.median(cost.seconds for cost in costs),
+        max(cost.megabytes for cost in costs),
+        statistics.median(cost.processor_seconds for cost in costs),
+    )
+
+
 class Editor:
     def __init__(self, cache: Path) -> None:
         self.server = subprocess.Popen(
             opferry(cache, "lsp"), stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
+        self.exchange(method="initialize", id=1, params={})
 
     def exchange(self, **message: object) -> Any:
         """Sends a message, and returns the server's next one."""
         assert self.server.stdin
-        assert self.server.stdout
         body = json.dumps({"jsonrpc": "2.0", **message}).encode()
         self.server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
         self.server.stdin.flush()
+        return self.receive()
+
+    def receive(self) -> Any:
+        assert self.server.stdout
         length = int(self.server.stdout.readline().split(b":")[1])
         self.server.stdout.readline()
         return json.loads(self.server.stdout.read(length))
 
+    def pass_over(self, count: int) -> None:
+        for _ in range(count):
+            self.receive()
 
-def edit_to_diagnostics(source: Path, cache: Path) -> float:
-    editor, text = Editor(cache), source.read_text()
-    document = {"uri": source.as_uri(), "languageId": "cpp", "version": 0}
-    editor.exchange(method="initialize", id=1, params={})
-    opened = editor.exchange(
-        method="textDocument/didOpen", params={"textDocument": {**document, "text": text}}
-    )
-    times = []
+    def open(self, source: Path) -> Any:
+        document = {"uri": source.as_uri(), "languageId": "cpp", "version": 0}
+        parameters = {"textDocument": {**document, "text": source.read_text()}}
+        return self.exchange(method="textDocument/didOpen", params=parameters)
+
+    def type_in(self, source: Path, version: int) -> Any:
+        """Adds two uses to the text on the disk."""
+        line = f"long typed(at::Tensor x) {{ return x.size({version}); }}"
+        parameters = {
+            "textDocument": {"uri": source.as_uri(), "version": version},
+            "contentChanges": [{"text": f"{source.read_text()}\n{line}\n"}],
+        }
+        return self.exchange(method="textDocument/didChange", params=parameters)
+
+    def processor_seconds(self) -> float:
+        """So far, with the workers that have ended."""
+        fields = Path(f"/proc/{self.server.pid}/stat").read_text().rpartition(")")[2].split()
+        return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
+    def close(self) -> float:
+        """At most so many megabytes were in use: the server's peak, and its largest worker's."""
+        status = Path(f"/proc/{self.server.pid}/status").read_text()
+        (own,) = re.findall(r"VmHWM:\s*(\d+) kB", status)
+        assert self.server.stdin
+        self.server.stdin.close()
+        _, self.server.returncode, usage = os.wait4(self.server.pid, 0)
+        return (int(own) + usage.ru_maxrss) * 1024 / 1e6
+
+
+def edit_to_diagnostics(source: Path, cache: Path) -> Cost:
+    """A mean, since the system counts a living process's time only in hundredths of a second."""
+    editor = Editor(cache)
+    opened = editor.open(source)
+    before = editor.processor_seconds()
     for version in range(1, ROUNDS + 1):
-        change = {"text": f"{text}\nlong typed(at::Tensor x) {{ return x.size({version}); }}\n"}
-        parameters = {"textDocument": {**document, "version": version}, "contentChanges": [change]}
-        start = time.perf_counter()
-        published = editor.exchange(method="textDocument/didChange", params=parameters)
-        times.append(time.perf_counter() - start)
+        published = editor.type_in(source, version)
         assert len(published["params"]["diagnostics"]) == len(opened["params"]["diagnostics"]) + 2
-    editor.server.communicate()
-    return statistics.median(times)
+    seconds = (editor.processor_seconds() - before) / ROUNDS
+    return Cost(seconds, editor.close(), seconds)
 
 
-def row(case: str, plain: float, seconds: float, target: float, megabytes: float | None) -> bool:
-    memory = "" if megabytes is None else f"{megabytes:.0f}"
-    print_row(case, f"{plain:.1f}", f"{seconds:.3f}", f"{plain / seconds:.1f}", target, memory)
-    return plain / seconds >= target
+def ten_open_files(source: Path, cache: Path) -> bool:
+    """Copies of `source`, each of which is opened and then edited."""
+    editor = Editor(cache)
+    copies = [Path(shutil.copy(source, source.with_stem(f"copy{i}"))) for i in range(10)]
+    for count, copy in enumerate(copies):
+        editor.open(copy)
+        editor.pass_over(count)  # The files that were open already are reported on again.
+    for copy in copies:
+        assert editor.type_in(copy, 1)["params"]["uri"] == copy.as_uri()
+        editor.pass_over(len(copies) - 1)
+    megabytes = editor.close()
+    print_row("the language server with ten such files open", "", "", "", "", f"{megabytes:.0f}")
+    return megabytes <= MAX_SERVER_MEGABYTES
+
+
+def row(case: str, plain: float, cost: Cost, target: float, max_megabytes: float = 0) -> bool:
+    seconds, megabytes = cost.processor_seconds, cost.megabytes
+    ratio = plain / seconds
+    print_row(case, f"{plain:.1f}", f"{seconds:.3f}", f"{ratio:.1f}", target, f"{megabytes:.0f}")
+    return ratio >= target and (not max_megabytes or megabytes <= max_megabytes)
+
+
+def after_edits(source: Path, cache: Path) -> Cost:
+    def after_edit(number: int) -> Cost:
+        with source.open("a") as file:
+            file.write(f"\nint edit{number};\n")
+        return measure(opferry(cache, "check", source), worst_status=1)
+
+    after_edit(ROUNDS)  # This one may make a preamble.
+    return typical(map(after_edit, range(ROUNDS)))
 
 
 def one_file(source: Path, cache: Path) -> bool:
     check = opferry(cache, "check", source)
-
-    def after_edit(number: int) -> Cost:
-        with source.open("a") as file:
-            file.write(f"\nint edit{number};\n")
-        return measure(check, worst_status=1)
-
-    plain = median(plain_parse(source) for _ in range(3)).seconds
+    plain = typical(plain_parse(source) for _ in range(3)).processor_seconds
     cold = measure(check, worst_status=1)
-    edited = median(map(after_edit, range(ROUNDS)))
-    same = median(measure(check, worst_status=1) for _ in range(ROUNDS))
+    edited = after_edits(source, cache)
+    same = typical(measure(check, worst_status=1) for _ in range(ROUNDS))
+    served = edit_to_diagnostics(source, cache)
     kind = source.suffix
     return all(
         [
-            row(f"{kind}, empty cache", plain, cold.seconds, 1.5, cold.megabytes),
-            row(f"{kind}, edited", plain, edited.seconds, 30, edited.megabytes),
-            row(f"{kind}, unchanged", plain, same.seconds, 200, same.megabytes),
-            row(f"{kind}, language server", plain, edit_to_diagnostics(source, cache), 50, None),
-            edited.megabytes <= MAX_WARM_MEGABYTES,
+            row(f"{kind}, empty cache", plain, cold, 1.5),
+            row(f"{kind}, edited", plain, edited, 100, MAX_WARM_MEGABYTES),
+            row(f"{kind}, unchanged", plain, same, 200),
+            row(f"{kind}, language server", plain, served, 200, MAX_SERVER_MEGABYTES),
+        ]
+    )
+
+
+def cutlass_project(scratch: Path) -> Path:
+    """Our sample, with CUTLASS's headers, tools and examples in its third_party."""
+    download = ["download", "--no-deps", "--only-binary=:all:", "-d", str(scratch), CUTLASS]
+    run([sys.executable, "-m", "pip", *download])
+    (wheel,) = scratch.glob("nvidia_cutlass-*.whl")
+    if hashlib.sha256(wheel.read_bytes()).hexdigest() != CUTLASS_SHA256:
+        raise SystemExit(f"{wheel.name} does not have the checksum {CUTLASS_SHA256}")
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(scratch / "wheel")
+    root = Path(shutil.copytree(Path(__file__).with_name("cutlass_sample"), scratch / "gemm"))
+    (root / "third_party").mkdir()
+    (scratch / "wheel/cutlass_library/source").rename(root / "third_party/cutlass")
+    return root
+
+
+def with_cutlass(scratch: Path) -> bool:
+    root, cache = cutlass_project(scratch), scratch / "cutlass-cache"
+    source, flags = root / "gemm.cu", [f"-I{root}/third_party/cutlass/include"]
+    plain = typical(plain_parse(source, flags) for _ in range(3)).processor_seconds
+    cold = measure(opferry(cache, "convert", root, "-o", scratch / "gemm-out"))
+    return all(
+        [
+            row("CUTLASS, the whole project, empty cache", plain, cold, 1),
+            row("CUTLASS, edited", plain, after_edits(source, cache), 60, MAX_WARM_MEGABYTES),
+            ten_open_files(source, cache),
         ]
     )
 
 
 def whole_package(scratch: Path, sample: int) -> bool:
-    package, cores = load_packages()["mmcv"], len(os.sched_getaffinity(0))
+    package = load_packages()["mmcv"]
     root = package.unpack(scratch)
     native = root / "mmcv/ops/csrc"
     flags = ["-DMMCV_WITH_CUDA", *(f"-I{native / folder}" for folder in MMCV_INCLUDES)]
     sources = [path for pattern in MMCV_SOURCES for path in sorted(native.glob(pattern))]
-    with ThreadPoolExecutor(cores) as pool:
-        costs = list(pool.map(lambda path: plain_parse(path, flags), sources[::sample]))
-    plain = statistics.mean(cost.seconds for cost in costs) * len(sources) / cores
+    costs = [plain_parse(path, flags) for path in sources[::sample]]
+    plain = statistics.mean(cost.processor_seconds for cost in costs) * len(sources)
 
     cache = scratch / "mmcv-cache"
     command = opferry(cache, "convert", root, "-o", scratch / "out", *package.options(), *flags)
     cold = measure(command, worst_status=1)
-    met = row(
-        f"mmcv, empty cache, {len(costs)} of {len(sources)} parsed plainly",
-        plain,
-        cold.seconds,
-        10,
-        cold.megabytes,
-    )
+    met = row(f"mmcv, empty cache, {len(costs)} of {len(sources)} parsed plainly", plain, cold, 20)
     for entry in cache.glob("*/parse-*"):
         entry.unlink()
     warm = measure(command, worst_status=1)
-    row("mmcv, every file edited", plain, warm.seconds, 10, warm.megabytes)
-    return met and warm.megabytes <= MAX_WARM_MEGABYTES
+    return row("mmcv, every file edited", plain, warm, 20, MAX_WARM_MEGABYTES) and met
 
 
 def main() -> int:
@@ -149,6 +237,7 @@ def main() -> int:
         scratch = Path(name)
         root = project_source("torchsort", scratch)
         met = [one_file(root / file, scratch / f"cache{i}") for i, file in enumerate(FILES)]
+        met.append(with_cutlass(scratch))
         if sample > 0:
             met.append(whole_package(scratch, sample))
     return 0 if all(met) else 1

@@ -109,7 +109,7 @@ std::optional<std::string> Cache::read(const std::string& name) const {
   if (!file || (*file)->getBufferSize() < sizeof(std::uint64_t)) return std::nullopt;
   std::string_view bytes = (*file)->getBuffer();
   const auto checksum = archive::load<std::uint64_t>(bytes);
-  if (checksum != checksum_of(name, bytes) || !archive::load<FileStamps>(bytes).are_current()) {
+  if (checksum != checksum_of(name, bytes) || !FileStamps::are_current(bytes)) {
     return std::nullopt;
   }
   utimensat(AT_FDCWD, path.c_str(), nullptr, 0);

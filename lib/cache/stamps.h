@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 
 namespace opferry {
 
@@ -20,7 +21,9 @@ struct FileStamps {
   /// The same, but of a folder only that it exists.
   void add_lookup(const std::string& path);
 
-  bool are_current() const;
+  /// Whether the stamps that are packed at the front of `bytes` still hold. If so, it consumes
+  /// them.
+  static bool are_current(std::string_view& bytes);
 
   std::map<std::string, Stamp> by_path;
 };

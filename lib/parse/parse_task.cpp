@@ -1,10 +1,12 @@
 #include "lib/parse/parse_task.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include "lib/base/archive.h"
 #include "lib/parse/frontend.h"
 #include "lib/parse/precompile.h"
 #include "lib/parse/repairs.h"
-#include "lib/rules/rule_table.h"
+#include "matchers/api_name.h"
 
 namespace opferry {
 namespace {
@@ -12,17 +14,36 @@ namespace {
 /// Less text than this is parsed about as fast as a preamble is checked and loaded.
 constexpr std::uint64_t kBytesWorthAPreamble = 128U << 10U;
 
-RuleTable table_of(const std::vector<Rule::Subject>& external_subjects) {
-  Rule rule;
-  rule.subjects = external_subjects;
-  rule.external = true;
-  return RuleTable({std::move(rule)});
-}
+/// The names of other libraries that the rules have, as RuleTable would match them.
+class ExternalNames {
+ public:
+  explicit ExternalNames(const std::vector<Rule::Subject>& subjects) {
+    for (const auto& [kind, name] : subjects) {
+      const bool is_prefix = name.ends_with('*') && !name.ends_with("operator*");
+      std::string key = api_key(name);
+      if (is_prefix) key.pop_back();
+      (is_prefix ? prefixes_ : exact_).emplace(std::move(key), kind);
+    }
+  }
+
+  bool contain(UseKind kind, std::string_view name) const {
+    const std::string key = api_key(name);
+    const auto covers = [&](const auto& row) {
+      return row.second.value_or(kind) == kind && key.starts_with(row.first);
+    };
+    return llvm::any_of(llvm::make_range(exact_.equal_range(key)), covers) ||
+           llvm::any_of(prefixes_, covers);
+  }
+
+ private:
+  std::multimap<std::string, std::optional<UseKind>> exact_;
+  std::multimap<std::string, std::optional<UseKind>> prefixes_;
+};
 
 class UnitParser {
  public:
   explicit UnitParser(const ParseRequest& request)
-      : request_(request), project_(request.sources), rules_(table_of(request.external_subjects)) {}
+      : request_(request), project_(request.sources), external_names_(request.external_subjects) {}
 
   ParseAnswer run() {
     ParseAttempt shared = match_repaired(&UnitParser::match_on_shared_header);
@@ -82,14 +103,14 @@ class UnitParser {
 
   const ParseRequest& request_;
   UnitSources project_;
-  RuleTable rules_;
+  ExternalNames external_names_;
   MatchScope scope_ = {
       .project_file = [this](std::string_view path) { return project_.find(path); },
       .is_torch_file =
           [this](std::string_view path) { return is_torch_file(request_.torch_include, path); },
       .wants_external =
           [this](UseKind kind, const std::string& name) {
-            return !rules_.candidates(kind, {name}, true).empty();
+            return external_names_.contain(kind, name);
           },
       .has_several_definitions =
           [this](std::string_view name) {

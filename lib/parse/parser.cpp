@@ -7,6 +7,7 @@
 #include "lib/base/codes.h"
 #include "lib/parse/precompile.h"
 #include "lib/parse/stand_ins.h"
+#include "lib/rules/rule_table.h"
 #include "opferry/convert.h"
 
 namespace opferry {

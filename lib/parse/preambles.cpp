@@ -110,6 +110,7 @@ void Preambles::note(FileId unit, const Offers& offers, Opening opening) {
   update(offers.list, [&](Sightings& all) {
     if (const auto known = llvm::find_if(all, is_like_it); known != all.end()) {
       known->is_shared |= known->first_unit != project_[unit].location;
+      std::rotate(all.begin(), known, known + 1);
       return;
     }
     all.insert(all.begin(), {std::move(opening), project_[unit].location});

@@ -44,6 +44,8 @@ class Trimmer : public clang::SemaConsumer {
     sema_->VTableUses.clear();
     sema_->DeclsToCheckForDeferredDiags.clear();
     sema_->UndefinedButUsed.clear();
+    auto& unused = sema_->UnusedFileScopedDecls;
+    unused.erase(unused.begin(nullptr, true), unused.end());
     if (survey_ != nullptr) survey_->conclude();
   }
 

@@ -12,7 +12,7 @@ namespace opferry {
 /// The header that every parse starts with. It exists only in memory.
 inline constexpr const char* kSharedHeaderPath = "/opferry/shared.h";
 inline constexpr std::string_view kSharedHeader = R"(
-// Revision 1. A new text makes caches precompile again, so count up when precompile() changes.
+// Revision 2. A new text makes caches precompile again, so count up when precompile() changes.
 #include <torch/extension.h>
 #if defined(__CUDACC__) && __has_include(<cusparse.h>) && __has_include(<cublas_v2.h>) && \
     __has_include(<cusolverDn.h>)
@@ -21,6 +21,8 @@ inline constexpr std::string_view kSharedHeader = R"(
 #endif
 // In a file that does not include <torch/cuda.h>, torch::cuda is at::cuda.
 namespace torch::cuda { using namespace at::cuda; }
+// To define these members of Tensor, each file would load all its others. This body is not skipped.
+namespace at { inline auto _define_special_members(Tensor x) { Tensor none, copy = x; return copy; } }
 )";
 
 /// The answer of either task below. Its file appears whole or not at all.

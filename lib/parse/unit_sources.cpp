@@ -15,7 +15,8 @@ UnitSources::Data UnitSources::describe(const Project& project, FileId unit) {
   std::set<std::string_view> defined;
   for (const FileId id : project.reachable_from(unit)) {
     const SourceFile& file = project[id];
-    if (!file.is_library) data.files.at(id).text = file.text.bytes();
+    // A library's header is parsed as a unit if only it includes one of the project's.
+    if (!file.is_library || id == unit) data.files[id] = {file.location, file.text.bytes()};
     for (const MacroDefinition& macro : file.directives.macros) {
       const std::string_view name = file.text[macro.name];
       if (!defined.insert(name).second) data.redefined_macros.insert(name);

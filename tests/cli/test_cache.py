@@ -1,5 +1,7 @@
 """The cache: that it is used, notices every change, and survives what happens to it."""
 
+import ctypes
+import json
 import os
 import shutil
 import stat
@@ -202,3 +204,162 @@ def test_a_link_in_place_of_its_folder_is_not_followed(cold):
     (cold.cache / "entries-1").symlink_to(elsewhere)
     assert cold.convert() == CONVERTED
     assert list(elsewhere.iterdir()) == []
+
+
+# A library that is large enough to get a preamble. Its macros decide whether `Value` is a tensor.
+LIBRARY = {
+    "lib/lib.h": """#pragma once
+#include <lib/bulk.h>
+#include <lib/box.h>
+#define LIB_VERSION 2
+#define LIB_JOIN(a, b) a##b
+#if LIB_JOIN(LIB_, BOXED) || __has_include(<lib/boxes_please.h>)
+using Value = Box;
+#else
+using Value = at::Tensor;
+#endif
+#ifdef LIB_CHECK
+inline constexpr int checked = sizeof(LIB_CHECK(at::Tensor()));
+#endif
+""",
+    "lib/box.h": "#pragma once\nstruct Box { long size(int); };\n",
+    "lib/bulk.h": "".join(f"struct Filler{i} {{ int first, second; }};\n" for i in range(5000)),
+    "lib/unguarded.h": "struct Once { at::Tensor value; };\n",
+}
+OPENING = "#include <lib/unguarded.h>\n#include <lib/lib.h>\n"
+BODY = "long f(Value x, Once y) { return x.size(0) + y.value.size(1); }\n"
+
+
+class OpenWatch:
+    """Tells whether a file is opened, which a header in a preamble is not."""
+
+    IN_OPEN = 0x20
+
+    def __init__(self, path):
+        libc = ctypes.CDLL(None)
+        self.events = libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
+        assert libc.inotify_add_watch(self.events, bytes(path), self.IN_OPEN) >= 0
+
+    def count(self):
+        try:
+            return len(os.read(self.events, 4096))
+        except BlockingIOError:
+            return 0
+        finally:
+            os.close(self.events)
+
+
+class Preambled:
+    """A file whose opening has a preamble, and a second cache that never has one."""
+
+    def __init__(self, bench):
+        self.bench = bench
+        self.library = bench.folder / "library"
+        (self.library / "lib").mkdir(parents=True)
+        for name, text in LIBRARY.items():
+            (self.library / name).write_text(text)
+        self.plain_cache = shutil.copytree(bench.cache, bench.folder / "plain-cache")
+        self.edits = 0
+        self.used_preamble = False
+
+    def check(self, cache, flags):
+        command = ["env", f"OPFERRY_CACHE_DIR={cache}", program(), "check", "--format=json"]
+        command += [self.bench.source.parent, "--torch-root", self.bench.torch]
+        command += ["--", *flags, f"-I{self.library}", f"-I{self.bench.source.parent}"]
+        return json.loads(run(command, status=1).stdout)
+
+    def sizes(self, opening=OPENING, body=BODY, flags=()):
+        """Edits the file, and counts its calls of a tensor's size(), the same warm as cold."""
+        self.edits += 1
+        self.bench.source.write_text(f"{INCLUDE}{opening}{body}// {self.edits}\n")
+        for kind in ("openings", "parse"):
+            for entry in self.plain_cache.glob(f"*/{kind}-*"):
+                entry.unlink()
+        cold = self.check(self.plain_cache, flags)
+        bulk = OpenWatch(self.library / "lib/bulk.h")
+        assert self.check(self.bench.cache, flags) == cold
+        self.used_preamble = bulk.count() == 0
+        return sum(finding["api"] == "at::Tensor::size" for finding in cold["findings"])
+
+    def settle(self, *arguments, **keywords):
+        """The first parse notes the opening, the second makes the preamble, the third has it."""
+        (count,) = {self.sizes(*arguments, **keywords) for _ in range(3)}
+        return count
+
+
+@pytest.fixture
+def preambled(warm):
+    file = Preambled(warm)
+    assert file.settle() == 2
+    assert file.used_preamble
+    return file
+
+
+def test_a_preamble_outlasts_what_it_does_not_depend_on(preambled):
+    made = preambled.bench.entries("preamble-*.pch")
+    branches = "#ifdef WITH_MORE\nlong g(Value x) { return x.size(0); }\n#endif\n"
+    header = preambled.bench.source.with_name("own.h")
+    header.write_text(f"#ifndef OWN_H\n#define OWN_H\n{OPENING}inline {BODY}#endif\n")
+    for count, changes in [
+        (2, {"opening": '#include "own.h"\n', "body": ""}),
+        (3, {"body": BODY + branches}),
+        (2, {"flags": ["-DUNRELATED=1"]}),
+        (2, {"opening": f"#define UNRELATED 1\n{OPENING}#if LIB_VERSION == 2\n#endif\n"}),
+    ]:
+        assert preambled.sizes(**changes) == count
+        assert preambled.used_preamble, changes
+        header.unlink(missing_ok=True)
+    assert preambled.bench.entries("preamble-*.pch") == made
+
+
+def test_macros_and_flags_that_a_preamble_depends_on_are_noticed(preambled):
+    assert preambled.settle("#define LIB_BOXED 1\n" + OPENING) == 1
+    assert preambled.used_preamble
+    assert preambled.sizes("#define LIB_BOXED 0\n" + OPENING) == 2
+    assert preambled.sizes(flags=["-DLIB_BOXED"]) == 1
+    assert preambled.settle() == 2
+    assert preambled.used_preamble
+
+    # The library defines this only later.
+    early = "#if LIB_VERSION\n#define ARGUMENT Box\n#else\n#define ARGUMENT Value\n#endif\n"
+    assert preambled.settle(early + OPENING, BODY.replace("Value", "ARGUMENT")) == 2
+    # The project's own text, in the library.
+    assert preambled.settle("#define LIB_CHECK(t) t.size(0)\n" + OPENING) == 3
+    # The project's code comes first, so the library is not there yet.
+    assert preambled.sizes("long g(Value x) { return x.size(0); }\n" + OPENING) == 2
+
+
+def test_headers_that_a_preamble_depends_on_are_noticed(preambled):
+    (preambled.library / "lib/boxes_please.h").write_text("")
+    assert preambled.settle() == 1
+    assert preambled.used_preamble
+    (preambled.library / "lib/box.h").write_text("using Box = at::Tensor;\n")
+    assert preambled.sizes() == 2
+
+    nearer = preambled.bench.folder / "nearer"
+    (nearer / "lib").mkdir(parents=True)
+    assert preambled.settle(flags=[f"-I{nearer}"]) == 2
+    (nearer / "lib/box.h").write_text(LIBRARY["lib/box.h"])
+    assert preambled.sizes(flags=[f"-I{nearer}"]) == 1
+
+    for path in preambled.bench.cache.glob("*/preamble-*.pch"):
+        path.write_bytes(path.read_bytes()[::-1])
+    assert preambled.sizes() == 2
+
+
+def test_a_vendored_header_that_comes_to_use_pytorch_is_converted(warm):
+    preambled = Preambled(warm)
+    vendored = warm.source.parent / "third_party"
+    vendored.mkdir()
+    preambled.library = preambled.library.rename(vendored / "library")
+    # It takes a name of PyTorch's to make a header the project's.
+    for name in ("lib/lib.h", "lib/unguarded.h"):
+        (preambled.library / name).write_text(LIBRARY[name].replace("at::Tensor", "Alias"))
+    alias = warm.folder / "alias.h"
+    alias.write_text("using Alias = at::Tensor;\n")
+    opening = f'#include "{alias}"\n{OPENING}'
+    assert preambled.settle(opening) == 2
+    assert preambled.used_preamble
+    with (preambled.library / "lib/box.h").open("a") as header:
+        header.write("inline long g(at::Tensor x) { return x.size(0); }\n")
+    assert preambled.settle(opening) == 3

@@ -9,4 +9,5 @@ target_compile_definitions(opferry_unit_tests PRIVATE
   OPFERRY_TEST_CACHE="${PROJECT_BINARY_DIR}/test-cache")
 target_link_libraries(opferry_unit_tests PRIVATE
   opferry_static opferry_clang opferry_warnings GTest::gmock GTest::gtest_main)
+add_dependencies(opferry_unit_tests opferry_cli)  # The library starts it as its worker.
 gtest_discover_tests(opferry_unit_tests DISCOVERY_MODE PRE_TEST)

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <llvm/Support/JSON.h>
+#include <pthread.h>
 
+#include <csignal>
 #include <future>
 #include <random>
 
@@ -67,11 +69,55 @@ TEST(Library, ServesSeveralThreadsAtOnce) {
   }
 }
 
+TEST(Library, IsNotHeldUpByTheLocksOfOtherThreads) {
+  // Allocators and loggers guard themselves so. A fork would wait for the lock, or inherit it.
+  static std::mutex hosts_lock;
+  pthread_atfork([] { hosts_lock.lock(); }, [] { hosts_lock.unlock(); },
+                 [] { hosts_lock.unlock(); });
+  const TemporaryFolder folder;
+  write_file(folder.path() / ".clang-format", "BasedOnStyle: Google\n");
+  Options options = options_for(folder.path() / "a.cpp", "return x.size(0);");
+  // A setup.py has Python started too.
+  write_file(folder.path() / "setup.py", "import torch\n");
+  options.inputs.push_back(folder.path() / "setup.py");
+
+  std::unique_lock lock(hosts_lock);
+  flockfile(stderr);
+  std::future<Conversion> result = std::async(std::launch::async, convert, options);
+  const std::future_status status = result.wait_for(std::chrono::minutes(5));
+  funlockfile(stderr);
+  lock.unlock();
+
+  EXPECT_EQ(status, std::future_status::ready);
+  EXPECT_THAT(result.get().changes,
+              testing::IsSupersetOf(
+                  {testing::Field(&FileChange::after,
+                                  testing::HasSubstr("\n  return opferry::size(x, 0);")),
+                   testing::Field(&FileChange::after, testing::HasSubstr("import paddle\n"))}));
+}
+
+std::string endless_code() {
+  std::string macros;
+  for (int n = 1; n < 60; ++n) macros += fmt::format("#define A{0} A{1} + A{1}\n", n, n - 1);
+  return macros + "#if A59\n#endif";
+}
+
+TEST(Library, KeepsItsTimeLimitThoughTheHostBlocksSignals) {
+  const TemporaryFolder folder;
+  Options options = options_for(folder.path() / "a.cpp", endless_code());
+  options.time_limit = std::chrono::seconds(1);
+  std::future<Conversion> result = std::async(std::launch::async, [&] {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, nullptr);
+    return convert(options);
+  });
+  EXPECT_THAT(result.get().findings, testing::Contains(testing::Field(&Finding::code, "timeout")));
+}
+
 TEST(Library, CancelsAParseThatWouldNeverEnd) {
   const TemporaryFolder folder;
-  std::string endless;
-  for (int n = 1; n < 60; ++n) endless += fmt::format("#define A{0} A{1} + A{1}\n", n, n - 1);
-  Options options = options_for(folder.path() / "a.cpp", endless + "#if A59\n#endif");
+  Options options = options_for(folder.path() / "a.cpp", endless_code());
   const std::stop_source source;
   options.cancel = source.get_token();
   std::future<Conversion> result = std::async(std::launch::async, convert, options);
