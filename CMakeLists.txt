@@ -29,6 +29,10 @@ if(CCACHE)
 endif()
 
 include(cmake/clang.cmake)
+# lib/parse/argument_hash.cpp and call_chains.cpp each stand in for one of Clang's functions.
+target_link_options(opferry_clang INTERFACE
+  LINKER:--wrap=_ZN5clang13serialization30StableHashForTemplateArgumentsEN4llvm8ArrayRefINS_16TemplateArgumentEEE
+  LINKER:--wrap=_ZNK5clang10MemberExpr11getBeginLocEv)
 find_package(fmt REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(CLI11 REQUIRED)

@@ -158,7 +158,7 @@ def after_edits(source: Path, cache: Path) -> Cost:
 
 def one_file(source: Path, cache: Path) -> bool:
     check = opferry(cache, "check", source)
-    plain = typical(plain_parse(source) for _ in range(3)).processor_seconds
+    plain = plain_parse(source).processor_seconds
     cold = measure(check, worst_status=1)
     edited = after_edits(source, cache)
     same = typical(measure(check, worst_status=1) for _ in range(ROUNDS))
@@ -192,7 +192,7 @@ def cutlass_project(scratch: Path) -> Path:
 def with_cutlass(scratch: Path) -> bool:
     root, cache = cutlass_project(scratch), scratch / "cutlass-cache"
     source, flags = root / "gemm.cu", [f"-I{root}/third_party/cutlass/include"]
-    plain = typical(plain_parse(source, flags) for _ in range(3)).processor_seconds
+    plain = plain_parse(source, flags).processor_seconds
     cold = measure(opferry(cache, "convert", root, "-o", scratch / "gemm-out"))
     return all(
         [

@@ -18,7 +18,3 @@ target_link_libraries(opferry_clang INTERFACE ${archives}
   LLVMFrontendOpenMP LLVMFrontendHLSL LLVMFrontendDriver LLVMOption LLVMPlugins LLVMProfileData
   LLVMWindowsDriver LLVMSupportLSP LLVMSupport)
 target_link_options(opferry_clang INTERFACE -fuse-ld=lld LINKER:--gc-sections LINKER:--as-needed)
-# lib/parse/argument_hash.cpp and call_chains.cpp each stand in for one of Clang's functions.
-target_link_options(opferry_clang INTERFACE
-  LINKER:--wrap=_ZN5clang13serialization30StableHashForTemplateArgumentsEN4llvm8ArrayRefINS_16TemplateArgumentEEE
-  LINKER:--wrap=_ZNK5clang10MemberExpr11getBeginLocEv)

@@ -1,6 +1,6 @@
 // A precompiled header files each instance of a template under a hash of its arguments, and Clang
 // loads all that share one. Its own hash stops at a class's name, so that `is_same<vector<A>, B>`
-// brings in the instances for every other vector. The linker's --wrap (see cmake/clang.cmake) puts
+// brings in the instances for every other vector. The linker's --wrap (see CMakeLists.txt) puts
 // this one in its place. After a change here, count up the revision in kSharedHeader.
 
 #include <clang/AST/DeclTemplate.h>

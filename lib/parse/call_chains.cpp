@@ -1,7 +1,7 @@
 // Clang finds where `a.f().g().h()` begins by walking down to `a`, and asks that many times for
 // each link, so a chain costs the square of its length. Clang is linked statically, and the
 // linker's
-// --wrap (see cmake/clang.cmake) sends the question here, where the answers are kept.
+// --wrap (see CMakeLists.txt) sends the question here, where the answers are kept.
 
 #include <clang/AST/ExprCXX.h>
 #include <llvm/ADT/DenseMap.h>

@@ -324,7 +324,8 @@ def test_macros_and_flags_that_a_preamble_depends_on_are_noticed(preambled):
     early = "#if LIB_VERSION\n#define ARGUMENT Box\n#else\n#define ARGUMENT Value\n#endif\n"
     assert preambled.settle(early + OPENING, BODY.replace("Value", "ARGUMENT")) == 2
     # The project's own text, in the library.
-    assert preambled.settle("#define LIB_CHECK(t) t.size(0)\n" + OPENING) == 3
+    assert preambled.settle("#define LIB_CHECK(t) C10_LIKELY(true)\n" + OPENING) == 2
+    assert not preambled.used_preamble
     # The project's code comes first, so the library is not there yet.
     assert preambled.sizes("long g(Value x) { return x.size(0); }\n" + OPENING) == 2
 
