@@ -83,6 +83,16 @@ class Response {
   fs::path link_;
 };
 
+/// The package is written out for each reading, so it goes without the parts that convert.
+FileMap readers_package(const fs::path& data_dir) {
+  FileMap package = python_package(data_dir);
+  std::erase_if(package, [](const auto& file) {
+    const llvm::StringRef part = llvm::StringRef(file.first).split('/').second.split('/').first;
+    return llvm::is_contained({"builds", "compare", "driver", "engine", "leftovers"}, part);
+  });
+  return package;
+}
+
 std::optional<Response> ask_reader(const fs::path& root, const std::vector<fs::path>& files,
                                    const FileMap& package, const Options& options,
                                    const Cache& cache) {
@@ -119,7 +129,7 @@ DeclaredBuild read_build_files(const fs::path& root, const std::vector<fs::path>
     return may_be_build_file(file) && json::isUTF8(file.lexically_relative(root).native());
   });
   if (files.empty()) return {};
-  const FileMap package = python_package(options.rules.data_dir);
+  const FileMap package = readers_package(options.rules.data_dir);
   const std::string name = Cache::name("build", root, files, package);
   if (auto known = cache.find<DeclaredBuild>(name)) return std::move(*known);
 

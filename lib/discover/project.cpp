@@ -228,7 +228,7 @@ std::optional<fs::path> Project::guess_include_dir(const fs::path& from,
   for (fs::path up = from; !nearest && is_within(up, root_) && up.has_relative_path();
        up = up.parent_path()) {
     for (const fs::path& folder : {up, up / "include"}) {
-      if (!nearest && is_file(folder / header)) nearest = folder;
+      if (!nearest && has_text(folder / header)) nearest = folder;
     }
   }
   return nearest;
