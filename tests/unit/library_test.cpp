@@ -77,9 +77,8 @@ TEST(Library, IsNotHeldUpByTheLocksOfOtherThreads) {
   const TemporaryFolder folder;
   write_file(folder.path() / ".clang-format", "BasedOnStyle: Google\n");
   Options options = options_for(folder.path() / "a.cpp", "return x.size(0);");
-  // A setup.py has Python started too.
-  write_file(folder.path() / "setup.py", "import torch\n");
-  options.inputs.push_back(folder.path() / "setup.py");
+  write_file(folder.path() / "b.py", "import torch\ntorch.pi\n");
+  options.inputs.push_back(folder.path() / "b.py");
 
   std::unique_lock lock(hosts_lock);
   flockfile(stderr);
@@ -89,11 +88,11 @@ TEST(Library, IsNotHeldUpByTheLocksOfOtherThreads) {
   lock.unlock();
 
   EXPECT_EQ(status, std::future_status::ready);
-  EXPECT_THAT(result.get().changes,
-              testing::IsSupersetOf(
-                  {testing::Field(&FileChange::after,
-                                  testing::HasSubstr("\n  return opferry::size(x, 0);")),
-                   testing::Field(&FileChange::after, testing::HasSubstr("import paddle\n"))}));
+  std::map<fs::path, std::string> texts;
+  for (const FileChange& change : result.get().changes) texts[change.path] = change.after;
+  // So Clang, clang-format and Python have all run.
+  EXPECT_THAT(texts["a.cpp"], testing::HasSubstr("x) { return opferry::size(x, 0);"));
+  EXPECT_EQ(texts["b.py"], "import paddle\npaddle.pi\n");
 }
 
 std::string endless_code() {
