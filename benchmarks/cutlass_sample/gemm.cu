@@ -4,6 +4,7 @@
 #include <torch/extension.h>
 
 #include <cute/tensor.hpp>
+// CUTLASS itself.
 #include <cutlass/cutlass.h>
 #include <cutlass/gemm/device/gemm.h>
 #include <cutlass/numeric_types.h>
