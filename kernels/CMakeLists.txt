@@ -22,6 +22,8 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
 enable_language(CUDA)
+# CMake 3.25.1 stops if it finds no nvToolsExt, which CUDA 13 dropped. Nothing here links to it.
+set(CUDA_nvToolsExt_LIBRARY dl CACHE STRING "")
 find_package(CUDAToolkit REQUIRED)
 
 # As in users' builds.

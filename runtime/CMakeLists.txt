@@ -19,6 +19,8 @@ if(NOT CMAKE_CUDA_ARCHITECTURES)
   set(CMAKE_CUDA_ARCHITECTURES 80-real 90)
 endif()
 enable_language(CUDA)
+# CMake 3.25.1 stops if it finds no nvToolsExt, which CUDA 13 dropped. Nothing here links to it.
+set(CUDA_nvToolsExt_LIBRARY dl CACHE STRING "")
 find_package(CUDAToolkit REQUIRED)
 
 # As in users' builds.

@@ -24,7 +24,7 @@ unsupported. One that is listed may still have an overload that no rule fits, wh
 `opferry rules explain API` shows the conditions.
 
 The proof is what the rule's [examples](testing.md) do. Those that run are compared with PyTorch:
-on the CPU under Paddle, and on a GPU [over the plain-CUDA back end](cuda.md#what-has-been-checked).
+on the CPU under Paddle, and on a GPU [over a double of Paddle](cuda.md#what-has-been-checked).
 
 For Python, the proof is the [conformance run](conformance.md). The number after a name is that
 of its cases that passed. Arguments in brackets are `unproved`, or with `=` refused.

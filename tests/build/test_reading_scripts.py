@@ -55,7 +55,7 @@ def test_the_program_is_answered_in_files(tmp_path):
     target = {"file": "setup.py", "line": 7, "name": "p._C", "sources": ["a.cpp"], "cuda": False}
     target |= {"cxx": [f"-I{tmp_path}/inc"], "nvcc": []}
     target |= {"all_sources_known": True, "all_flags_known": True}
-    expected = {"targets": [target], "read": ["a.cpp", "setup.py"], "problems": []}
+    expected = {"targets": [target], "read": [".", "setup.py"], "problems": []}
     assert json.loads(response.read_text()) == expected
 
 

@@ -4,15 +4,12 @@ import os
 import re
 import signal
 import subprocess
-import time
-from pathlib import Path
-
-import pytest
 
 from opferry.project.isolation import run_isolated
 from support import convert, run_opferry
 from support.engine import write_files
 from support.program import program, shared_cache
+from support.watching import command_of, descendants, wait_for
 
 GOOD = "import torch\ntorch.pi\n"
 GOOD_CONVERTED = "import paddle\npaddle.pi\n"
@@ -62,33 +59,6 @@ def test_another_worker_takes_over_from_one_that_crashes():
         ("crash", "killed.py"),
         ("crash", "raises.py"),
     ]
-
-
-def descendants(pid):
-    found = [pid]
-    for each in found:
-        for path in Path(f"/proc/{each}/task").glob("*/children"):
-            try:
-                found += map(int, path.read_text().split())
-            except OSError:  # It has just ended.
-                continue
-    return found[1:]
-
-
-def command_of(pid):
-    """Empty once the process has ended, even if nobody has waited for it."""
-    try:
-        return Path(f"/proc/{pid}/cmdline").read_bytes()
-    except OSError:
-        return b""
-
-
-def wait_for(condition):
-    for _ in range(2400):
-        if found := condition():
-            return found
-        time.sleep(0.05)
-    pytest.fail("it never came about")
 
 
 def test_the_engine_and_its_worker_end_with_the_program(tmp_path):

@@ -40,6 +40,7 @@ class Tree:
     def content(self, path: str) -> bytes:
         if not self.is_file(path):
             raise FileNotFoundError(f"{self.relative(path)} is not a file of the project")
+        self.read.add(self.relative(path))
         with open(posixpath.normpath(path), "rb") as file:
             content = file.read(_LARGEST_FILE + 1)
         if len(content) > _LARGEST_FILE:
@@ -100,7 +101,9 @@ class Tree:
         if path not in self._readable:
             is_named_inside = "\0" not in path and _is_under(path, self.root)
             if is_named_inside:
-                self.read.add(self.relative(path))
+                # That a file exists is a fact about its folder, which an edit does not change.
+                is_plain_file = os.path.isfile(path) and not os.path.islink(path)
+                self.read.add(self.relative(posixpath.dirname(path) if is_plain_file else path))
             self._readable[path] = is_named_inside and _is_under(
                 os.path.realpath(path), self._real_root
             )

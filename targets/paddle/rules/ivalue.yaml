@@ -133,7 +133,7 @@ rules:
     keep: true
     caveat: >-
       For a list of numbers or tensors the result is only for reading. To change such a list, take
-      it with toIntList(), toTensorList() or their kin.
+      it with a typed method, such as toIntList() or toTensorList().
     examples: &untyped_list
       - |
         {
