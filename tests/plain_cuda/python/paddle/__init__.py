@@ -4,6 +4,7 @@ It has what those call, and shares its streams, memory and graphs with the C++ h
 can be mentioned, and raises if it is called.
 """
 
+import sys
 from types import SimpleNamespace
 
 from . import _core, _tensors
@@ -51,6 +52,7 @@ base = namespace(
     framework=namespace("paddle.base.framework", global_var=SimpleNamespace(_dygraph_tracer_=True)),
 )
 jit = namespace("paddle.jit", not_to_static=_ignore, marker=SimpleNamespace(force_dynamic=_ignore))
+sys.modules["paddle.jit"] = jit
 pir = namespace("paddle.pir", Value=type("Value", (), {}))
 autograd = namespace("paddle.autograd", PyLayer=type("PyLayer", (), {}))
 _OPERATORS = "full", "fill_", "assign_out_", "add_", "matmul", "conv2d"
