@@ -96,6 +96,11 @@ def test_the_plan_follows_edits_of_the_imports(tmp_path):
         assert f"; {stopped} of 3 Python" in run_opferry("check", source, status=1).stdout
 
 
+def test_a_call_in_an_f_string_stops_an_import(tmp_path):
+    source = write_files(tmp_path, {"a.py": TORCH + 'count = f"{torch.xpu.device_count()}"\n'})
+    assert "1 of 1 Python module cannot" in run_opferry("check", source, status=1).stdout
+
+
 def test_a_use_that_was_ported_by_hand_leaves_the_plan(tmp_path):
     source = write_files(tmp_path / "in", {"a.py": TORCH + "count = torch.xpu.device_count()\n"})
     assert "1 of 1 Python module cannot" in convert(source, tmp_path / "out", status=1).stdout

@@ -11,9 +11,10 @@ from opferry.project.files import Project
 from opferry.rules.dependents import Dependents
 from opferry.text.document import Document
 from opferry.text.findings import caveat, converted
+from opferry.text.patterns import deferred_pattern
 from opferry.text.result import Result
 
-_REQUIREMENTS_FILE = re.compile(r"requirements[^/]*(/.*)?\.(txt|in)$", re.IGNORECASE)
+_REQUIREMENTS_FILE = deferred_pattern(r"requirements[^/]*(/.*)?\.(txt|in)$", re.IGNORECASE)
 _SETTINGS = {
     "pyproject.toml": requirements.convert_pyproject,
     "setup.cfg": requirements.convert_setup_cfg,

@@ -11,23 +11,24 @@ from opferry.rules.dependents import Dependents
 from opferry.syntax.cmake import CMakeSyntaxError, Command, parse_commands
 from opferry.text.document import Document
 from opferry.text.findings import Outcome, caveat, converted, unanalysed, unsupported
+from opferry.text.patterns import deferred_pattern
 from opferry.text.span import Span
 from opferry.text.suppressions import Suppressions
 
 RUNTIME_FILES = ["OpferryConfig.cmake", "_cmake.py"]
 
 _PYTORCH_LIBRARIES = {"c10", "c10_cuda", "torch", "torch_cpu", "torch_cuda", "torch_python"}
-_IMPORTS_TORCH = re.compile(r"\b(import|from)\s+([\w.]+\s*,\s*)*torch\b")
-_SEARCH_PATH_QUERY = re.compile(
+_IMPORTS_TORCH = deferred_pattern(r"\b(import|from)\s+([\w.]+\s*,\s*)*torch\b")
+_SEARCH_PATH_QUERY = deferred_pattern(
     r"import torch(\.utils)?\s*[;\n]\s*print\(torch\.utils\.cmake_prefix_path(, *end=['\\\"]+)?\)"
 )
-_BY_PATH = re.compile(r"\blib(torch|c10)\w*\.(so|a)\b|\bTorch(Config\.cmake|_DIR\})")
+_BY_PATH = deferred_pattern(r"\blib(torch|c10)\w*\.(so|a)\b|\bTorch(Config\.cmake|_DIR\})")
 _PARTS_OF_PYTORCH = {"aten", "c10", "caffe2", "libtorch", "pytorch", "torch"}
-_LINKED = re.compile(r"(?<![\w-])-l(torch|c10)")
-_LOCATION = re.compile(r"(\b|-D)(Torch|Caffe2)_(DIR|ROOT)\b|\blibtorch\b")
+_LINKED = deferred_pattern(r"(?<![\w-])-l(torch|c10)")
+_LOCATION = deferred_pattern(r"(\b|-D)(Torch|Caffe2)_(DIR|ROOT)\b|\blibtorch\b")
 _PREFIX_PATH = "torch.utils.cmake_prefix_path"
 _MARKER = "# opferry: unsupported "
-_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_VARIABLE = deferred_pattern(r"\$\{(\w+)\}")
 
 _TEMPLATE = caveat(
     "a project that uses this installed file has to find the runtime by itself",

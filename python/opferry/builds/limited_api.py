@@ -14,6 +14,7 @@ from opferry.syntax.script import Script
 from opferry.syntax.tokens import UnreadableError
 from opferry.text.document import Document
 from opferry.text.findings import caveat, unsupported
+from opferry.text.patterns import deferred_pattern
 from opferry.text.result import Result
 from opferry.text.span import Span
 from opferry.text.suppressions import Suppressions
@@ -21,7 +22,7 @@ from opferry.text.suppressions import Suppressions
 _API = "Py_LIMITED_API"
 _SETTINGS = ("setup.py", "setup.cfg", "pyproject.toml")
 _FILE_NAME = ".abi3."
-_REQUEST = re.compile(
+_REQUEST = deferred_pattern(
     r"\bpy[_-]limited[_-]api\b(?!\W*False)|Py_LIMITED_API|\babi3\b|\bUSE_SABI\b|SABIModule"
 )
 

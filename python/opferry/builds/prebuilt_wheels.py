@@ -8,11 +8,12 @@ from opferry.engine.context import Context
 from opferry.syntax.nodes import Function, dotted_name
 from opferry.syntax.script import Script
 from opferry.text.findings import caveat, unsupported
+from opferry.text.patterns import deferred_pattern
 
 _API = "prebuilt wheel"
 _FUNCTIONS = ("requests.get", "urlopen", "urlretrieve")
-_PROGRAMS = re.compile(r"\b(curl|wget)\b|\bpip\b.*\b(download|install)\b", re.DOTALL)
-_ABOUT_WHEELS = re.compile("whl|wheel", re.IGNORECASE)
+_PROGRAMS = deferred_pattern(r"\b(curl|wget)\b|\bpip\b.*\b(download|install)\b", re.DOTALL)
+_ABOUT_WHEELS = deferred_pattern("whl|wheel", re.IGNORECASE)
 
 _DISABLED = caveat(
     "this download is disabled: it would install a build for PyTorch in place of the converted code"

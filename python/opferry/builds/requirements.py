@@ -10,6 +10,7 @@ from typing import Any
 
 from opferry.text.document import Document
 from opferry.text.findings import caveat, unanalysed, unsupported
+from opferry.text.patterns import deferred_pattern
 from opferry.text.span import Span
 from opferry.text.suppressions import Suppressions
 
@@ -26,15 +27,15 @@ LEFT = unsupported(
     "build-script",
 )
 
-_TORCH = re.compile(r"\s*torch\s*($|[\[(<>=!~;@#\\{%]|--)", re.IGNORECASE)
-_TOML_STRING = re.compile(r"""\"(?:[^"\\\r\n]|\\.)*\"|'[^'\r\n]*'""")
-_TOML_ENTRY = re.compile(
+_TORCH = deferred_pattern(r"\s*torch\s*($|[\[(<>=!~;@#\\{%]|--)", re.IGNORECASE)
+_TOML_STRING = deferred_pattern(r"""\"(?:[^"\\\r\n]|\\.)*\"|'[^'\r\n]*'""")
+_TOML_ENTRY = deferred_pattern(
     r"""^[ \t]*["']?torch["']?[ \t]*=[ \t]*(?:\[[^\]]*(?:\](?=[^\n]*\})[^\]]*)*\])?.*\n?"""
     r"|^\[.*\.torch\].*(?:\n(?![\[\r\n]).*)*\n?",
     re.IGNORECASE | re.MULTILINE,
 )
-_CFG_SECTION = re.compile(r"\s*\[(.+)\]")
-_CFG_KEY = re.compile(r"\s*([^\s=:#;][^=:]*?)\s*[=:][ \t]*")
+_CFG_SECTION = deferred_pattern(r"\s*\[(.+)\]")
+_CFG_KEY = deferred_pattern(r"\s*([^\s=:#;][^=:]*?)\s*[=:][ \t]*")
 
 _STANDARD_LISTS = [
     "build-system.requires",

@@ -9,10 +9,11 @@ from opferry.engine.context import Context
 from opferry.syntax.nodes import Function, is_string
 from opferry.syntax.scopes import Variable
 from opferry.syntax.script import Script
+from opferry.text.patterns import deferred_pattern
 
 _GROWING_METHODS = {"add", "append", "extend", "insert", "update"}
 _COPYING_FUNCTIONS = {"dict", "list", "set", "sorted", "tuple"}
-_LATE_COMMA = re.compile(r"[ \t]*[\r\n\\][\s\\]*,")
+_LATE_COMMA = deferred_pattern(r"[ \t]*[\r\n\\][\s\\]*,")
 
 
 def drop_torch_requirements(context: Context) -> None:

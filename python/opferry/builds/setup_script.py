@@ -3,7 +3,6 @@
 import ast
 import itertools
 import posixpath
-import re
 
 from opferry import RUNTIME
 from opferry.builds import PACKAGING_MODULE
@@ -14,6 +13,7 @@ from opferry.syntax.imports import Import
 from opferry.syntax.nodes import ImportStatement, dotted_name, is_string, is_within
 from opferry.syntax.script import Script
 from opferry.text.findings import caveat, converted, unsupported
+from opferry.text.patterns import deferred_pattern
 
 _INSTALLS_RUNTIME = converted(f"this now installs what the package needs of {RUNTIME}")
 _NO_SETUP_CALL = caveat(
@@ -24,7 +24,7 @@ _NESTED = caveat(
     f"{RUNTIME}/ is outside this script's folder, so its source distribution would lack it",
     "to publish this package, convert its folder on its own",
 )
-_ENDS_IN_COMMA = re.compile(r",[\s\\]*\)\Z")
+_ENDS_IN_COMMA = deferred_pattern(r",[\s\\]*\)\Z")
 
 
 def report_local_imports(context: Context, bindings: list[Binding]) -> None:

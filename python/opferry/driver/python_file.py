@@ -34,11 +34,12 @@ from opferry.syntax.script import Script
 from opferry.syntax.tokens import LimitError, UnreadableError
 from opferry.text.document import Document
 from opferry.text.findings import CONFLICT, Outcome, unanalysed, unsupported
+from opferry.text.patterns import deferred_pattern
 from opferry.text.result import Result
 from opferry.text.span import Span
 
-_NAMES_TORCH = re.compile(rf"\btorch\b|{RUNTIME}".encode())
-_USES_TORCH = re.compile(rb"\b(import|from)\s+torch\b|\btorch\.")
+_NAMES_TORCH = deferred_pattern(rf"\btorch\b|{RUNTIME}".encode())
+_USES_TORCH = deferred_pattern(rb"\b(import|from)\s+torch\b|\btorch\.")
 
 
 class Circumstances(NamedTuple):

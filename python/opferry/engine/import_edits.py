@@ -6,10 +6,11 @@ from collections import defaultdict
 from opferry.syntax.imports import Import, statement_text
 from opferry.syntax.nodes import ImportStatement
 from opferry.syntax.script import Script
+from opferry.text.patterns import deferred_pattern
 from opferry.text.span import Span
 
 _WIDTH = 79
-_SOURCE = re.compile(r"(?:lazy[\s\\]+)?from[\s\\]*(.*?)[\s\\]*\bimport\b", re.DOTALL)
+_SOURCE = deferred_pattern(r"(?:lazy[\s\\]+)?from[\s\\]*(.*?)[\s\\]*\bimport\b", re.DOTALL)
 
 
 def rewrite_import(script: Script, statement: ImportStatement, new: list[Import]) -> None:

@@ -10,10 +10,11 @@ from typing import NamedTuple
 from opferry.engine.context import Context
 from opferry.syntax.script import Script
 from opferry.text.findings import unsupported
+from opferry.text.patterns import deferred_pattern
 from opferry.text.span import Span
 
-_MARKER = re.compile(r"# opferry: unsupported (.+?);")
-_CODE = re.compile(r"\S")
+_MARKER = deferred_pattern(r"# opferry: unsupported (.+?);")
+_CODE = deferred_pattern(r"\S")
 _MEMBER_PREFIX = "torch.Tensor."
 _MARKED = unsupported(
     "an earlier conversion marked this use", "port it by hand, then delete the marker", "marked"

@@ -3,7 +3,6 @@
 import ast
 import enum
 import functools
-import re
 from collections.abc import Callable
 
 from opferry.engine.authorship import UNKNOWN_ORIGIN
@@ -12,9 +11,10 @@ from opferry.engine.import_plan import ImportPlan
 from opferry.engine.member_scope import MemberScope
 from opferry.engine.named_uses import Edit
 from opferry.rules.table import Rule
+from opferry.text.patterns import deferred_pattern
 from opferry.text.span import Span
 
-_OPERATOR = re.compile(r"[-+*/%&|^<>=!@]+?=?(?![*/=<>])")
+_OPERATOR = deferred_pattern(r"[-+*/%&|^<>=!@]+?=?(?![*/=<>])")
 # Parentheses around these say nothing once they are an argument.
 _OPERATIONS = ast.BinOp | ast.BoolOp | ast.Compare | ast.IfExp | ast.UnaryOp
 

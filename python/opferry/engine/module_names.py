@@ -2,7 +2,6 @@
 
 import ast
 import functools
-import re
 
 from opferry.engine.bindings import Binding, Bindings, Use
 from opferry.engine.context import Context
@@ -16,9 +15,10 @@ from opferry.syntax.imports import Import
 from opferry.syntax.nodes import is_annotation, is_read
 from opferry.syntax.tree import Inherited
 from opferry.text.findings import Outcome, caveat, converted, unsupported
+from opferry.text.patterns import deferred_pattern
 from opferry.text.span import Span
 
-_QUOTED_NAME = re.compile(r"(?<![\w.])torch(\.\w+)+")
+_QUOTED_NAME = deferred_pattern(r"(?<![\w.])torch(\.\w+)+")
 _ESCAPES = caveat(
     "this is now another module, and what is looked up in it from here may be absent or differ",
     "name what is needed directly",

@@ -4,6 +4,8 @@ import enum
 import posixpath
 import re
 
+from opferry.text.patterns import deferred_pattern
+
 
 class Kind(enum.Enum):
     PASSIVE = enum.auto()  # Prose, data, and what tools leave behind.
@@ -19,8 +21,8 @@ class Kind(enum.Enum):
     SOURCE = enum.auto()  # Any other text, which may be C++ or make some.
 
 
-_TEMPLATE = re.compile(r"(?<=.)\.(?:in|j2|jinja2?|tpl|tmpl|template|mako|mustache)$")
-_PASSIVE_FOLDER = re.compile(
+_TEMPLATE = deferred_pattern(r"(?<=.)\.(?:in|j2|jinja2?|tpl|tmpl|template|mako|mustache)$")
+_PASSIVE_FOLDER = deferred_pattern(
     r"(?:^|/)(?:[^/]*\.(?:egg|dist)-info|\.ipynb_checkpoints|cmakefiles|node_modules|licenses"
     r"|issue_template|__pycache__)/"
 )
@@ -45,7 +47,7 @@ _NAMES = [
         r"|pkg-info|manifest|doxyfile|\.git)[^/]*",
     ),
 ]
-_REQUIREMENTS = re.compile(r"(?:requirements|constraints)[^/]*(?:/.*)?\.(?:txt|in|pip)$")
+_REQUIREMENTS = deferred_pattern(r"(?:requirements|constraints)[^/]*(?:/.*)?\.(?:txt|in|pip)$")
 
 
 def is_template(path: str) -> bool:

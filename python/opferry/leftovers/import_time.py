@@ -11,13 +11,14 @@ from opferry.project.files import Project
 from opferry.project.modules import files_always_run_by
 from opferry.syntax.nodes import Comprehension
 from opferry.syntax.script import Script
+from opferry.text.patterns import deferred_pattern
 
-_BESIDE_THE_LIBRARY = re.compile(
+_BESIDE_THE_LIBRARY = deferred_pattern(
     r"(?:\b|_)(?:conftest|test(?:ing)?|example|bench(?:mark)?|demo|doc|sample|script|tool"
     r"|tutorial|notebook|experiment)s?(?:\b|_)",
     re.IGNORECASE,
 )
-_MAIN_GUARD = re.compile(rb"^if __name__\b", re.MULTILINE)
+_MAIN_GUARD = deferred_pattern(rb"^if __name__\b", re.MULTILINE)
 _LAZY = ast.Lambda | ast.IfExp | ast.BoolOp | Comprehension
 
 

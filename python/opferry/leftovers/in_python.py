@@ -15,6 +15,7 @@ from opferry.leftovers.import_time import is_always_run
 from opferry.rules.dependents import Dependents
 from opferry.syntax.nodes import Function, dotted_name, is_read, is_within
 from opferry.text.findings import Outcome
+from opferry.text.patterns import deferred_pattern
 from opferry.text.span import Span
 
 _EVALUATORS = {"eval", "exec", "compile", "timeit", "Timer"}
@@ -28,19 +29,21 @@ _PATCHERS = {
 _IMPORTERS = {"__import__", "find_spec", "import_module", "importorskip"}
 _RESOLVERS = {"distribution", "get_distribution", "locate", "resolve_name", "run_module", "version"}
 
-_NAME = re.compile(r"(?<![\w./-])torch\.(?:\w+(?:\.\w+)*|\{|%|$)")
+_NAME = deferred_pattern(r"(?<![\w./-])torch\.(?:\w+(?:\.\w+)*|\{|%|$)")
 # With the line breaks that a string spells as escapes.
-_IMPORT = re.compile(
+_IMPORT = deferred_pattern(
     r"(?:^|;|\\n)[ \t]*(?:import (?:\w+, *)*torch(?=$|[.,;\r\n\\]| as )|from torch[.\w]* import)",
     re.MULTILINE,
 )
-_DOCTEST = re.compile(r"^[ \t]*(?:>>>|\.\.\.) [^#\n]*?(?<![\w./-])(?P<use>torch\b[.\w]*)", re.M)
-_PRINTED_DTYPE = re.compile(r"torch\.(?:(?:u?int|b?float|complex)(?:\d\w*|\{\})|bool|\{\})?")
-_CPP = re.compile(
+_DOCTEST = deferred_pattern(
+    r"^[ \t]*(?:>>>|\.\.\.) [^#\n]*?(?<![\w./-])(?P<use>torch\b[.\w]*)", re.M
+)
+_PRINTED_DTYPE = deferred_pattern(r"torch\.(?:(?:u?int|b?float|complex)(?:\d\w*|\{\})|bool|\{\})?")
+_CPP = deferred_pattern(
     r"""(?P<include>#[ \t]*include[ \t]*(?:<|\\?")(?:torch|ATen|c10)/)"""
     r"|\b(?:at|torch|c10)::\w[^;{\n]{0,200}[;{]|^(?:at|torch|c10)::k?[A-Z]\w*$"
 )
-_MAY_HOLD_CPP = re.compile(rb"\b(?:at|torch|c10)::|\b(?:torch|ATen|c10)/")
+_MAY_HOLD_CPP = deferred_pattern(rb"\b(?:at|torch|c10)::|\b(?:torch|ATen|c10)/")
 
 
 def _in_string(message: str, hint: str) -> Outcome:

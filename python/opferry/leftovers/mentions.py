@@ -16,6 +16,7 @@ from opferry.leftovers.file_kinds import Kind
 from opferry.rules.dependents import Dependents
 from opferry.syntax.nodes import is_within
 from opferry.text.findings import Outcome
+from opferry.text.patterns import deferred_pattern
 
 _HASH_COMMENT = r"(?<!\S)#(?![ \t]*include\b).*"
 _TRIPLE_QUOTED = r"""(?:\"{3}(?s:.*?)(?:\"{3}|\Z)|'{3}(?s:.*?)(?:'{3}|\Z))"""
@@ -29,49 +30,57 @@ _OTHER_COMMENTS = (
     rf"{_HASH_COMMENT}|^[ \t@-]*(?:echo|printf|REM|LABEL|name:|description:) [^$`>|&\n]*$"
 )
 
-_CPP = re.compile(
+_CPP = deferred_pattern(
     r"""#[ \t]*include[ \t]*[<"](?:torch|ATen|c10|THC?)/|(?<![\w:])(?:::)?(?:at|torch|c10)::\w"""
     r"|\b(?:TORCH_(?:CHECK|LIBRARY)|AT_DISPATCH_)"
 )
-_LINKED = re.compile(
+_LINKED = deferred_pattern(
     r"(?<![\w-])-l(?:torch|c10)|\blibtorch|\bTorch_DIR\b|\btorch/(?:include|lib)\b"
 )
-_BUILD_QUERY = re.compile(r"\btorch\.utils\b[. ](?:import )?(?:cpp_extension|cmake_prefix_path)")
-_NAMED = re.compile(r"""(?:["'@(]|\bpackages\.)(?:py)?torch(?=["'/) \t\n])""", re.IGNORECASE)
-_ATTRIBUTE = re.compile(r"(?<![\w./-])torch\.[A-Za-z_]")
-_RUN_MODULE = re.compile(r"(?<![\w./-])(?:torchrun\b|-m +torch\.)")
-_IMAGE = re.compile(r"(?:^FROM|\bimage:|^ARG \w+=).{0,200}\bpytorch[/:]", re.MULTILINE)
-_CONFIGURED = re.compile(r"""(?:\b_target_|\bclass_path|\btarget|\btype): ["']?torch\.\w""")
+_BUILD_QUERY = deferred_pattern(
+    r"\btorch\.utils\b[. ](?:import )?(?:cpp_extension|cmake_prefix_path)"
+)
+_NAMED = deferred_pattern(r"""(?:["'@(]|\bpackages\.)(?:py)?torch(?=["'/) \t\n])""", re.IGNORECASE)
+_ATTRIBUTE = deferred_pattern(r"(?<![\w./-])torch\.[A-Za-z_]")
+_RUN_MODULE = deferred_pattern(r"(?<![\w./-])(?:torchrun\b|-m +torch\.)")
+_IMAGE = deferred_pattern(r"(?:^FROM|\bimage:|^ARG \w+=).{0,200}\bpytorch[/:]", re.MULTILINE)
+_CONFIGURED = deferred_pattern(r"""(?:\b_target_|\bclass_path|\btarget|\btype): ["']?torch\.\w""")
 # Outside a command that installs: a pin, the address of a wheel, a variable in a conda recipe.
-_PINNED = re.compile(
+_PINNED = deferred_pattern(
     r"(?<![\w./$-])torch[=>]=|/torch-\d[^/\s]*\.whl|^ *- *\{\{.*PYTORCH_", re.MULTILINE
 )
-_IMPORT = re.compile(
+_IMPORT = deferred_pattern(
     r"""(?:^|[;"':])[ \t]*(?:from[ \t]+(?P<source>[\w.]+)[ \t]+c?import[ \t(]+(?P<member>\w*)"""
     r"|c?import[ \t]+(?P<names>[\w.]+(?:(?: as \w+)?, *[\w.]+)*))",
     re.MULTILINE,
 )
-_INSTALL = re.compile(r"\b(?:pip3?|conda|\w*mamba|uv|poetry|pdm|pixi) +(?:\\\r?\n|[^\n;&|])*")
+_INSTALL = deferred_pattern(r"\b(?:pip3?|conda|\w*mamba|uv|poetry|pdm|pixi) +(?:\\\r?\n|[^\n;&|])*")
 _INSTALLS = {"install", "add", "create"}
 _OPTIONS_WITH_VALUE = {"-c", "--channel", "-n", "--name", "--extra", "--group", "--source"}
-_WORD = re.compile(r"""[^\s"'\\]+""")
+_WORD = deferred_pattern(r"""[^\s"'\\]+""")
 
-_LINE = re.compile(r"^[ \t]*(?P<requirement>\w.*)", re.MULTILINE)
-_YAML_LIST = re.compile(
+_LINE = deferred_pattern(r"^[ \t]*(?P<requirement>\w.*)", re.MULTILINE)
+_YAML_LIST = deferred_pattern(
     r"^(?P<indent> *)(?:dependencies|requirements|additional_dependencies):[ \t\r]*\n"
     r"(?:(?P=indent)[ -].*\n?|[ \t\r]*\n)*",
     re.MULTILINE,
 )
-_YAML_ITEM = re.compile(r"""^ *- +["']?(?:[\w-]+::)?(?P<requirement>[\w.\[\]-]+)""", re.MULTILINE)
-_INI_LIST = re.compile(
+_YAML_ITEM = deferred_pattern(
+    r"""^ *- +["']?(?:[\w-]+::)?(?P<requirement>[\w.\[\]-]+)""", re.MULTILINE
+)
+_INI_LIST = deferred_pattern(
     r"^(?:\w*[_-]requires?|deps)[ \t]*[=:].*\n?(?:[ \t\r].*\n?|\n)*"
     r"|^\[options\.extras_require\](?:.*\n?(?!\[))*",
     re.MULTILINE,
 )
-_INI_ITEM = re.compile(r"(?:^[\w-]+[ \t]*[=:]|^[ \t])[ \t]*(?P<requirement>\w.*)", re.MULTILINE)
-_LOCKED = re.compile(r"""^(?:name = "|[ \t]*")(?P<requirement>(?:py)?torch)\"""", re.MULTILINE)
-_TOML_KEY = re.compile(r"dependenc|requires|^deps$|^(dev-)?packages$|^sources$")
-_OFFSET_TAG = re.compile(r"__at(\d+)")
+_INI_ITEM = deferred_pattern(
+    r"(?:^[\w-]+[ \t]*[=:]|^[ \t])[ \t]*(?P<requirement>\w.*)", re.MULTILINE
+)
+_LOCKED = deferred_pattern(
+    r"""^(?:name = "|[ \t]*")(?P<requirement>(?:py)?torch)\"""", re.MULTILINE
+)
+_TOML_KEY = deferred_pattern(r"dependenc|requires|^deps$|^(dev-)?packages$|^sources$")
+_OFFSET_TAG = deferred_pattern(r"__at(\d+)")
 
 _LEFT = Outcome(
     "caveat",

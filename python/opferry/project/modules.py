@@ -15,6 +15,7 @@ from opferry.syntax.imports import Import, imports_in
 from opferry.syntax.nodes import ImportStatement, is_within
 from opferry.syntax.parser import ParsedText, decode
 from opferry.syntax.tokens import UnreadableError
+from opferry.text.patterns import deferred_pattern
 
 _SOURCE_FOLDERS = ("", "src", "python")
 
@@ -134,9 +135,9 @@ def _imported_by(project: Project, path: str) -> tuple[tuple[str, ...], tuple[st
 
 
 # These find every import, and whatever in a string or a comment looks like one.
-_IMPORTED = re.compile(rb"\bimport\b(?:[\s\\]*\((?:[^)#]|#[^\r\n]*)*|(?:\\\r?\n?|[^\r\n])*)")
-_SOURCE = re.compile(rb"\bfrom\b[\s\\]*([\w.\x80-\xff]+)")
-_WORD = re.compile(rb"[\w\x80-\xff]+|\*")
+_IMPORTED = deferred_pattern(rb"\bimport\b(?:[\s\\]*\((?:[^)#]|#[^\r\n]*)*|(?:\\\r?\n?|[^\r\n])*)")
+_SOURCE = deferred_pattern(rb"\bfrom\b[\s\\]*([\w.\x80-\xff]+)")
+_WORD = deferred_pattern(rb"[\w\x80-\xff]+|\*")
 
 
 @remembered

@@ -5,7 +5,7 @@ unless the module itself calls that.
 """
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from opferry.syntax.imports import Import
 from opferry.syntax.nodes import Comprehension, Function, ImportStatement, is_read, root_of
@@ -14,14 +14,23 @@ from opferry.text.findings import Finding
 
 
 def always_imported(module: ast.Module) -> Iterator[str]:
-    for node in _always_run(module):
+    for node in _always_run(module, lambda node: isinstance(node, ast.stmt)):
         if isinstance(node, ImportStatement):
             yield from (Import.of(node, alias).imported for alias in node.names)
 
 
 def failing_on_import(script: Script, findings: Sequence[Finding]) -> set[int]:
-    imports, uses = set(), set()
-    for node in _always_run(script.module):
+    imports, uses, lines = set(), set(), {each.line for each in findings}
+
+    last_line = script.document.line_number(len(script.document.text))
+
+    def may_hold_one(node: ast.AST) -> bool:
+        # The code in an f-string is parsed apart, and numbered from beyond the last line.
+        if not isinstance(node, ast.expr) or node.lineno > last_line:
+            return True
+        return any(node.lineno <= line <= (node.end_lineno or line) for line in lines)
+
+    for node in filter(may_hold_one, _always_run(script.module, may_hold_one)):
         if isinstance(node, ImportStatement):
             imports.add(_bytes_of(script, node))
         elif isinstance(node, ast.Name | ast.Attribute) and _is_put_to_use(script, node):
@@ -61,13 +70,15 @@ def _is_put_to_use(script: Script, name: ast.expr) -> bool:
     return isinstance(name, ast.Attribute) and not is_read(name)
 
 
-def _always_run(module: ast.Module) -> Iterator[ast.AST]:
+def _always_run(module: ast.Module, matters: Callable[[ast.AST], bool]) -> Iterator[ast.AST]:
+    """What does not matter is passed over, unless it may call one of the module's functions."""
     definitions = [each for each in module.body if isinstance(each, ast.FunctionDef)]
     uncalled = {each.name: each for each in definitions if not each.decorator_list}
     pending: list[ast.AST] = [module]
     for node in pending:
         yield node
-        pending += _parts_always_run(node)
+        parts = _parts_always_run(node)
+        pending += parts if uncalled else filter(matters, parts)
         match node:
             case ast.Call(ast.Name(name)) if name in uncalled:
                 pending += _statements_always_run(uncalled.pop(name))

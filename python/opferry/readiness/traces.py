@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from opferry import RUNTIME
 from opferry.project.files import Project
 from opferry.project.modules import find_module
 from opferry.readiness.import_time import always_imported, failing_on_import
@@ -93,6 +94,8 @@ def _files_run(project: Project, path: str, names: Sequence[str]) -> set[str]:
     for name in names:
         dots = name[: len(name) - len(name.lstrip("."))]
         parts = name.removeprefix(dots).split(".")
+        if name.partition(".")[0] == RUNTIME:
+            continue
         wanted |= {dots + ".".join(parts[:n]) for n in range(0 if dots else 1, len(parts) + 1)}
     found = (find_module(project, name, posixpath.dirname(path)) for name in wanted)
     files = {module.file for module in found if module and module.file}

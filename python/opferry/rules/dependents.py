@@ -8,9 +8,10 @@ from opferry.project.files import Project
 from opferry.project.modules import owns
 from opferry.rules.table import Row
 from opferry.text.findings import Outcome, Status
+from opferry.text.patterns import deferred_pattern
 
 _KINDS = ("python_import", "python_requirement")
-_REQUIREMENT = re.compile(
+_REQUIREMENT = deferred_pattern(
     r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[([^\]]*)\]|$|[(<>=!~;@#\\{%]|--)", re.ASCII
 )
 

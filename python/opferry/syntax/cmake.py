@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from opferry.text.patterns import deferred_pattern
 from opferry.text.span import Span
 
-_TOKEN = re.compile(
+_TOKEN = deferred_pattern(
     r"""(?P<comment>\#\[(?P<hashes>=*)\[.*?\](?P=hashes)\]|\#[^\r\n]*)
       | \[(?P<equals>=*)\[.*?\](?P=equals)\]
       | "(?:\\.|[^"\\])*"
@@ -15,7 +16,7 @@ _TOKEN = re.compile(
       | (?P<stray>\S)""",
     re.DOTALL | re.VERBOSE,
 )
-_LINE_END = re.compile(r"[\r\n]")
+_LINE_END = deferred_pattern(r"[\r\n]")
 
 
 class CMakeSyntaxError(Exception):

@@ -8,17 +8,22 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from opferry.text.patterns import deferred_pattern
 from opferry.text.span import Span
 
 _GAP = r"(?:[ \t\f]|\\\r?\n)"
 _NAME = r"[^\s\\()[\]:=,.]+"
-_GENERIC = re.compile(rf"\b(?:(?:async{_GAP}+)?def|class){_GAP}+{_NAME}{_GAP}*(?=\[)")
-_ALIAS = re.compile(rf"(?:^|(?<=[;:])){_GAP}*(type{_GAP}+({_NAME})){_GAP}*(?=[\[=])", re.MULTILINE)
-_LAZY_IMPORT = re.compile(rf"(?:^|(?<=[;:])){_GAP}*(lazy{_GAP}+(import|from))\b", re.MULTILINE)
-_EXCEPT = re.compile(r"\bexcept\b")
-_UNPACKING = re.compile(r"(?<=[([{])[\s\\]*(\*\*?)")
-_ASSIGNS = re.compile(rf"{_GAP}*=(?!=)")
-_PUNCTUATION = re.compile(r"[=!<>]=|[][(){},:=]|\bfor\b")
+_GENERIC = deferred_pattern(rf"\b(?:(?:async{_GAP}+)?def|class){_GAP}+{_NAME}{_GAP}*(?=\[)")
+_ALIAS = deferred_pattern(
+    rf"(?:^|(?<=[;:])){_GAP}*(type{_GAP}+({_NAME})){_GAP}*(?=[\[=])", re.MULTILINE
+)
+_LAZY_IMPORT = deferred_pattern(
+    rf"(?:^|(?<=[;:])){_GAP}*(lazy{_GAP}+(import|from))\b", re.MULTILINE
+)
+_EXCEPT = deferred_pattern(r"\bexcept\b")
+_UNPACKING = deferred_pattern(r"(?<=[([{])[\s\\]*(\*\*?)")
+_ASSIGNS = deferred_pattern(rf"{_GAP}*=(?!=)")
+_PUNCTUATION = deferred_pattern(r"[=!<>]=|[][(){},:=]|\bfor\b")
 
 
 @dataclass

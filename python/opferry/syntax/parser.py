@@ -9,7 +9,6 @@ import ast
 import bisect
 import functools
 import itertools
-import re
 import sys
 import tokenize
 import warnings
@@ -26,14 +25,15 @@ from opferry.syntax.tokens import (
     scan,
 )
 from opferry.text.document import Document
+from opferry.text.patterns import deferred_pattern
 from opferry.text.span import Span
 
 LARGEST_FILE = 8 << 20
 DEEPEST_TREE = 5000
 TOO_DEEP = f"its syntax nests deeper than Python allows, or more than {DEEPEST_TREE} levels"
 
-_LONE_RETURN = re.compile(r"\r(?!\n)")
-_FIRST_LINES = re.compile(rb"[^\r\n]*(?:\r\n?|\n|\Z)")
+_LONE_RETURN = deferred_pattern(r"\r(?!\n)")
+_FIRST_LINES = deferred_pattern(rb"[^\r\n]*(?:\r\n?|\n|\Z)")
 
 
 def decode(path: str, content: bytes) -> Document:

@@ -3,7 +3,6 @@
 import ast
 import bisect
 import functools
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -15,13 +14,14 @@ from opferry.syntax.tokens import Literal
 from opferry.syntax.tree import Tree
 from opferry.text.document import Document, Report
 from opferry.text.findings import Outcome
+from opferry.text.patterns import deferred_pattern
 from opferry.text.span import Span
 from opferry.text.suppressions import Suppressions
 
 _BLANK = " \t\f\r\n\\"
-_BREAKS_AND_BRACKETS = re.compile(r"\\\r?\n|[][(){}\n]")
-_END_OF_LINE = re.compile(r"[ \t\f]*;?[ \t\f]*(?:\r?\n|\Z)")
-_LAZY = re.compile(r"lazy\b")
+_BREAKS_AND_BRACKETS = deferred_pattern(r"\\\r?\n|[][(){}\n]")
+_END_OF_LINE = deferred_pattern(r"[ \t\f]*;?[ \t\f]*(?:\r?\n|\Z)")
+_LAZY = deferred_pattern(r"lazy\b")
 
 
 class Argument(NamedTuple):

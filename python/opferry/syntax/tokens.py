@@ -9,14 +9,15 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from opferry.text.patterns import deferred_pattern
 from opferry.text.span import Span
 
 _DEEPEST_STRINGS = 150  # As in Python.
-_PREFIX = re.compile(r"(?<!\w)(?:[bft]r?|r[bft]?|u)\Z", re.IGNORECASE)
+_PREFIX = deferred_pattern(r"(?<!\w)(?:[bft]r?|r[bft]?|u)\Z", re.IGNORECASE)
 _OPENING = r"""\#[^\r\n]*|"(?:"")?|'(?:'')?"""
-_IN_CODE = re.compile(_OPENING)
-_IN_FIELD = re.compile(rf"{_OPENING}|[=!<>]=|[][(){{}}:!=]")
-_AFTER_EXPRESSION = re.compile(r"=?(?:\s|\\|\#[^\n]*\n)*(?:![sra](?:\s|\#[^\n]*\n)*)?[:}]")
+_IN_CODE = deferred_pattern(_OPENING)
+_IN_FIELD = deferred_pattern(rf"{_OPENING}|[=!<>]=|[][(){{}}:!=]")
+_AFTER_EXPRESSION = deferred_pattern(r"=?(?:\s|\\|\#[^\n]*\n)*(?:![sra](?:\s|\#[^\n]*\n)*)?[:}]")
 
 
 class UnreadableError(Exception):

@@ -5,17 +5,17 @@ import codecs
 import contextlib
 import functools
 import itertools
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from opferry.text.edits import Edit, Edits
 from opferry.text.findings import Finding, Outcome
+from opferry.text.patterns import deferred_pattern
 from opferry.text.span import Span
 
-_NEWLINE = re.compile(r"\r\n?|\n")
-_INDENTATION = re.compile(r"(?:[ \t]*\f)*([ \t]*)")  # A form feed starts the count again.
-_COMMA = re.compile(r"[ \t]*,[ \t]*")
+_NEWLINE = deferred_pattern(r"\r\n?|\n")
+_INDENTATION = deferred_pattern(r"(?:[ \t]*\f)*([ \t]*)")  # A form feed starts the count again.
+_COMMA = deferred_pattern(r"[ \t]*,[ \t]*")
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",  # Ahead of UTF-16's, which it starts with.
     codecs.BOM_UTF32_BE: "utf-32-be",

@@ -1,14 +1,14 @@
 """The comments, such as `# opferry: ignore`, that turn opferry off for some lines of a file."""
 
 import bisect
-import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
 
 from opferry.text.document import Document
+from opferry.text.patterns import deferred_pattern
 
-_COMMAND = re.compile(r"(?:#|//|/\*)[ \t]*opferry:[ \t]*([A-Za-z-]+)")
+_COMMAND = deferred_pattern(r"(?:#|//|/\*)[ \t]*opferry:[ \t]*([A-Za-z-]+)")
 
 
 class Suppressions:
