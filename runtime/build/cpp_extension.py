@@ -311,7 +311,8 @@ def runtime_sources(extension: Extension) -> list[str]:
     toolkit = _TOOLKIT if defined.issuperset(_target.macros(_TOOLKIT)) else None
     kernels = [_ELEMENT_KERNELS] if _WITH_ELEMENT_KERNELS in defined else []
     by_identity = {path.resolve(): path for path in (*kernels, *_target.sources(toolkit))}
-    return [str(path) for path in by_identity.values()]
+    listed = {Path(source).resolve() for source in extension.sources}  # Perhaps by a glob.
+    return [str(path) for identity, path in by_identity.items() if identity not in listed]
 
 
 def _macro_flag(name: str, *value: object) -> str:

@@ -117,6 +117,13 @@ def test_a_build_that_runs_nvcc_for_a_gpu_gets_our_own_fills(machine, cuda, kind
     assert machine.python(BUILD_AND_LIST.format(kind, source)).stdout.strip() == expected
 
 
+def test_our_fills_are_compiled_once_if_a_glob_finds_them(machine):
+    machine.install_paddle(cuda_version="13.0")
+    machine.install_toolkit()
+    found = machine.site / "opferry_runtime/opferry/target/elements.cu"
+    assert machine.python(BUILD_AND_LIST.format("CUDAExtension", found)).stdout.strip() == "True"
+
+
 def test_a_toolkit_laid_out_as_condas(machine, tmp_path):
     below = f"targets/{platform.machine().replace('aarch64', 'sbsa')}-linux"
     machine.install_toolkit(below=below)

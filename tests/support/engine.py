@@ -23,6 +23,7 @@ class Answer:
     runtime: list[str]
     notes: list[str]
     suppressed: int
+    modules: list
     transient: bool
     absent: list[str]
 

@@ -9,6 +9,9 @@
 #include "opferry/bare/walk.cuh"
 #include "opferry/target/elements.h"
 
+// A build that takes every .cu file may compile this one without asking for it.
+#ifndef OPFERRY_FRAMEWORK_WRITES_ELEMENTS
+
 namespace opferry::target {
 namespace {
 
@@ -171,3 +174,5 @@ void transfer(const Tensor& destination, const Tensor& source) {
 }
 
 }  // namespace opferry::target
+
+#endif

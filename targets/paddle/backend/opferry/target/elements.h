@@ -26,6 +26,8 @@ void transfer(const Tensor& destination, const Tensor& source);
 
 #include "paddle/phi/api/include/api.h"
 
+#define OPFERRY_FRAMEWORK_WRITES_ELEMENTS
+
 namespace opferry::detail {
 
 /// Calls `visitor(Word())` with a type as wide as `dtype` for which every Paddle kernel exists.
