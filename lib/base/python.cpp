@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "lib/base/installation.h"
+#include "opferry/error.h"
 
 namespace opferry {
 
@@ -36,6 +37,17 @@ site.main()
   std::vector<std::string> command = {interpreter, "-BES", "-Xutf8", "-c", kStart + script};
   command.insert(command.end(), arguments.begin(), arguments.end());
   return run_program(command, limit, cancel);
+}
+
+int run_python_attached(const std::vector<std::string>& arguments) {
+  const std::vector<fs::path> interpreters = python_interpreters();
+  if (interpreters.empty()) throw Error("no Python was found; put python3 on PATH");
+  std::vector<llvm::StringRef> words = {interpreters.front().native()};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  std::string failure;
+  const int status = llvm::sys::ExecuteAndWait(words[0], words, {}, {}, 0, 0, &failure);
+  if (status < 0) throw Error("Python ended abnormally: " + failure);
+  return status;
 }
 
 FileMap python_package(const fs::path& data_dir) { return shipped_files(data_dir, "python"); }

@@ -27,4 +27,8 @@ FileMap python_package(const fs::path& data_dir);
 /// Why a script failed: the last line of its traceback, or the limit.
 std::string cause_of_failure(const ProgramResult& result);
 
+/// Runs the first interpreter with this process's own streams and no limit, and gives its status.
+/// Throws Error.
+int run_python_attached(const std::vector<std::string>& arguments);
+
 }  // namespace opferry

@@ -4,7 +4,6 @@
 
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
-#include <llvm/Support/Program.h>
 
 #include "lib/base/encoding.h"
 #include "lib/base/python.h"
@@ -13,7 +12,6 @@
 #include "lib/cache/unpacked_python.h"
 #include "lib/rules/rule_file.h"
 #include "lib/target/target.h"
-#include "opferry/error.h"
 
 namespace opferry {
 namespace {
@@ -47,22 +45,15 @@ void add_targets(FileMap& files, const fs::path& data_dir) {
 
 int run_command(const std::string& name, const std::vector<std::string>& arguments, FileMap files,
                 const Options& options) {
-  const std::vector<fs::path> interpreters = python_interpreters();
-  if (interpreters.empty()) throw Error("no Python was found; put python3 on PATH");
   files.merge(python_package(options.rules.data_dir));
   add_targets(files, options.rules.data_dir);
   const UnpackedPython python(files, nullptr);
   const Cache cache(options.cache_dir, options.cache_bytes);
   const fs::path builds = (cache.folder().empty() ? python.folder() : cache.folder().parent_path());
 
-  std::vector<llvm::StringRef> words = {
-      interpreters.front().native(), "-BES", "-c",           kStart,
-      python.folder().native(),      name,   builds.native()};
+  std::vector<std::string> words = {"-BES", "-c", kStart, python.folder(), name, builds};
   words.insert(words.end(), arguments.begin(), arguments.end());
-  std::string failure;
-  const int status = llvm::sys::ExecuteAndWait(words[0], words, {}, {}, 0, 0, &failure);
-  if (status < 0) throw Error("Python ended abnormally: " + failure);
-  return status;
+  return run_python_attached(words);
 }
 
 json::Array examples_of(const Rule& rule) {

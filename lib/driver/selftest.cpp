@@ -4,7 +4,6 @@
 
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
-#include <llvm/Support/Program.h>
 
 #include "lib/base/python.h"
 #include "lib/target/runtime_files.h"
@@ -66,18 +65,10 @@ void write_selftest(const fs::path& folder, const Options& options) {
 }
 
 int run_selftest(const Options& options) {
-  const std::vector<fs::path> interpreters = python_interpreters();
-  if (interpreters.empty()) throw Error("no Python was found; put python3 on PATH");
   const TemporaryFolder temporary;
   const fs::path folder = temporary.path() / "selftest";
   write_selftest(folder, options);
-
-  const std::string python = interpreters.front();
-  const std::string script = folder / "run.py";
-  std::string failure;
-  const int status = llvm::sys::ExecuteAndWait(python, {python, script}, {}, {}, 0, 0, &failure);
-  if (status < 0) throw Error("Python ended abnormally: " + failure);
-  return status;
+  return run_python_attached({folder / "run.py"});
 }
 
 }  // namespace opferry
