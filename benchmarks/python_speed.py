@@ -14,11 +14,13 @@ ROUNDS = 3
 ROUNDS_BESIDE_PACONVERT = 9
 HEADER = "import torch\n"
 MODULE = HEADER + "def f(x):\n    return torch.cat([x.max(1), x.view(-1)], dim=0)\n" * 50
+UNSUPPORTED = "8,000 uses that stop an import"
 SHAPES: dict[str, Callable[[int], Files]] = {
     "2,000 attributes": lambda times: {"a.py": HEADER + "torch.cat(a.b.sum(1))\n" * 2000 * times},
     "8,000 assignments to a name": lambda times: {
         "a.py": HEADER + "x = x[0]\nx += y\n" * 4000 * times
     },
+    UNSUPPORTED: lambda times: {"a.py": HEADER + "torch.xpu.synchronize()\n" * 8000 * times},
     "20 files": lambda times: {f"m{i}.py": MODULE for i in range(20 * times)},
 }
 
@@ -79,8 +81,10 @@ def grows_linearly() -> bool:
         least = {"a.py": HEADER + "torch.cat(x)\n"}
         start_up = median(cost(least, cache) for _ in range(ROUNDS)).processor_seconds
         for label, shape in SHAPES.items():
+            status = 1 if label == UNSUPPORTED else 0
             usual, large = (
-                median(cost(shape(times), cache) for _ in range(ROUNDS)) for times in (1, 10)
+                median(cost(shape(times), cache, status) for _ in range(ROUNDS))
+                for times in (1, 10)
             )
             # Without the start-up, which would hide a square.
             small, big = usual.processor_seconds - start_up, large.processor_seconds - start_up

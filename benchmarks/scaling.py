@@ -49,12 +49,12 @@ SHAPES: dict[str, Callable[[int], Files]] = {
 }
 
 
-def cost(files: Files, cache: Path) -> Cost:
+def cost(files: Files, cache: Path, worst_status: int = 0) -> Cost:
     """In a new folder, so that only the precompiled header comes from the cache."""
     with tempfile.TemporaryDirectory() as folder:
         for name, text in files.items():
             Path(folder, name).write_text(text)
-        return measure(opferry(cache, "convert", folder, "--diff"))
+        return measure(opferry(cache, "convert", folder, "--diff"), worst_status=worst_status)
 
 
 def main() -> int:

@@ -5,6 +5,7 @@ unless the module itself calls that.
 """
 
 import ast
+import bisect
 from collections.abc import Callable, Iterator, Sequence
 
 from opferry.syntax.imports import Import
@@ -20,15 +21,15 @@ def always_imported(module: ast.Module) -> Iterator[str]:
 
 
 def failing_on_import(script: Script, findings: Sequence[Finding]) -> set[int]:
-    imports, uses, lines = set(), set(), {each.line for each in findings}
-
+    imports, uses, lines = set(), set(), sorted({each.line for each in findings})
     last_line = script.document.line_number(len(script.document.text))
 
     def may_hold_one(node: ast.AST) -> bool:
         # The code in an f-string is parsed apart, and numbered from beyond the last line.
         if not isinstance(node, ast.expr) or node.lineno > last_line:
             return True
-        return any(node.lineno <= line <= (node.end_lineno or line) for line in lines)
+        last = node.end_lineno or last_line
+        return bisect.bisect_left(lines, node.lineno) < bisect.bisect_right(lines, last)
 
     for node in filter(may_hold_one, _always_run(script.module, may_hold_one)):
         if isinstance(node, ImportStatement):
@@ -40,11 +41,17 @@ def failing_on_import(script: Script, findings: Sequence[Finding]) -> set[int]:
             uses.add((start, end))
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
             uses.add(_bytes_of(script, node))
+    dependencies = [each for each in findings if each.code == "dependency"]
+    others = [each for each in findings if each.code != "dependency"]
+    return _offsets_within(imports, dependencies) | _offsets_within(uses, others)
+
+
+def _offsets_within(spans: set[tuple[int, int]], findings: Sequence[Finding]) -> set[int]:
+    offsets = sorted(each.offset for each in findings)
     return {
-        each.offset
-        for each in findings
-        for start, end in (imports if each.code == "dependency" else uses)
-        if start <= each.offset < end
+        offset
+        for start, end in spans
+        for offset in offsets[bisect.bisect_left(offsets, start) : bisect.bisect_left(offsets, end)]
     }
 
 
