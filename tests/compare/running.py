@@ -1,8 +1,6 @@
 """Running `opferry compare` as a user would."""
 
 import json
-import os
-import sys
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,12 +9,10 @@ from typing import Any
 
 from support import run_opferry
 from support.process import Argument
+from support.program import own_python_first
 
 SAMPLE = Path(__file__).with_name("sample")
-ENVIRONMENT = {
-    "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
-    "OMP_NUM_THREADS": "1",
-}
+ENVIRONMENT = {**own_python_first(), "OMP_NUM_THREADS": "1"}
 
 
 @dataclass(frozen=True)

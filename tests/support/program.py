@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -26,6 +27,11 @@ def shared_cache() -> dict[str, str]:
     return {"OPFERRY_CACHE_DIR": str(folder)}
 
 
+def own_python_first() -> dict[str, str]:
+    """The variable that makes `python3` the tests' own, even if its environment is not active."""
+    return {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
+
+
 def run_opferry(
     *arguments: Argument,
     status: int | None = 0,
@@ -38,7 +44,7 @@ def run_opferry(
         return run(
             [program(), *arguments],
             cwd=cwd or Path(elsewhere),
-            env={**shared_cache(), **(env or {})},
+            env={**shared_cache(), **own_python_first(), **(env or {})},
             status=status,
             stdin=stdin,
         )
