@@ -29,7 +29,7 @@ from opferry.rules.dependents import Dependents
 from opferry.rules.table import RuleTable
 from opferry.syntax.imports import imports_in
 from opferry.syntax.nodes import is_within
-from opferry.syntax.parser import LARGEST_FILE, parse_statements
+from opferry.syntax.parser import LARGEST_FILE, parse_imports
 from opferry.syntax.script import Script
 from opferry.syntax.tokens import LimitError, UnreadableError
 from opferry.text.document import Document
@@ -290,7 +290,7 @@ class Engine:
 
 def _parse_edited(document: Document) -> ast.Module:
     try:
-        return parse_statements(document.edited_text())
+        return parse_imports(document.edited_text())
     except LimitError:
         raise LimitError("once it is converted, its brackets would nest too deep") from None
     except UnreadableError:

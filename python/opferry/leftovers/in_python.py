@@ -43,7 +43,7 @@ _CPP = deferred_pattern(
     r"""(?P<include>#[ \t]*include[ \t]*(?:<|\\?")(?:torch|ATen|c10)/)"""
     r"|\b(?:at|torch|c10)::\w[^;{\n]{0,200}[;{]|^(?:at|torch|c10)::k?[A-Z]\w*$"
 )
-_MAY_HOLD_CPP = deferred_pattern(rb"\b(?:at|torch|c10)::|\b(?:torch|ATen|c10)/")
+_SIGNS_OF_CPP = b"at::", b"torch::", b"c10::", b"torch/", b"ATen/", b"c10/"
 
 
 def _in_string(message: str, hint: str) -> Outcome:
@@ -64,7 +64,7 @@ _EMBEDDED = _in_string(
 
 def may_hold_cpp(content: bytes) -> bool:
     """The strings of a file that calls load_inline are converted, or reported, as its sources."""
-    return b"load_inline" not in content and _MAY_HOLD_CPP.search(content) is not None
+    return b"load_inline" not in content and any(sign in content for sign in _SIGNS_OF_CPP)
 
 
 class PythonLeftovers:

@@ -4,7 +4,7 @@ All that a result depends on is asked for here, so that the memory knows when it
 """
 
 import functools
-import hashlib
+import importlib.util
 import os
 import posixpath
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
@@ -109,7 +109,7 @@ class Project:
 
     @observed
     def _digest(self, path: str) -> bytes:
-        return hashlib.sha256(self._content(path)).digest()
+        return importlib.util.source_hash(self._content(path))
 
     def _content(self, path: str) -> bytes:
         """A file that cannot be read is reported by the work on that file, and by no other."""

@@ -134,8 +134,9 @@ def _imported_by(project: Project, path: str) -> tuple[tuple[str, ...], tuple[st
     return tuple(i.imported for i in imports_in(module)), tuple(i.imported for i in always)
 
 
-# These find every import, and whatever in a string or a comment looks like one.
-_IMPORTED = deferred_pattern(rb"\bimport\b(?:[\s\\]*\((?:[^)#]|#[^\r\n]*)*|(?:\\\r?\n?|[^\r\n])*)")
+# These find every import, and whatever in a string or a comment looks like one. A pattern that
+# starts with a word, and not with `\b`, is found many times faster.
+_IMPORTED = deferred_pattern(rb"import\b(?:[\s\\]*\((?:[^)#]|#[^\r\n]*)*|(?:\\\r?\n?|[^\r\n])*)")
 _SOURCE = deferred_pattern(rb"\bfrom\b[\s\\]*([\w.\x80-\xff]+)")
 _WORD = deferred_pattern(rb"[\w\x80-\xff]+|\*")
 

@@ -11,7 +11,7 @@ from opferry.project.modules import find_module
 from opferry.readiness.import_time import always_imported, failing_on_import
 from opferry.rules.dependents import Dependents
 from opferry.syntax.nodes import is_within
-from opferry.syntax.parser import decode, parse_statements
+from opferry.syntax.parser import decode, parse_imports
 from opferry.syntax.script import Script
 from opferry.syntax.tokens import UnreadableError
 from opferry.text.findings import Finding
@@ -68,7 +68,7 @@ def trace_modules(
 
     def parse(path: str) -> Importing:
         try:
-            module = parse_statements(decode(path, project.read(path)).text)
+            module = parse_imports(decode(path, project.read(path)).text)
         except UnreadableError:
             return Importing()
         return Importing(list(always_imported(module)))

@@ -7,8 +7,10 @@ is the same whichever Python runs this, and whichever the file is written for.
 
 import ast
 import bisect
+import contextlib
 import functools
 import itertools
+import symtable
 import sys
 import tokenize
 import warnings
@@ -34,6 +36,9 @@ TOO_DEEP = f"its syntax nests deeper than Python allows, or more than {DEEPEST_T
 
 _LONE_RETURN = deferred_pattern(r"\r(?!\n)")
 _FIRST_LINES = deferred_pattern(rb"[^\r\n]*(?:\r\n?|\n|\Z)")
+_DEFINITION = deferred_pattern(r"\n(?=def |class |@)")
+_IMPORT = deferred_pattern(r"import\b")
+_REFUSALS = SyntaxError, ValueError, RecursionError, MemoryError
 
 
 def decode(path: str, content: bytes) -> Document:
@@ -82,7 +87,7 @@ class ParsedText:
     def span(self, node: Any) -> Span:
         if (span := self._spans.get(node)) is None:
             end = self._offset(node.end_lineno, node.end_col_offset)
-            span = self._spans[node] = Span(self._offset(node.lineno, node.col_offset), end)
+            span = self._spans[node] = Span(self.start(node), end)
         return span
 
     def literals(self, string: ast.AST) -> Iterator[Literal]:
@@ -165,13 +170,21 @@ class ParsedText:
         return tree
 
 
-def parse_statements(text: str) -> ast.Module:
-    """For when no offset is needed, so that nothing is masked. Raises UnreadableError."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
+def parse_imports(text: str) -> ast.Module:
+    """Checks the whole text. Its tree has no offsets, and may end after the last import.
+
+    Raises UnreadableError.
+    """
+    with warnings.catch_warnings(action="ignore"):
+        definition = _DEFINITION.search(text)
+        if definition and not _IMPORT.search(text, definition.start()):
+            with contextlib.suppress(*_REFUSALS):
+                head = ast.parse(text[: definition.start()])
+                symtable.symtable(text, "", "exec")  # It parses, and makes no objects of the nodes.
+                return head
+        with contextlib.suppress(*_REFUSALS):
             return ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return ParsedText(text).module  # It may be for a newer Python. If not, this says why.
+    return ParsedText(text).module  # It may be for a newer Python. If not, this says why.
 
 
 def _mask(literal: Literal) -> str:

@@ -19,7 +19,7 @@ from opferry.text.span import Span
 from opferry.text.suppressions import Suppressions
 
 _BLANK = " \t\f\r\n\\"
-_BREAKS_AND_BRACKETS = deferred_pattern(r"\\\r?\n|[][(){}\n]")
+_ROUND_BRACKETS = str.maketrans("[]{}", "()()")
 _END_OF_LINE = deferred_pattern(r"[ \t\f]*;?[ \t\f]*(?:\r?\n|\Z)")
 _LAZY = deferred_pattern(r"lazy\b")
 
@@ -140,12 +140,12 @@ class Script:
 
     @functools.cached_property
     def _logical_starts(self) -> list[int]:
-        starts, depth = [0], 0
-        for found in _BREAKS_AND_BRACKETS.finditer(self._parsed.skeleton):
-            if (token := found[0]) != "\n":
-                depth += (token in "([{") - (token in ")]}")
-            elif not depth:
-                starts.append(found.end())
+        starts, end, depth = [0], 0, 0
+        for line in self._parsed.skeleton.translate(_ROUND_BRACKETS).split("\n")[:-1]:
+            end += len(line) + 1
+            depth += line.count("(") - line.count(")")
+            if not depth and not line.endswith(("\\", "\\\r")):
+                starts.append(end)
         return starts
 
     def starts_line(self, statement: ast.AST) -> bool:

@@ -2,7 +2,6 @@
 
 import bisect
 import codecs
-import contextlib
 import functools
 import itertools
 from collections.abc import Iterator
@@ -38,6 +37,18 @@ class Report(NamedTuple):
     replacement: str = ""  # If that is known beforehand.
 
 
+class _Converting:
+    """It is entered for each use, and a generator would take five times as long."""
+
+    use: Span | None = None
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *error: object) -> None:
+        self.use = None
+
+
 class Document:
     """Collects edits and findings, both by offset into the decoded text."""
 
@@ -51,7 +62,7 @@ class Document:
         self.is_wide = self._bom not in (b"", codecs.BOM_UTF8)
         self._encoding = _BYTE_ORDER_MARKS[self._bom] if self.is_wide else encoding
         self._errors = "replace" if self.is_wide else "surrogateescape"
-        self._use: Span | None = None
+        self._converting = _Converting()
         self.text = content[len(self._bom) :].decode(self._encoding, self._errors)
         first_newline = _NEWLINE.search(self.text)
         self.newline = first_newline[0] if first_newline else "\n"
@@ -84,12 +95,10 @@ class Document:
     def __getitem__(self, span: Span) -> str:
         return self.text[span.start : span.end]
 
-    @contextlib.contextmanager
-    def converting(self, use: Span) -> Iterator[None]:
+    def converting(self, use: Span) -> "_Converting":
         """The edits made meanwhile give the replacement of the report that has this `use`."""
-        self._use = use
-        yield
-        self._use = None
+        self._converting.use = use
+        return self._converting
 
     def replace(self, span: Span, text: str) -> None:
         self._add(span, text)
@@ -103,7 +112,8 @@ class Document:
         self._add(span, text, discards=True)
 
     def _add(self, span: Span, text: str, is_first: bool = False, discards: bool = False) -> None:
-        self.edits.add(Edit(span, text.replace("\n", self.newline), self._use, is_first, discards))
+        text = text.replace("\n", self.newline)
+        self.edits.add(Edit(span, text, self._converting.use, is_first, discards))
 
     def list_item(self, item: Span) -> Span:
         """What has to go to take `item` out of a list that allows a trailing comma."""

@@ -20,63 +20,72 @@ class Edit(NamedTuple):
     discards: bool  # The code in its span is gone, and needs no other edit.
 
 
+class _Sorted(NamedTuple):
+    edits: list[Edit]
+    starts: list[int]  # Of those.
+    overlaps: list[Span]
+
+
 _USE = operator.attrgetter("use")
 
 
 class Edits:
     def __init__(self) -> None:
         self._all: list[Edit] = []
-        self._ordered: list[Edit] = []
-        self._starts: list[int] = []  # Of those.
+        self._sorted: _Sorted | None = None
 
     def __len__(self) -> int:
         return len(self._all)
 
     def add(self, edit: Edit) -> None:
         self._all.append(edit)
-        self._ordered = []
+        self._sorted = None
 
     def keep_first(self, count: int) -> None:
         del self._all[count:]
-        self._ordered = []
+        self._sorted = None
 
     def overlaps(self) -> list[Span]:
         """For each edit that collides with an earlier one, the text that the two cover."""
-        found = []
-        reach = None  # The edit that ends last, so far.
-        for edit in self._in_order():
-            if reach and edit.span.start < reach.span.end and not _agree(reach, edit):
-                found.append(Span(reach.span.start, max(reach.span.end, edit.span.end)))
-            if reach is None or edit.span.end > reach.span.end:
-                reach = edit
-        return found
+        return self._in_order().overlaps
 
     def applied_to(self, text: str) -> str:
         """There must be no overlaps."""
-        return _apply(self._in_order(), text, Span(0, len(text)))
+        return _apply(self._in_order().edits, text, Span(0, len(text)))
 
     def rewritten(self, text: str, use: Span) -> str | None:
         """What becomes of one use, with those in its arguments. None if it stays as it is."""
-        ordered = self._in_order()
-        first = bisect.bisect_left(self._starts, use.start)
-        near = ordered[first : bisect.bisect_right(self._starts, use.end, first)]
+        edits, starts, _ = self._in_order()
+        first = bisect.bisect_left(starts, use.start)
+        near = edits[first : bisect.bisect_right(starts, use.end, first)]
         own = [edit for edit in near if edit.use and use.holds(edit.use)]
         return _apply(own, text, use) if use in map(_USE, own) else None
 
-    def _in_order(self) -> list[Edit]:
-        """At one offset, insertions come first and in their order, and then the widest edit."""
-        if not self._ordered:
+    def _in_order(self) -> _Sorted:
+        if self._sorted is None:
             edits = [edit for edit in reversed(self._all) if edit.is_first]
             edits += [edit for edit in self._all if not edit.is_first]
-            self._ordered = sorted(
-                edits, key=lambda edit: (edit.span.start, _has_width(edit), -edit.span.end)
-            )
-            self._starts = [edit.span.start for edit in self._ordered]
-        return self._ordered
+            edits.sort(key=_place)
+            self._sorted = _Sorted(edits, [edit.span.start for edit in edits], _overlaps(edits))
+        return self._sorted
 
 
-def _has_width(edit: Edit) -> bool:
-    return edit.span.end > edit.span.start
+def _place(edit: Edit) -> tuple[int, bool, int]:
+    """At one offset, insertions come first and in their order, and then the widest edit."""
+    start, end = edit.span
+    return start, end > start, -end
+
+
+def _overlaps(edits: list[Edit]) -> list[Span]:
+    found = []
+    reach, reached = None, -1  # The edit that ends last so far, and its end.
+    for edit in edits:
+        start, end = edit.span
+        if start < reached and reach and not _agree(reach, edit):
+            found.append(Span(reach.span.start, max(reached, end)))
+        if end > reached:
+            reach, reached = edit, end
+    return found
 
 
 def _agree(outer: Edit, inner: Edit) -> bool:
