@@ -51,6 +51,11 @@ FileMap package_with_adapter(const Target& target, const fs::path& data_dir) {
   return package;
 }
 
+/// The name of a cache's entry already stands for all that is built into the program.
+FileMap package_unless_built_in(const Target& target, const RuleOptions& options) {
+  return options.data_dir.empty() ? FileMap() : package_with_adapter(target, options.data_dir);
+}
+
 std::string text_of(const json::Value& value) { return llvm::formatv("{0}", value); }
 
 /// The Python files that are excluded, or lie in the project but outside its inputs.
@@ -126,12 +131,11 @@ PythonEngine::PythonEngine(const Project& project, const Target& target, const R
     : project_(project),
       target_(target),
       files_(project, target),
-      package_(package_with_adapter(target, project.options().rules.data_dir)),
-      rules_(rows_of(rules)),
-      identity_(Cache::name("engine", package_, text_of(rules_), target.python_package,
-                            target.converts_python, project.options().delegate_python,
-                            project.options().assume_upstream, project.root(),
-                            project.options().inputs)) {}
+      rules_(rules),
+      identity_(Cache::name("engine", package_unless_built_in(target, project.options().rules),
+                            rules.python_rules(), target.python_package, target.converts_python,
+                            project.options().delegate_python, project.options().assume_upstream,
+                            project.root(), project.options().inputs)) {}
 
 json::Object PythonEngine::request_for(const Question& question, const fs::path& folder) const {
   // A link gives the root a name that JSON can carry, whatever its encoding.
@@ -158,7 +162,7 @@ json::Object PythonEngine::request_for(const Question& question, const fs::path&
       json::Object{{"module", target_.python_package},
                    {"converts_python", target_.converts_python},
                    {"adapter", target_.python_adapter.empty() ? "" : kAdapterPackage}};
-  request["rules"] = rules_;
+  request["rules"] = rows_of(rules_);
   request["delegate"] = options.delegate_python;
   request["jobs"] = options.jobs;
   request["seconds"] = options.time_limit.count();
@@ -168,7 +172,7 @@ json::Object PythonEngine::request_for(const Question& question, const fs::path&
 }
 
 PythonEngine::Reply PythonEngine::ask(const Question& question, const Cache& cache) const {
-  UnpackedPython python(package_, &cache);
+  UnpackedPython python(package_with_adapter(target_, project_.options().rules.data_dir), &cache);
   const fs::path& folder = python.folder();
   const bool remembers = !question.memory.empty();
   write_file(folder / "request.json", text_of(request_for(question, folder)));

@@ -65,8 +65,7 @@ class PythonEngine {
   const Project& project_;
   const Target& target_;
   EngineFiles files_;
-  FileMap package_;
-  llvm::json::Value rules_;
+  const RuleTable& rules_;
   std::string identity_;
 };
 

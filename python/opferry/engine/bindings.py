@@ -13,7 +13,7 @@ from opferry.syntax.imports import Import, imports_in
 from opferry.syntax.nodes import ImportStatement, is_read, is_within
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Binding:
     """One name that an import defines."""
 

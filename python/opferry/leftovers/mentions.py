@@ -10,7 +10,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from opferry.leftovers.file_kinds import Kind
 from opferry.rules.dependents import Dependents
@@ -90,8 +90,7 @@ _LEFT = Outcome(
 )
 
 
-@dataclass(frozen=True)
-class Mention:
+class Mention(NamedTuple):
     offset: int
     api: str
     outcome: Outcome

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from opferry.project.files import Project
 from opferry.project.modules import owns
@@ -16,8 +16,7 @@ _REQUIREMENT = deferred_pattern(
 )
 
 
-@dataclass(frozen=True)
-class Dependent:
+class Dependent(NamedTuple):
     name: str
     reason: str
     hint: str

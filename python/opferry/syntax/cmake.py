@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from opferry.text.patterns import deferred_pattern
 from opferry.text.span import Span
@@ -24,8 +24,7 @@ class CMakeSyntaxError(Exception):
         self.offset = offset
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(NamedTuple):
     name: str
     span: Span
     arguments: list[Span]
