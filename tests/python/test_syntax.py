@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from opferry.syntax.parser import DEEPEST_TREE, LARGEST_FILE
+from opferry.syntax.imports import imports_in
+from opferry.syntax.parser import DEEPEST_TREE, LARGEST_FILE, parse_imports
 from opferry.syntax.script import Script
+from opferry.syntax.tokens import UnreadableError
 
 USE, CONVERTED = "torch.pi", "paddle.pi"
 
@@ -82,3 +84,25 @@ def test_a_file_past_a_limit_is_copied_and_reported(convert_text, source, reason
     (finding,) = result.findings
     assert (result.changed, finding.status, finding.code) == ({}, "unanalysed", "limit")
     assert reason in finding.message
+
+
+@pytest.mark.parametrize(
+    ("rest", "imported"),
+    [
+        ("def f(): pass\n", ["a"]),
+        ("def f():\n    import b\n", ["a", "b"]),
+        ("class C: pass\nfrom b import c\n", ["a", "b.c"]),
+        ("'''\ndef is in a string\n'''\n", ["a"]),
+        ("x = (a\n@ a)\n", ["a"]),
+        ("def f[T](x: T): pass\n", ["a"]),
+        ("def f():\n    nonlocal x\n", ["a"]),
+    ],
+)
+def test_every_import_of_an_edited_text_is_found(rest, imported):
+    found = imports_in(parse_imports(f"import a\n{rest}"))
+    assert sorted(each.imported for each in found) == imported
+
+
+def test_an_edited_text_is_checked_beyond_its_imports():
+    with pytest.raises(UnreadableError):
+        parse_imports("import a\ndef f():\n    return helper(x, , y)\n")

@@ -27,7 +27,7 @@ class Binding:
     relayed: Outside | None = None  # If it reaches this file through a module of the project's.
     module: Module | None = None  # If it is such a module.
 
-    @property
+    @functools.cached_property
     def is_torch(self) -> bool:
         return is_within(self.imported, "torch")
 

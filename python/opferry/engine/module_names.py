@@ -102,13 +102,13 @@ class ModuleNames(NamedUses):
             # A method that is called through its class has one more argument than its row says.
             is_unbound = rule.api.startswith("torch.Tensor.")
             where = use.chain[0] if is_unbound else decision.node
-            judged = self.context.judge(decision.choice._replace(api=rule.api), where)
-            return decision._replace(choice=judged)
-        choice = self._delegated(use)
-        if choice and rule and rule.outcome.status == "caveat":
-            choice = choice._replace(outcome=rule.outcome)
+            choice = rule if decision.choice is rule else decision.choice._replace(api=rule.api)
+            return Decision(use, decision.link, self.context.judge(choice, where))
+        given = self._delegated(use)
+        if given and rule and rule.outcome.status == "caveat":
+            given = given._replace(outcome=rule.outcome)
         left_over = _STOOD_IN if use.stands_in and not self._delegate else self._left_over
-        return Decision(use, last, choice or Rule(name, left_over, None))
+        return Decision(use, last, given or Rule(name, left_over, None))
 
     def _rule_for_type_test(self, name: str, node: ast.expr) -> Rule | None:
         kinds = parent if isinstance(parent := self.script.parent(node), ast.Tuple) else node
@@ -230,8 +230,8 @@ class ModuleNames(NamedUses):
 
     @functools.cached_property
     def _deleted(self) -> set[str]:
-        names = self.script.tree.by_type[ast.Name]
-        return {name.id for name in names if isinstance(name.ctx, ast.Del)}
+        nodes = (node for each in self.script.tree.by_type[ast.Delete] for node in ast.walk(each))
+        return {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Del)}
 
     def _quoted_annotations(self) -> list[Edit]:
         script = self.script

@@ -13,6 +13,8 @@ from opferry.syntax.nodes import Comprehension, Function, ImportStatement, is_re
 from opferry.syntax.script import Script
 from opferry.text.findings import Finding
 
+_LEAVES = ast.Name | ast.Constant | ImportStatement | ast.Lambda | ast.expr_context
+
 
 def always_imported(module: ast.Module) -> Iterator[str]:
     for node in _always_run(module, lambda node: isinstance(node, ast.stmt)):
@@ -102,6 +104,8 @@ def _statements_always_run(function: ast.FunctionDef) -> Iterator[ast.stmt]:
 
 
 def _parts_always_run(node: ast.AST) -> Sequence[ast.AST]:
+    if isinstance(node, _LEAVES):
+        return ()
     if isinstance(node, Function):
         defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
         return [*node.decorator_list, *defaults]
@@ -118,6 +122,4 @@ def _parts_always_run(node: ast.AST) -> Sequence[ast.AST]:
             return []
         case ast.AnnAssign(value=value):
             return [value] if value else []
-        case ast.Lambda():
-            return []
     return list(ast.iter_child_nodes(node))

@@ -38,6 +38,7 @@ class Script:
         self._parsed = ParsedText(self.document.text)
         self.tree = Tree(self._parsed)
         self.module = self.tree.module
+        self.parent = self.tree.parents.__getitem__
         self.find = self.tree.find
         self.ancestors = self.tree.ancestors
         self.start = self._parsed.start
@@ -58,13 +59,10 @@ class Script:
         comments = self._parsed.comments if "opferry:" in self.document.text else []
         return Suppressions(self.document, [(c.start, self.document[c]) for c in comments])
 
-    @property
+    @functools.cached_property
     def code(self) -> str:
         """The text with its comments blanked."""
         return self._parsed.code
-
-    def parent(self, node: ast.AST) -> ast.AST:
-        return self.tree.parents[node]
 
     def call_of(self, callee: ast.AST) -> ast.Call | None:
         parent = self.parent(callee)

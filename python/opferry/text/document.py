@@ -64,6 +64,7 @@ class Document:
         self._errors = "replace" if self.is_wide else "surrogateescape"
         self._converting = _Converting()
         self.text = content[len(self._bom) :].decode(self._encoding, self._errors)
+        self._is_byte_for_byte = len(self.text) == len(content)
         first_newline = _NEWLINE.search(self.text)
         self.newline = first_newline[0] if first_newline else "\n"
 
@@ -155,8 +156,8 @@ class Document:
 
     def byte_offset(self, offset: int) -> int:
         """Where a character of the text is in the file."""
-        if len(self._bom) + len(self.text) == len(self.original):
-            return len(self._bom) + offset
+        if self._is_byte_for_byte:
+            return offset
         block = offset // _BLOCK
         return self._block_offsets[block] + len(self._encode(self.text[block * _BLOCK : offset]))
 
