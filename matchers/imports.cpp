@@ -28,9 +28,10 @@ void collect_namespace(UseCollector& collector, const clang::Decl& declaration,
   if (imported == nullptr || declaration.isImplicit()) return;
   const std::string name = qualified_name(*imported);
   if (!is_torch_namespace(name.substr(0, name.find("::")))) return;
-  // What the project adds to the namespace must stay visible.
+  // What the project adds to the namespace must stay visible. None of that is precompiled, and
+  // asking would look up each of the thousands of headers that open `at`.
   for (const clang::NamespaceDecl* part : imported->redecls()) {
-    if (collector.owner(part->getLocation()) == Owner::kProject) return;
+    if (!part->isFromASTFile() && collector.owner(part->getLocation()) == Owner::kProject) return;
   }
   std::optional<UseDraft> draft = collector.draft(UseKind::kImport, declaration.getEndLoc());
   if (!draft) return;
