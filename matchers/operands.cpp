@@ -3,8 +3,10 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
+#include <clang/AST/TypeOrdering.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Support/Regex.h>
 
 #include "matchers/effects.h"
@@ -39,6 +41,43 @@ const clang::NamedDecl* first_class_argument(const clang::NamedDecl* declaration
   return first.getKind() == clang::TemplateArgument::Type ? class_of(first.getAsType()) : nullptr;
 }
 
+/// The types that `type` is made of: a function's parameters and result, a lambda's function, what
+/// a pointer leads to, and a template's arguments.
+std::vector<clang::QualType> parts_of(clang::QualType type) {
+  if (!type->getPointeeType().isNull()) return {type->getPointeeType()};
+  std::vector<clang::QualType> parts;
+  if (const auto* function = type->getAs<clang::FunctionProtoType>()) {
+    parts = function->getParamTypes();
+    parts.push_back(function->getReturnType());
+  }
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (record != nullptr && record->isLambda()) return {record->getLambdaCallOperator()->getType()};
+  if (const auto* instance =
+          llvm::dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(record)) {
+    for (const clang::TemplateArgument& each : instance->getTemplateArgs().asArray()) {
+      const bool is_pack = each.getKind() == clang::TemplateArgument::Pack;
+      for (const clang::TemplateArgument& argument : is_pack ? each.pack_elements() : each) {
+        if (argument.getKind() == clang::TemplateArgument::Type)
+          parts.push_back(argument.getAsType());
+      }
+    }
+  }
+  return parts;
+}
+
+/// Through these a rule can tell what a kernel takes, however the kernel is wrapped.
+void add_mentioned_pointers(clang::QualType type, std::vector<std::string>& facts) {
+  llvm::SmallSetVector<clang::QualType, 8> types;
+  types.insert(type.getCanonicalType());
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    const clang::NamedDecl* named = class_of(types[i]);
+    const clang::NamedDecl* held = first_class_argument(named);
+    if (held != nullptr && named->getName() == "intrusive_ptr")
+      facts.push_back("mentions intrusive_ptr<" + held->getNameAsString() + '>');
+    for (const clang::QualType part : parts_of(types[i])) types.insert(part.getCanonicalType());
+  }
+}
+
 void add_type_facts(clang::QualType type, std::vector<std::string>& facts) {
   if (type.isNull()) return;
   const clang::NamedDecl* named = class_of(type);
@@ -50,6 +89,7 @@ void add_type_facts(clang::QualType type, std::vector<std::string>& facts) {
   }
   if (const clang::NamedDecl* held = first_class_argument(named))
     facts.push_back(named->getNameAsString() + '<' + held->getNameAsString() + '>');
+  add_mentioned_pointers(type, facts);
   if (type->isBooleanType()) {
     facts.emplace_back("bool");
   } else if (type->isIntegralOrUnscopedEnumerationType()) {

@@ -56,9 +56,13 @@ std::string BoundUse::overload() const {
 }
 
 bool BoundUse::has_fact(const std::string& label, const std::vector<std::string>& any_of) const {
+  const auto has_one = [&](const Operand* subject) {
+    return llvm::any_of(any_of,
+                        [&](const auto& f) { return llvm::is_contained(subject->facts, f); });
+  };
+  if (label == "args") return llvm::any_of(arguments_, has_one);
   const Operand* subject = operand(label);
-  if (subject == nullptr) return llvm::is_contained(any_of, "omitted");
-  return llvm::any_of(any_of, [&](const auto& f) { return llvm::is_contained(subject->facts, f); });
+  return subject != nullptr ? has_one(subject) : llvm::is_contained(any_of, "omitted");
 }
 
 bool BoundUse::fits() const {

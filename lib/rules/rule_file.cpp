@@ -216,7 +216,8 @@ class RuleReader {
     }
     const auto check = [&](const std::string& key, const auto& labels) {
       for (const std::string& label : labels) {
-        if (label != "self" && !is_parameter(label)) {
+        const bool is_any = label == "args" && (key == "when" || key == "unless");
+        if (label != "self" && !is_any && !is_parameter(label)) {
           at(key).fail(fmt::format("'{}' is not one of 'params'", label));
         }
       }

@@ -144,6 +144,45 @@ rules:
                                  torch::arg::none().isCustomClass());
         }
 
+  - id: class.process_group
+    api:
+      - torch::Library::def
+      - torch::Library::impl
+      - torch::RegisterOperators
+      - torch::RegisterOperators::op
+      - torch::CppFunction
+      - torch::dispatch
+      - torch::class_::def
+      - torch::class_::def_static
+      - torch::class_::def_property
+      - torch::class_::def_readonly
+      - torch::class_::def_readwrite
+      - at::TypedOperatorHandle::call
+    when: {args: [mentions intrusive_ptr<ProcessGroup>, mentions intrusive_ptr<Work>]}
+    unsupported: a registered operator or class cannot take or return a process group or its work
+    hint: Pass the group's name, and call c10d::resolve_process_group with it.
+    examples:
+      - compile: |
+          #include <torch/csrc/distributed/c10d/ProcessGroup.hpp>
+          #include <torch/library.h>
+          static int64_t ranks_of(const c10::intrusive_ptr<c10d::ProcessGroup>& g) { return g->getSize(); }
+          TORCH_LIBRARY_FRAGMENT(example, m) { m.def("ranks_of", TORCH_FN(ranks_of)); }
+      - compile: |
+          #include <torch/csrc/distributed/c10d/ProcessGroup.hpp>
+          #include <torch/library.h>
+          TORCH_LIBRARY_IMPL(example, CPU, m) {
+            m.impl("has_group", [](std::optional<c10::intrusive_ptr<c10d::ProcessGroup>> g) { return bool(g); });
+          }
+      - compile: |
+          #include <torch/csrc/distributed/c10d/ProcessGroup.hpp>
+          #include <torch/library.h>
+          struct Member : torch::CustomClassHolder {
+            explicit Member(c10::intrusive_ptr<c10d::ProcessGroup>) {}
+          };
+          TORCH_LIBRARY_FRAGMENT(example, m) {
+            m.class_<Member>("Member").def(torch::init<c10::intrusive_ptr<c10d::ProcessGroup>>());
+          }
+
   - id: class.library
     method: torch::Library::class_
     keep: true

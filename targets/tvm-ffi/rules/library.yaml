@@ -1,6 +1,24 @@
 # Operators that are registered by schema. tests/ffi/test_registered.py calls each form.
 version: 1
 rules:
+  - id: ffi.library.process_group
+    api:
+      - torch::Library::def
+      - torch::Library::impl
+      - torch::RegisterOperators
+      - torch::RegisterOperators::op
+      - torch::CppFunction
+      - torch::dispatch
+    when: {args: [mentions intrusive_ptr<ProcessGroup>, mentions intrusive_ptr<Work>]}
+    unsupported: a registered operator or class cannot take or return a process group or its work
+    hint: Pass the group's name, and call c10d::resolve_process_group with it.
+    examples:
+      - compile: |
+          #include <torch/csrc/distributed/c10d/ProcessGroup.hpp>
+          #include <torch/library.h>
+          static int64_t ranks_of(const c10::intrusive_ptr<c10d::ProcessGroup>& g) { return g->getSize(); }
+          TORCH_LIBRARY_FRAGMENT(example, m) { m.def("ranks_of", TORCH_FN(ranks_of)); }
+
   - id: ffi.library
     macro: [TORCH_LIBRARY, TORCH_LIBRARY_FRAGMENT, STABLE_TORCH_LIBRARY, STABLE_TORCH_LIBRARY_FRAGMENT]
     to: OPFERRY_LIBRARY
