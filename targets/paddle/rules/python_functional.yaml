@@ -422,6 +422,9 @@ rules:
             torch.dropout(a, 0.5, False), torch.embedding(a, picks, 1, True, False),
             torch.adaptive_max_pool1d(a, 3),
         ]
+      - |
+        means = torch.zeros(4)
+        torch.native_batch_norm(a[:1], b[0], b[1], means, torch.ones(4), True, 0.5, 0.1), means
 
   - id: py.aten.batch_norm_with_update
     python:

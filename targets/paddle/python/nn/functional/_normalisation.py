@@ -57,9 +57,14 @@ def batch_statistics(
     """
     shape, dtype = input.shape, float64 if input.dtype is float64 else float32
     samples = math.prod(shape) // shape[1]
-    spares = (_C_ops.full([shape[1]], 0.0, dtype, input.place) for _ in range(2))
-    settings = False, 0.0, eps, "NCHW", False, False
-    result, _, _, mean, scale, _ = _C_ops.batch_norm(input, *spares, weight, bias, *settings)
+    if samples == 1:  # The kernel would give the input back.
+        result = scaled(input - input, weight, bias, input.ndim)
+        mean = cast(input, dtype).flatten().clone()
+        scale = _C_ops.pow(_C_ops.full([shape[1]], eps, dtype, input.place), -0.5)
+    else:
+        spares = (_C_ops.full([shape[1]], 0.0, dtype, input.place) for _ in range(2))
+        settings = False, 0.0, eps, "NCHW", False, False
+        result, _, _, mean, scale, _ = _C_ops.batch_norm(input, *spares, weight, bias, *settings)
     mean, scale = mean.detach(), scale.detach()
     track(running_mean, mean, momentum)
     if running_var is not None:
