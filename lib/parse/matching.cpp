@@ -69,6 +69,7 @@ ParseAttempt match_unit(const UnitSources& project, const MatchScope& scope,
                                "check the flags given after '--' and in the compile database"});
   }
   attempt.names_clash = problems.names_clash();
+  attempt.may_lack_layers = problems.may_lack_layers();
   attempt.clues = problems.clues();
   // So it is if Clang could not load the preamble.
   attempt.start.fits &= start.preamble == nullptr || result.entered.contains(unit);

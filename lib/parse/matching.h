@@ -18,6 +18,7 @@ struct Start {
 struct ParseAttempt {
   ParseResult result;
   bool names_clash = false;  ///< An error may come from names that only the shared header declares.
+  bool may_lack_layers = false;  ///< Another library's header has an error, and names torch::nn.
   DialectClues clues;
   OpeningOutcome start;
 };

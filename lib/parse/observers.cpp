@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "lib/base/codes.h"
+#include "lib/parse/layer_headers.h"
 #include "matchers/api_name.h"
 
 namespace opferry {
@@ -207,6 +208,7 @@ void ProblemCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     position = locate_(sources, location);
   }
   if (!position) {
+    may_lack_layers_ |= names_layers(sources.getBufferData(sources.getFileID(location)));
     if (first_elsewhere_.empty()) {
       first_elsewhere_ =
           fmt::format("{}, in {}", unplaced_->message,

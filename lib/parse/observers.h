@@ -33,6 +33,7 @@ class ProblemCollector : public clang::DiagnosticConsumer {
 
   /// Whether an error may come from names that only the shared header made visible.
   bool names_clash() const { return names_clash_; }
+  bool may_lack_layers() const { return may_lack_layers_; }
   const DialectClues& clues() const { return clues_; }
   /// The first error that did not arise in one of the project's files.
   const std::string& first_elsewhere() const { return first_elsewhere_; }
@@ -45,6 +46,7 @@ class ProblemCollector : public clang::DiagnosticConsumer {
   /// The last error, if it is outside the project: its notes may yet lead back there.
   std::optional<ParseProblem> unplaced_;
   bool names_clash_ = false;
+  bool may_lack_layers_ = false;
   DialectClues clues_;
   std::string first_elsewhere_;
 };

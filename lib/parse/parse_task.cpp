@@ -47,6 +47,7 @@ class UnitParser {
 
   ParseAnswer run() {
     ParseAttempt shared = match_repaired(&UnitParser::match_on_shared_header);
+    if (shared.may_lack_layers) return {match_repaired(&UnitParser::match_alone).result};
     if (!shared.names_clash || !request_.is_plain) return {std::move(shared.result), opening_};
 
     // The shared header declares more than this file asked for. Slowly, then, without it.

@@ -5,6 +5,7 @@
 #include <llvm/ADT/StringRef.h>
 
 #include "lib/base/codes.h"
+#include "lib/parse/layer_headers.h"
 #include "lib/parse/precompile.h"
 #include "lib/parse/stand_ins.h"
 #include "lib/rules/rule_table.h"
@@ -75,7 +76,8 @@ Parser::Parser(const Project& project, const RuleTable& rules, const Frontend& f
       rules_(rules),
       frontend_(frontend),
       cache_(cache),
-      preambles_(project, cache) {
+      preambles_(project, cache),
+      needs_layers_(may_name_layers(project)) {
   for (const Rule& rule : rules.rules()) {
     if (rule.external) llvm::append_range(external_subjects_, rule.subjects);
   }
@@ -135,6 +137,7 @@ PrecompiledHeader& Parser::shared_header_for(const SourceFile& file) {
     llvm::for_each(project_.build().flags_for(file.location, true).preprocessor, take);
     llvm::append_range(command, switches);
   }
+  if (!needs_layers_) command.emplace_back(kHideLayers);
   const std::scoped_lock lock(mutex_);
   return shared_headers_.try_emplace(command, cache_, command, project_.options().cancel)
       .first->second;
@@ -149,6 +152,7 @@ ParseResult Parser::parse_on(const Configuration& configuration, const StandIns&
   Invocation invocation =
       frontend_.invocation(project_, configuration, std::move(command), stand_ins);
   invocation.mounted[kSharedHeaderPath] = kSharedHeader;
+  mount_empty_layer_headers(invocation);
 
   std::map<FileId, FileId> to_cache;
   std::map<FileId, FileId> from_cache;

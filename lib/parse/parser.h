@@ -36,6 +36,7 @@ class Parser {
   const Cache& cache_;
   std::vector<Rule::Subject> external_subjects_;  ///< All of the rules that a parse depends on.
   Preambles preambles_;
+  bool needs_layers_;
   std::mutex mutex_;
   std::map<std::vector<std::string>, PrecompiledHeader> shared_headers_;  ///< By command.
 };

@@ -12,6 +12,7 @@
 
 #include "lib/base/archive.h"
 #include "lib/parse/compiler.h"
+#include "lib/parse/layer_headers.h"
 #include "lib/parse/preamble_survey.h"
 #include "opferry/error.h"
 
@@ -113,7 +114,8 @@ Precompiled precompile_preamble(const PreambleRequest& request) {
 
 Precompiled precompile_shared(std::vector<std::string> command, const fs::path& output) {
   command.emplace_back(kSharedHeaderPath);
-  const Invocation invocation = {std::move(command), {{kSharedHeaderPath, kSharedHeader}}};
+  Invocation invocation = {std::move(command), {{kSharedHeaderPath, kSharedHeader}}};
+  mount_empty_layer_headers(invocation);
   clang::TextDiagnosticBuffer diagnostics;
   FileStamps stamps;
   const auto compiler = make_compiler(invocation, diagnostics, stamps);

@@ -133,6 +133,25 @@ def test_names_that_only_the_shared_header_declares_do_not_clash(converted):
     assert (result.output / "a.cpp").read_text().startswith(CONVERTED)
 
 
+def test_layers_are_known_to_a_project_that_names_them(converted):
+    text = SOURCE + "using namespace torch\n  ::nn;\nlong g(Linear l) { return l->bias.dim(); }\n"
+    result = converted({"a.cpp": text}, status=1)
+    assert problems(result) == []
+    assert "torch::nn::Linear" in {each["api"] for each in result.findings("unsupported")}
+
+
+def test_layers_are_known_if_only_another_library_names_them(converted, tmp_path_factory):
+    library = tmp_path_factory.mktemp("library")
+    (library / "models.h").write_text(
+        "#include <torch/torch.h>\nusing namespace torch::nn;\n"
+        "template <class T> T& get();\nusing Bias = decltype(get<Linear>()->bias);\n"
+    )
+    text = SOURCE + "#include <models.h>\nlong g(Bias bias) { return bias.dim(); }\n"
+    result = converted({"a.cpp": text}, "--", f"-isystem{library}", status=1)
+    assert problems(result) == [("a.cpp", 3, "outside-project")]
+    assert "opferry::dim(bias)" in (result.output / "a.cpp").read_text()
+
+
 def test_torch_cuda_leads_to_the_names_of_at_cuda(converted):
     source = "#include <c10/cuda/CUDAStream.h>\n#include <torch/types.h>\n"
     source += "torch::cuda::CUDAStream now() { return torch::cuda::getCurrentCUDAStream(); }\n"
