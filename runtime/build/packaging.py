@@ -18,7 +18,7 @@ import setuptools
 from setuptools.discovery import PackageFinder
 
 # Raised whenever a module gains a name, since the newest installed copy serves every package.
-REVISION = 5
+REVISION = 6
 
 _RUNTIME = Path(__file__).absolute().parent
 _FOR_BUILDS = {"cpp_extension", "framework", "packaging"}

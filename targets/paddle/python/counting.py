@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import paddle
-from paddle import Tensor, _C_ops
+from paddle import Tensor
 
 from . import creation, sums
+from ._nonzero import nonzero as nonzero
 from ._operands import (
     cast,
     category,
@@ -30,19 +31,6 @@ from .joining import cat, diff
 from .ranking import searchsorted
 from .reductions import sort
 from .shapes import movedim, ravel, sliced, unbind
-
-
-@method
-def nonzero(input: Tensor, *, as_tuple: bool = False) -> Any:
-    truths = cast(input, paddle.bool)
-    if count(input) == 0:
-        found = filled([0, input.ndim], 0, int64, input.place)
-    else:
-        found = _C_ops.nonzero(truths if input.ndim else reshaped(truths, [1]))
-    if as_tuple:
-        return tuple(map(dense, unbind(found, 1)))
-    return found if input.ndim else filled([found.shape[0], 0], 0, int64, input.place)
-
 
 argwhere = method(lambda input: nonzero(input), "argwhere")
 

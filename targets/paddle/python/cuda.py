@@ -14,6 +14,7 @@ from ._current_gpu import device_of as device_of
 from ._current_gpu import is_available as is_available
 from ._current_gpu import require_gpu
 from ._current_gpu import set_device as set_device
+from ._generator_state import restore, state_of
 from ._gpu_graphs import CUDAGraph as CUDAGraph
 from ._gpu_graphs import graph as graph
 from ._gpu_graphs import graph_pool_handle as graph_pool_handle
@@ -70,14 +71,10 @@ def manual_seed_all(seed: int) -> None:
 
 
 def get_rng_state(device: Any = "cuda") -> Tensor:
-    from .random_numbers import state_of
-
     return state_of(paddle.base.core.default_cuda_generator(cuda_index(device)))
 
 
 def set_rng_state(new_state: Tensor, device: Any = "cuda") -> None:
-    from .random_numbers import restore
-
     restore(paddle.base.core.default_cuda_generator(cuda_index(device)), new_state)
 
 

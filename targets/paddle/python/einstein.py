@@ -13,9 +13,9 @@ from paddle import Tensor
 
 from . import maths, sums
 from ._graph import traced
+from ._matmul import matmul
 from ._operands import reshaped
 from .diagonals import diagonal
-from .products import matmul
 from .shapes import permute
 
 _LETTERS = string.ascii_uppercase + string.ascii_lowercase

@@ -9,6 +9,7 @@ from typing import Any
 import paddle
 from paddle import Tensor, _C_ops
 
+from ._nonzero import nonzero
 from ._operands import (
     COMPLEXES,
     HALVES,
@@ -275,8 +276,6 @@ def select(condition: Tensor, a: Tensor, b: Tensor) -> Tensor:
 @function
 def where(condition: Tensor, input: Any = None, other: Any = None) -> Any:
     if input is None and other is None:
-        from .counting import nonzero
-
         return nonzero(condition, as_tuple=True)
     mask = cast(condition, paddle.bool)
     return elementwise(lambda a, b: select(mask, a, b), input, other, like=condition)

@@ -9,6 +9,7 @@ from paddle import Tensor
 
 from . import maths, sums
 from ._graph import traced
+from ._matmul import matmul
 from ._operands import (
     COMPLEXES,
     Operation,
@@ -26,7 +27,6 @@ from ._operands import (
 from .attributes import mH
 from .diagonals import diagonal
 from .joining import diff
-from .products import matmul
 from .reductions import cumsum, std, var
 from .shapes import atleast_2d, sliced, squeeze
 

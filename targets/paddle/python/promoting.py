@@ -13,8 +13,9 @@ import numpy as np
 import paddle
 from paddle import Tensor
 
-from . import bits, maths, products
+from . import bits, maths
 from ._graph import TENSORS, build, mode, opaque
+from ._matmul import matmul as _matmul
 from ._operands import Operation
 
 
@@ -74,4 +75,4 @@ and_, or_ = _operator(operator.and_, bits.bitwise_and), _operator(operator.or_, 
 xor = _operator(operator.xor, bits.bitwise_xor)
 lshift = _operator(operator.lshift, bits.bitwise_left_shift)
 rshift = _operator(operator.rshift, bits.bitwise_right_shift)
-matmul = _operator(operator.matmul, products.matmul)
+matmul = _operator(operator.matmul, _matmul)

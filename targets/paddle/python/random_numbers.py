@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import contextlib
 import math
 import secrets
@@ -15,6 +14,7 @@ from paddle import Tensor, _C_ops
 from paddle.base import core
 
 from . import devices
+from ._generator_state import SEEDS, mixed, restore, state_of
 from ._graph import eager_only, traced
 from ._operands import (
     COMPLEXES,
@@ -33,9 +33,6 @@ from ._operands import (
 from ._writing import write
 from .creation import finished, options_like
 from .layouts import laid_out_like
-
-_SEEDS = 2**63 - 1  # Paddle takes a signed number.
-_STATE_MARK = b"paddle\0"
 
 
 def _paddles_generators() -> list[Any]:
@@ -69,16 +66,12 @@ class Generator:
         if state.size == 16:
             self._seed, self._draws = map(int, state.view(np.uint64))
         else:  # One that PyTorch saved: the same state gives the same numbers.
-            self.manual_seed(_mixed(*state.tolist()))
+            self.manual_seed(mixed(*state.tolist()))
         return self
 
     def _next_seed(self) -> int:
         self._draws += 1
-        return _mixed(self._seed, self._draws)
-
-
-def _mixed(*numbers: int) -> int:
-    return int(np.random.SeedSequence(list(numbers)).generate_state(1, np.uint64)[0]) % _SEEDS
+        return mixed(self._seed, self._draws)
 
 
 class _DefaultGenerator(Generator):
@@ -90,7 +83,7 @@ class _DefaultGenerator(Generator):
 
     def manual_seed(self, seed: int) -> Generator:
         self._seed = int(seed) % 2**64
-        core.default_cpu_generator().manual_seed(self._seed % _SEEDS)
+        core.default_cpu_generator().manual_seed(self._seed % SEEDS)
         return self
 
     def get_state(self) -> Tensor:
@@ -102,30 +95,13 @@ class _DefaultGenerator(Generator):
         return self
 
 
-def state_of(paddles: Any) -> Tensor:
-    """That of one of Paddle's generators, as bytes that hold no code."""
-    state = _STATE_MARK + repr(paddles.get_state().__getstate__()).encode()
-    return paddle.to_tensor(np.frombuffer(state, np.uint8), place="cpu")
-
-
-def restore(paddles: Any, state: Tensor) -> None:
-    """A state that PyTorch saved gives numbers of its own, the same each time."""
-    saved = state.numpy().tobytes()
-    if not saved.startswith(_STATE_MARK):
-        paddles.manual_seed(_mixed(*saved))
-        return
-    restored = core.GeneratorState.__new__(core.GeneratorState)
-    restored.__setstate__(ast.literal_eval(saved.removeprefix(_STATE_MARK).decode()))
-    paddles.set_state(restored)
-
-
 default_generator = _DefaultGenerator()
 initial_seed, get_rng_state = default_generator.initial_seed, default_generator.get_state
 
 
 @eager_only("a graph does not set the generators")
 def manual_seed(seed: int) -> Generator:
-    paddle.seed(int(seed) % 2**64 % _SEEDS)
+    paddle.seed(int(seed) % 2**64 % SEEDS)
     return default_generator.manual_seed(seed)
 
 
@@ -214,7 +190,7 @@ def _integers(low: int, high: int, shape: Sequence[int], place: Any, generator: 
         # Paddle's bounds have 32 bits.
         bits = (below(2**21) * 2**21 + below(2**21)) * 2**21 + below(2**21)
         return (
-            bits if high - low > _SEEDS else bits % as_operand(high - low, bits.dtype, bits)
+            bits if high - low > SEEDS else bits % as_operand(high - low, bits.dtype, bits)
         ) + low
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from paddle import Tensor, _C_ops
 
 from ..._operands import Operation, constant
-from ...norms import root_of
+from ..._vector_norm import root_of
 from ._shared import (
     Sizes,
     as_batch,

@@ -19,7 +19,7 @@ from ..._operands import (
     store,
     wrap_dims,
 )
-from ...norms import vector_norm
+from ..._vector_norm import vector_norm
 from ._shared import at_least, precise, table
 
 

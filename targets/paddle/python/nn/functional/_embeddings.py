@@ -10,8 +10,8 @@ import paddle
 from paddle import Tensor, _C_ops
 
 from ..._operands import cast, constant, count, needs_gradient, widened
+from ..._vector_norm import vector_norm
 from ..._writing import write
-from ...norms import vector_norm
 from ._shared import at_least, checked, choose, floating, gradient_only, raise_bad_index, table
 
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 import paddle
 from paddle import Tensor, _C_ops
 
-from ... import _adjoint, distributed
+from ... import _adjoint
 from ..._graph import traced
 from ..._operands import cast, count, float32, float64
 from .. import functional as F
@@ -118,9 +119,15 @@ class BatchNorm3d(_BatchNorm):
     _ranks = (5,)
 
 
+def _distributed() -> Any:
+    """That package, if it has joined a group. Only code that has imported it can have done so."""
+    found = sys.modules.get(f"{__name__.partition('.')[0]}.distributed")
+    return found if found and found.is_initialized() else None
+
+
 def _summed(values: Tensor, group: Any) -> Tensor:
     total = values.detach().clone()
-    distributed.all_reduce(total, group=group)
+    _distributed().all_reduce(total, group=group)
     return total
 
 
@@ -142,7 +149,7 @@ class SyncBatchNorm(_BatchNorm):
         self.process_group = process_group
 
     def forward(self, input: Tensor) -> Tensor:
-        if not (self.training and distributed.is_initialized()):
+        if not (self.training and _distributed()):
             return super().forward(input)
         self._check_input_dim(input)
         x = cast(input, float64 if input.dtype is float64 else float32)

@@ -8,8 +8,8 @@ import paddle
 from paddle import Tensor
 
 from ..._graph import traced
+from ..._vector_norm import vector_norm
 from ..._writing import write
-from ...norms import vector_norm
 from .. import functional as F
 from .. import init
 from ..functional._shared import precise

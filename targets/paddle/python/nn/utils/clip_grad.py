@@ -19,8 +19,8 @@ from ..._operands import (
     real_type,
     widened,
 )
+from ..._vector_norm import vector_norm
 from ..._writing import write
-from ...norms import vector_norm
 
 
 def _listed(given: Any) -> list[Tensor]:
