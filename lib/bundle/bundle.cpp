@@ -80,10 +80,7 @@ std::vector<std::string> direct_needs(const std::string& file, const RuntimeFile
   } else if (!file.ends_with(".cmake")) {
     if (file.ends_with(".h")) llvm::append_range(needs, sources_of(file, runtime.files()));
     for (const auto& [header, is_conditional] : runtime.includes_of(file)) {
-      if (is_optional_part(header, text)) continue;
-      needs.push_back(header);
-      // The runtime's own files get a header with all its parts.
-      llvm::append_range(needs, optional_parts_of(header, runtime));
+      if (!is_optional_part(header, text)) needs.push_back(header);
     }
   }
   return needs;

@@ -11,3 +11,8 @@ target_link_libraries(opferry_unit_tests PRIVATE
   opferry_static opferry_clang opferry_warnings GTest::gmock GTest::gtest_main)
 add_dependencies(opferry_unit_tests opferry_cli)  # The library starts it as its worker.
 gtest_discover_tests(opferry_unit_tests DISCOVERY_MODE PRE_TEST)
+
+# tests/layout/test_bundles.py asks it for a thousand bundles, which is too many conversions.
+add_executable(opferry_list_bundles programs/list_bundles.cpp)
+target_include_directories(opferry_list_bundles PRIVATE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(opferry_list_bundles PRIVATE opferry_static opferry_clang opferry_warnings)

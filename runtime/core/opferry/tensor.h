@@ -38,8 +38,10 @@
 #include <variant>
 #include <vector>
 
-#include "opferry/accessor.h"
-#include "opferry/accumulate.h"
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
 #include "opferry/copies.h"
 #include "opferry/deprecated.h"
 #include "opferry/dispatch.h"
@@ -47,8 +49,23 @@
 #include "opferry/empty.h"
 #include "opferry/factories.h"
 #include "opferry/metadata.h"
-#include "opferry/parallel.h"
-#include "opferry/tensor_checks.h"
-#include "opferry/utility.h"
 #include "opferry/views.h"
 #include "opferry/write.h"
+
+// A port has each of these only if its code uses a name from it. After you write such a name by
+// hand, `opferry convert` brings the header.
+#if __has_include("opferry/accessor.h")
+#include "opferry/accessor.h"
+#endif
+#if __has_include("opferry/accumulate.h")
+#include "opferry/accumulate.h"
+#endif
+#if __has_include("opferry/parallel.h")
+#include "opferry/parallel.h"
+#endif
+#if __has_include("opferry/tensor_checks.h")
+#include "opferry/tensor_checks.h"
+#endif
+#if __has_include("opferry/utility.h")
+#include "opferry/utility.h"
+#endif

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "opferry/accumulate.h"
 #include "opferry/tensor.h"
 #include "paddle/phi/api/include/api.h"
 #include "paddle/phi/core/generator.h"

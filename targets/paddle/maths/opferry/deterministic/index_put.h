@@ -3,5 +3,6 @@
 
 #include "opferry/kernel_ops/index_put.h"
 #include "opferry/ops.h"
+#include "opferry/ops/routes.h"
 
 OPFERRY_DETAIL_OPEN_ROUTE(index_put, kernel_ops::accumulate_at)

@@ -3,5 +3,6 @@
 
 #include "opferry/kernel_ops/scatter_add.h"
 #include "opferry/ops.h"
+#include "opferry/ops/routes.h"
 
 OPFERRY_DETAIL_OPEN_ROUTE(scatter_add, kernel_ops::scatter_add_)

@@ -52,24 +52,31 @@ OPFERRY_DETAIL_COMPARISON(gt, lt, OPFERRY_DETAIL_KERNEL(greater_than))
 OPFERRY_DETAIL_COMPARISON(ge, le, OPFERRY_DETAIL_KERNEL(greater_equal))
 #undef OPFERRY_DETAIL_COMPARISON
 
-#define OPFERRY_DETAIL_LOGIC(logical, bits)                                        \
-  inline Tensor logical(const Tensor& self, const Tensor& other) {                 \
+#define OPFERRY_DETAIL_LOGICAL(name)                                               \
+  inline Tensor name(const Tensor& self, const Tensor& other) {                    \
     return detail::binary(self, other, detail::common_dtype({self, other}), kBool, \
-                          OPFERRY_DETAIL_KERNEL(logical));                         \
+                          OPFERRY_DETAIL_KERNEL(name));                            \
   }                                                                                \
-  inline Tensor bits(const Tensor& self, const detail::Operand& other) {           \
-    return detail::bitwise(self, other, #bits, OPFERRY_DETAIL_KERNEL(bits));       \
-  }                                                                                \
-  inline Tensor bits(const Scalar& number, const Tensor& self) {                   \
-    return opferry::bits(self, number);                                            \
-  }                                                                                \
-  OPFERRY_DETAIL_FORMS(logical, kCastable)                                         \
-  OPFERRY_DETAIL_FORMS(bits, kCastable)
+  OPFERRY_DETAIL_FORMS(name, kCastable)
 
-OPFERRY_DETAIL_LOGIC(logical_and, bitwise_and)
-OPFERRY_DETAIL_LOGIC(logical_or, bitwise_or)
-OPFERRY_DETAIL_LOGIC(logical_xor, bitwise_xor)
-#undef OPFERRY_DETAIL_LOGIC
+OPFERRY_DETAIL_LOGICAL(logical_and)
+OPFERRY_DETAIL_LOGICAL(logical_or)
+OPFERRY_DETAIL_LOGICAL(logical_xor)
+#undef OPFERRY_DETAIL_LOGICAL
+
+#define OPFERRY_DETAIL_BITWISE(name)                                         \
+  inline Tensor name(const Tensor& self, const detail::Operand& other) {     \
+    return detail::bitwise(self, other, #name, OPFERRY_DETAIL_KERNEL(name)); \
+  }                                                                          \
+  inline Tensor name(const Scalar& number, const Tensor& self) {             \
+    return opferry::name(self, number);                                      \
+  }                                                                          \
+  OPFERRY_DETAIL_FORMS(name, kCastable)
+
+OPFERRY_DETAIL_BITWISE(bitwise_and)
+OPFERRY_DETAIL_BITWISE(bitwise_or)
+OPFERRY_DETAIL_BITWISE(bitwise_xor)
+#undef OPFERRY_DETAIL_BITWISE
 
 inline Tensor logical_not(const Tensor& self) {
   return detail::elementwise(kBool, OPFERRY_DETAIL_KERNEL(logical_not), self);
