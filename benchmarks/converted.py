@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from measuring import print_heading, print_row
+from scoreboard.packages import load_packages
 from support import (
     Framework,
     build_module,
@@ -32,6 +33,7 @@ ROUNDS = 51
 CALLS_FROM_CPP = 20_000
 # Where both sides spend their time in the same loop, only noise tells them apart.
 MAX_RATIO = 1.05
+BUNDLED = ["torch-cluster", "torch-scatter", "torchsort"]
 
 # A label, a unit, and the costs of the original and of the port.
 Row = tuple[str, str, list[float]]
@@ -136,6 +138,17 @@ def operator_rows(folder: Path) -> Iterator[Row]:
     yield "an operator from C++", "ns", [each * 1000 / CALLS_FROM_CPP for each in repeated]
 
 
+def print_runtime_sizes(scratch: Path) -> None:
+    """What each port's owner gets to review. The original has no counterpart to compare with."""
+    print_heading("Port", "Files of the runtime", "Lines", "Of which Python")
+    for name in BUNDLED:
+        source = load_packages()[name].unpack(scratch / name)
+        runtime = convert(source, scratch / name / "out", status=None).output / "opferry_runtime"
+        lines = {path: path.read_bytes().count(b"\n") for path in runtime.rglob("*.*")}
+        python = sum(count for path, count in lines.items() if path.suffix == ".py")
+        print_row(name, len(lines), f"{sum(lines.values()):,}", f"{python:,}")
+
+
 def main() -> int:
     parts: dict[str, Callable[[Path], Iterator[Row]]] = {
         case.project: functools.partial(function_rows, case) for case in CASES
@@ -143,7 +156,13 @@ def main() -> int:
     parts["operators"] = operator_rows
     parser = argparse.ArgumentParser(prog="scripts/benchmark converted", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="CASE", help=", ".join(parts))
-    names = parser.parse_args().names or list(parts)
+    parser.add_argument("--runtime", action="store_true", help="only count the runtime's lines")
+    arguments = parser.parse_args()
+    if arguments.runtime:
+        with tempfile.TemporaryDirectory() as scratch:
+            print_runtime_sizes(Path(scratch))
+        return 0
+    names = arguments.names or list(parts)
     if unknown := [name for name in names if name not in parts]:
         parser.error(f"there is no case {unknown[0]}; choose from {', '.join(parts)}")
 
