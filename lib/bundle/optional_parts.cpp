@@ -118,8 +118,8 @@ bool declares_any(const SourceText& part, const llvm::StringSet<>& names) {
     } else if (word[0] == "}" && !details.empty()) {
       details.pop_back();
     }
-    if (!word.is_name() || opens_namespace) continue;
-    if (!(depth == 0 && is_declared(word)) && !(depth == 1 && is_declared_by_macro(word))) continue;
+    if (!word.is_name() || opens_namespace || depth > 1) continue;
+    if (depth == 0 ? !is_declared(word) : !is_declared_by_macro(word)) continue;
 
     const std::string name =
         std::string(llvm::is_contained(details, true) ? kInternal : "").append(word[0]);
