@@ -1,4 +1,4 @@
-"""Which GPU is the current one."""
+"""Whether there is a GPU, and which one is current."""
 
 from __future__ import annotations
 
@@ -9,8 +9,14 @@ from paddle import Tensor
 
 from . import devices
 from .devices import cuda_index, gpu_name
-from .gpus import device_count as device_count
-from .gpus import is_available as is_available
+
+
+def device_count() -> int:
+    return int(paddle.device.cuda.device_count()) if paddle.is_compiled_with_cuda() else 0
+
+
+def is_available() -> bool:
+    return device_count() > 0
 
 
 def require_gpu() -> None:

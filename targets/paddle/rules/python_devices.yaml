@@ -32,19 +32,13 @@ rules:
       - compile: x.cuda("cuda:0" if mask.any() else "cuda:1")
       - compile: x.cuda(device=0, non_blocking=True)
 
-  - id: py.cuda.count
-    python: [torch.cuda.is_available, torch.cuda.device_count]
-    to: opferry_runtime.gpus.$name
-    examples:
-      - "torch.cuda.is_available(), torch.cuda.device_count()"
-
   - id: py.cuda.presence
     python:
-      [torch.cuda.is_bf16_supported, torch.cuda.manual_seed, torch.cuda.manual_seed_all,
-       torch.cuda.empty_cache]
+      [torch.cuda.is_available, torch.cuda.device_count, torch.cuda.is_bf16_supported,
+       torch.cuda.manual_seed, torch.cuda.manual_seed_all, torch.cuda.empty_cache]
     to: opferry_runtime.cuda.$name
     examples:
-      - "torch.cuda.is_bf16_supported()"
+      - "torch.cuda.is_available(), torch.cuda.device_count(), torch.cuda.is_bf16_supported()"
       - "torch.cuda.manual_seed(1), torch.cuda.manual_seed_all(1), torch.cuda.empty_cache()"
 
   - id: py.cuda.devices
