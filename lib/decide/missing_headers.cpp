@@ -8,6 +8,7 @@
 #include <map>
 
 #include "lib/base/codes.h"
+#include "lib/discover/discovery.h"
 
 namespace opferry {
 namespace {
@@ -91,6 +92,35 @@ bool is_of_no_concern(const Project& project, const MissingLibrary& lack) {
   });
 }
 
+/// Whether `folder` holds only C++ that no compiled source includes.
+bool can_be_left_out(const Project& project, const fs::path& folder) {
+  const auto is_inside = [&](FileId id) { return is_within(project[id].path, folder); };
+  const auto needs_it = [&](const SourceFile& file) {
+    return project.build().compiles(real_path(file.location)) &&
+           llvm::any_of(project.reachable_from(file.id), is_inside);
+  };
+  const auto is_other_file = [&](const fs::path& file) {
+    return is_within(file, folder) && !is_source_name(file);
+  };
+  return llvm::none_of(project.sources(), needs_it) &&
+         llvm::none_of(project.files(), is_other_file);
+}
+
+/// One flag for several sources in a folder, where that can be left out whole.
+std::vector<std::string> flags_to_exclude(const Project& project, const std::set<FileId>& files) {
+  std::map<fs::path, std::vector<fs::path>> by_folder;
+  for (const FileId id : files) {
+    const SourceFile& file = project[id];
+    if (!file.is_header()) by_folder[file.path.parent_path()].push_back(file.path);
+  }
+  std::vector<std::string> flags;
+  for (auto& [folder, paths] : by_folder) {
+    if (paths.size() > 1 && !folder.empty() && can_be_left_out(project, folder)) paths = {folder};
+    for (const fs::path& path : paths) flags.push_back("-e " + shell_word(path));
+  }
+  return flags;
+}
+
 /// A source that the build passes over is most often for another vendor's device.
 std::string advice_on(const Project& project, const MissingLibrary& lack) {
   const Build& build = project.build();
@@ -98,12 +128,10 @@ std::string advice_on(const Project& project, const MissingLibrary& lack) {
       !build.targets().empty() && llvm::all_of(build.targets(), [](const Build::Target& target) {
         return target.declared.are_sources_known;
       });
-  std::vector<std::string> flags;
-  bool is_compiled = !is_build_known;
-  for (const FileId id : lack.files) {
-    is_compiled |= build.compiles(real_path(project[id].location));
-    if (!project[id].is_header()) flags.push_back("-e " + shell_word(project[id].path));
-  }
+  const bool is_compiled = !is_build_known || llvm::any_of(lack.files, [&](FileId id) {
+    return build.compiles(real_path(project[id].location));
+  });
+  const std::vector<std::string> flags = flags_to_exclude(project, lack.files);
   constexpr const char* kSupply = "install the library, or name its folder after '--' with -I";
   if (is_compiled || flags.empty()) return kSupply;
   return fmt::format("the build does not compile this for CUDA, so leave it out with `{}`; else {}",

@@ -142,6 +142,15 @@ def test_a_source_that_the_build_passes_over_gets_the_flag_that_excludes_it(conv
     assert "`-e 'on npu.cpp'`" in other["hint"]
 
 
+def test_one_flag_excludes_a_folder_unless_the_build_needs_some_of_it(converted):
+    lacking = "#include <npu/api.h>\n" + SOURCE
+    files = {f"{folder}/{name}.cpp": lacking for folder in ("npu", "mixed") for name in "bc"}
+    files |= {"a.cpp": '#include "mixed/shared.h"\n' + SOURCE, "mixed/shared.h": "int shared;\n"}
+    files["CMakeLists.txt"] = "project(m CXX)\nadd_library(m a.cpp)\n"
+    (finding,) = converted(files, status=1).findings("unanalysed")
+    assert "`-e mixed/b.cpp -e mixed/c.cpp -e npu`" in finding["hint"]
+
+
 def test_a_stray_header_without_pytorch_may_lack_its_includes(converted):
     result = converted({"a.cpp": SOURCE, "patch/rows.h": '#include "../gone.h"\n' + ROWS})
     assert not result.findings("unanalysed", "unsupported")
