@@ -129,8 +129,9 @@ DeclaredBuild read_build_files(const fs::path& root, const std::vector<fs::path>
     return may_be_build_file(file) && json::isUTF8(file.lexically_relative(root).native());
   });
   if (files.empty()) return {};
-  const FileMap package = readers_package(options.rules.data_dir);
-  const std::string name = Cache::name("build", root, files, package);
+  const fs::path& data_dir = options.rules.data_dir;
+  const std::string name =  // It already depends on what is built in.
+      Cache::name("build", root, files, data_dir.empty() ? FileMap() : readers_package(data_dir));
   if (auto known = cache.find<DeclaredBuild>(name)) return std::move(*known);
 
   FileStamps read;
@@ -138,7 +139,8 @@ DeclaredBuild read_build_files(const fs::path& root, const std::vector<fs::path>
   llvm::erase_if(files, std::not_fn(is_build_file));
   DeclaredBuild build;
   if (!files.empty()) {
-    const std::optional<Response> response = ask_reader(root, files, package, options, cache);
+    const std::optional<Response> response =
+        ask_reader(root, files, readers_package(data_dir), options, cache);
     if (!response) return {.gaps = {"no Python could read the build files"}};
     for (const fs::path& file : response->files_read()) read.add(file);
     build = {response->targets(), response->gaps()};
