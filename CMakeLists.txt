@@ -29,10 +29,12 @@ if(CCACHE)
 endif()
 
 include(cmake/clang.cmake)
-# lib/parse/argument_hash.cpp and call_chains.cpp each stand in for one of Clang's functions.
+# lib/parse/argument_hash.cpp, call_chains.cpp and record_reader.cpp each stand in for one of
+# Clang's functions.
 target_link_options(opferry_clang INTERFACE
   LINKER:--wrap=_ZN5clang13serialization30StableHashForTemplateArgumentsEN4llvm8ArrayRefINS_16TemplateArgumentEEE
-  LINKER:--wrap=_ZNK5clang10MemberExpr11getBeginLocEv)
+  LINKER:--wrap=_ZNK5clang10MemberExpr11getBeginLocEv
+  LINKER:--wrap=_ZN4llvm15BitstreamCursor10readRecordEjRNS_15SmallVectorImplImEEPNS_9StringRefE)
 find_package(fmt REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(CLI11 REQUIRED)
