@@ -5,14 +5,13 @@ Every time is processor time, with that of all child processes.
 
 import argparse
 import hashlib
-import json
 import os
 import re
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
+import time
 import zipfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -22,8 +21,11 @@ from measuring import Cost, measure, opferry, print_heading, print_row
 from scoreboard.packages import load_packages
 from support import cuda_home, run, torch_framework
 from support.corpus import project_source
+from support.language_server import LanguageServer
+from support.watching import descendants
 
 ROUNDS = 9
+TYPED_EDITS = 30
 FILES = ("torchsort/isotonic_cpu.cpp", "torchsort/isotonic_cuda.cu")
 MAX_WARM_MEGABYTES = 500
 MAX_SERVER_MEGABYTES = 1000
@@ -58,69 +60,55 @@ def typical(costs: Iterable[Cost]) -> Cost:
     )
 
 
-class Editor:
+class Editor(LanguageServer):
     def __init__(self, cache: Path) -> None:
-        self.server = subprocess.Popen(
-            opferry(cache, "lsp"), stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        )
-        self.exchange(method="initialize", id=1, params={})
-
-    def exchange(self, **message: object) -> Any:
-        """Sends a message, and returns the server's next one."""
-        assert self.server.stdin
-        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
-        self.server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
-        self.server.stdin.flush()
-        return self.receive()
-
-    def receive(self) -> Any:
-        assert self.server.stdout
-        length = int(self.server.stdout.readline().split(b":")[1])
-        self.server.stdout.readline()
-        return json.loads(self.server.stdout.read(length))
+        super().__init__(opferry(cache, "lsp"))
 
     def pass_over(self, count: int) -> None:
         for _ in range(count):
             self.receive()
 
-    def open(self, source: Path) -> Any:
-        document = {"uri": source.as_uri(), "languageId": "cpp", "version": 0}
-        parameters = {"textDocument": {**document, "text": source.read_text()}}
-        return self.exchange(method="textDocument/didOpen", params=parameters)
-
     def type_in(self, source: Path, version: int) -> Any:
-        """Adds two uses to the text on the disk."""
-        line = f"long typed(at::Tensor x) {{ return x.size({version}); }}"
-        parameters = {
-            "textDocument": {"uri": source.as_uri(), "version": version},
-            "contentChanges": [{"text": f"{source.read_text()}\n{line}\n"}],
-        }
-        return self.exchange(method="textDocument/didChange", params=parameters)
+        """Adds a function with two uses to the text on the disk. Each version has another place."""
+        text = source.read_text()
+        places = [found.end() for found in re.finditer(r"^}\n", text, re.MULTILINE)]
+        place = places[version % len(places)]
+        line = f"long typed(at::Tensor x) {{ return x.size({version}); }}\n"
+        self.change(source, text[:place] + line + text[place:], version)
+        return self.receive()["params"]
+
+    def processes(self) -> list[Path]:
+        """The folders in /proc of the server and of all that it keeps running."""
+        return [Path(f"/proc/{pid}") for pid in (self.process.pid, *descendants(self.process.pid))]
 
     def processor_seconds(self) -> float:
-        """So far, with the workers that have ended."""
-        fields = Path(f"/proc/{self.server.pid}/stat").read_text().rpartition(")")[2].split()
-        return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+        """So far, of every process that lives or has ended, once they are all idle."""
+        time.sleep(1)
+        lines = [(process / "stat").read_text() for process in self.processes()]
+        ticks = [int(field) for line in lines for field in line.rpartition(")")[2].split()[11:15]]
+        return sum(ticks) / os.sysconf("SC_CLK_TCK")
 
     def close(self) -> float:
-        """At most so many megabytes were in use: the server's peak, and its largest worker's."""
-        status = Path(f"/proc/{self.server.pid}/status").read_text()
-        (own,) = re.findall(r"VmHWM:\s*(\d+) kB", status)
-        assert self.server.stdin
-        self.server.stdin.close()
-        _, self.server.returncode, usage = os.wait4(self.server.pid, 0)
-        return (int(own) + usage.ru_maxrss) * 1024 / 1e6
+        """At most so many megabytes were in use: each living process's peak, and a worker's."""
+        statuses = "".join((process / "status").read_text() for process in self.processes())
+        living = sum(map(int, re.findall(r"VmHWM:\s*(\d+) kB", statuses)))
+        assert self.process.stdin
+        self.process.stdin.close()
+        _, self.process.returncode, usage = os.wait4(self.process.pid, 0)
+        return (living + usage.ru_maxrss) * 1024 / 1e6
 
 
 def edit_to_diagnostics(source: Path, cache: Path) -> Cost:
     """A mean, since the system counts a living process's time only in hundredths of a second."""
     editor = Editor(cache)
-    opened = editor.open(source)
+    editor.open(source)
+    opened = editor.diagnostics()
+    editor.type_in(source, 0)  # The cache knows the opened text, so this is the first parse.
     before = editor.processor_seconds()
-    for version in range(1, ROUNDS + 1):
+    for version in range(1, TYPED_EDITS + 1):
         published = editor.type_in(source, version)
-        assert len(published["params"]["diagnostics"]) == len(opened["params"]["diagnostics"]) + 2
-    seconds = (editor.processor_seconds() - before) / ROUNDS
+        assert len(published["diagnostics"]) == len(opened) + 2
+    seconds = (editor.processor_seconds() - before) / TYPED_EDITS
     return Cost(seconds, editor.close(), seconds)
 
 
@@ -130,9 +118,9 @@ def ten_open_files(source: Path, cache: Path) -> bool:
     copies = [Path(shutil.copy(source, source.with_stem(f"copy{i}"))) for i in range(10)]
     for count, copy in enumerate(copies):
         editor.open(copy)
-        editor.pass_over(count)  # The files that were open already are reported on again.
+        editor.pass_over(1 + count)  # The files that were open already are reported on again.
     for copy in copies:
-        assert editor.type_in(copy, 1)["params"]["uri"] == copy.as_uri()
+        assert editor.type_in(copy, 1)["uri"] == copy.as_uri()
         editor.pass_over(len(copies) - 1)
     megabytes = editor.close()
     print_row("the language server with ten such files open", "", "", "", "", f"{megabytes:.0f}")

@@ -93,11 +93,15 @@ struct Conversion {
 /// Works out the converted project. Throws Error.
 Conversion convert(const Options& options);
 
+class Session;
+
 /// A conversion that can also be made one use at a time, as in an editor.
 class Analysis {
  public:
   /// Does the work. Throws Error.
   explicit Analysis(Options options);
+  /// The same, with the help of what `session` has kept from earlier ones.
+  Analysis(Options options, Session& session);
   Analysis(Analysis&&) noexcept;
   Analysis& operator=(Analysis&&) noexcept;
   ~Analysis();

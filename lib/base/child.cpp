@@ -145,9 +145,13 @@ Child::Ending Child::wait() {
 
 Child::Ending Child::reap() {
   killer_.reset();
-  Ending ending;
+  return reap_process(process_);
+}
+
+Child::Ending reap_process(pid_t process) {
+  Child::Ending ending;
   rusage usage = {};
-  while (wait4(process_, &ending.status, 0, &usage) < 0 && errno == EINTR) {
+  while (wait4(process, &ending.status, 0, &usage) < 0 && errno == EINTR) {
   }
   for (const timeval time : {usage.ru_utime, usage.ru_stime})
     ending.processor_time +=

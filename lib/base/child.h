@@ -60,4 +60,7 @@ class Child {
   std::optional<std::stop_callback<Kill>> killer_;  ///< Absent once the process is reaped.
 };
 
+/// Waits for the end of a child process.
+Child::Ending reap_process(pid_t process);
+
 }  // namespace opferry

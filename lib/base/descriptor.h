@@ -27,6 +27,11 @@ class Descriptor {
   int number() const { return number_; }
   /// A new file that takes no room on any disk. Throws Error.
   static Descriptor in_memory();
+  /// The two ends of a socket. Throws Error.
+  static std::pair<Descriptor, Descriptor> connected_pair();
+
+  /// All that was written to a file in memory, which is then empty again. Throws Error.
+  std::string take_contents() const;
 
   /// Leads to this very file, even after it is replaced or removed.
   std::string path() const { return "/proc/self/fd/" + std::to_string(number_); }

@@ -28,6 +28,7 @@ struct Isolated {
 struct Task {
   std::string_view name;
   std::string (*run)(std::string_view request);
+  bool is_kept = false;  ///< Whether it is a keeper's, and so must have the only thread.
 };
 
 /// Runs `task` in a worker, which gets the open `files` at passed_file(0) and so on. An exception

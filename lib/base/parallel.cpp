@@ -12,7 +12,6 @@
 namespace opferry {
 
 void parallel_for(std::size_t count, unsigned jobs, const std::function<void(std::size_t)>& work) {
-  constexpr unsigned kStackBytes = 64U << 20U;
   std::atomic<std::size_t> next = 0;
   std::once_flag failed;
   std::exception_ptr failure;
@@ -28,7 +27,7 @@ void parallel_for(std::size_t count, unsigned jobs, const std::function<void(std
   if (jobs == 0) jobs = llvm::hardware_concurrency().compute_thread_count();
   std::vector<llvm::thread> threads;
   while (threads.size() < std::min<std::size_t>(jobs, count)) {
-    threads.emplace_back(std::optional(kStackBytes), drain);
+    threads.emplace_back(std::optional(kDeepStackBytes), drain);
   }
   for (llvm::thread& thread : threads) thread.join();
   if (failure) std::rethrow_exception(failure);

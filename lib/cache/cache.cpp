@@ -102,17 +102,22 @@ std::uint64_t Cache::this_build() {
   return kState;
 }
 
-std::optional<std::string> Cache::read(const std::string& name) const {
+std::optional<std::string> Cache::read(const std::string& name, Check check) const {
   if (folder_.empty()) return std::nullopt;
   const fs::path path = folder_ / name;
   const auto file = llvm::MemoryBuffer::getFile(path.native(), false, false, true);
   if (!file || (*file)->getBufferSize() < sizeof(std::uint64_t)) return std::nullopt;
   std::string_view bytes = (*file)->getBuffer();
   const auto checksum = archive::load<std::uint64_t>(bytes);
+  std::unique_lock lock(mutex_);
+  if (const auto known = checked_.find(checksum); known != checked_.end()) return known->second;
+  lock.unlock();
   if (checksum != checksum_of(name, bytes) || !FileStamps::are_current(bytes)) {
     return std::nullopt;
   }
   utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
+  lock.lock();
+  if (check == Check::kOncePerInstance) checked_.emplace(checksum, bytes);
   return std::string(bytes);
 }
 

@@ -3,6 +3,9 @@
 // A parse on PyTorch's headers takes seconds, and a hook or an editor asks for the same one again.
 
 #include <atomic>
+#include <cstdint>
+#include <map>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -38,9 +41,12 @@ class Cache {
   /// The same for an entry that other builds may use too.
   static std::string portable_name(std::string_view kind, std::string_view identity);
 
+  /// How often the files behind an entry are checked.
+  enum class Check : std::uint8_t { kAlways, kOncePerInstance };
+
   template <class T>
-  std::optional<T> find(const std::string& name) const {
-    const std::optional<std::string> bytes = read(name);
+  std::optional<T> find(const std::string& name, Check check = Check::kAlways) const {
+    const std::optional<std::string> bytes = read(name, check);
     return bytes ? std::optional(archive::unpack<T>(*bytes)) : std::nullopt;
   }
 
@@ -61,12 +67,14 @@ class Cache {
 
  private:
   static std::uint64_t this_build();
-  std::optional<std::string> read(const std::string& name) const;
+  std::optional<std::string> read(const std::string& name, Check check) const;
   void write(const std::string& name, const std::string& payload) const;
 
   fs::path folder_;
   std::uint64_t max_bytes_;
   mutable std::atomic<bool> has_grown_ = false;
+  mutable std::mutex mutex_;
+  mutable std::map<std::uint64_t, std::string> checked_;  ///< Values, by their entries' checksums.
 };
 
 }  // namespace opferry

@@ -38,7 +38,8 @@ void leave_the_targets_code(const SourceFile& file, const Target& target,
 
 DecidedProject::DecidedProject(const Options& options, const Target& target, const RuleTable& rules,
                                const RuntimeFiles& runtime, const Cache& cache,
-                               const std::vector<fs::path>& context, OriginFinder find_origins)
+                               const std::vector<fs::path>& context, OriginFinder find_origins,
+                               Keepers* keepers)
     : project(options, cache, context, std::move(find_origins)),
       problems(project.sources().size()) {
   UseLedger ledger(project, rules);
@@ -47,7 +48,7 @@ DecidedProject::DecidedProject(const Options& options, const Target& target, con
   if (explorer.has_work() || !options.torch_root.empty()) {
     frontend.emplace(options, target, Toolchain::locate(options.torch_root, target, cache),
                      runtime.files());
-    Parser parser(project, rules, *frontend, cache);
+    Parser parser(project, rules, *frontend, cache, keepers);
     explorer.explore(parser);
   }
 

@@ -12,13 +12,15 @@
 namespace opferry {
 
 class Cache;
+class Keepers;
 
 /// The project, with what is to become of each use in it.
 struct DecidedProject {
   /// Parses what it takes. `context` is as for Project. Throws Error.
   DecidedProject(const Options& options, const Target& target, const RuleTable& rules,
                  const RuntimeFiles& runtime, const Cache& cache,
-                 const std::vector<fs::path>& context, OriginFinder find_origins);
+                 const std::vector<fs::path>& context, OriginFinder find_origins,
+                 Keepers* keepers = nullptr);
 
   Project project;
   std::optional<Frontend> frontend;                 ///< Absent if there was nothing to parse.

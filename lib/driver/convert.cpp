@@ -7,6 +7,7 @@
 #include "lib/discover/discovery.h"
 #include "lib/driver/cpp_files.h"
 #include "lib/driver/inline_sources.h"
+#include "lib/driver/session.h"
 #include "lib/merge/origins.h"
 #include "lib/merge/runtime_copy.h"
 #include "lib/python/python_files.h"
@@ -17,7 +18,8 @@
 namespace opferry {
 
 struct Analysis::State {
-  explicit State(Options given);
+  /// `keepers` may be null.
+  State(Options given, const Equipment& equipment, Keepers* keepers);
 
   const Project& project() const { return decided->project; }
   void announce(Progress::Stage stage) const {
@@ -27,40 +29,38 @@ struct Analysis::State {
   std::vector<FileChange> fix_python(const Finding& finding) const;
 
   Options options;
-  Target target;
-  RuntimeFiles runtime;
-  std::optional<RuleTable> rules;
+  std::shared_ptr<const LoadedTarget> loaded;
   std::optional<DecidedProject> decided;
   std::optional<PythonFiles> python;
   InlineResults inlined;
   Conversion conversion;
 };
 
-Analysis::State::State(Options given)
-    : options(std::move(given)),
-      target(find_target(options.rules)),
-      runtime(target, options.rules.data_dir) {
-  const Cache cache(options.cache_dir, options.cache_bytes);
+Analysis::State::State(Options given, const Equipment& equipment, Keepers* keepers)
+    : options(std::move(given)), loaded(equipment.loaded) {
+  const auto& [target, runtime, rules] = *loaded;
+  const Cache& cache = equipment.cache;
   announce(Progress::Stage::kDiscovering);
-  rules = RuleTable::load(target, options.rules, &cache);
   const OriginFinder origins =
       options.in_place ? origin_finder(target, options.assume_upstream) : nullptr;
-  decided.emplace(options, target, *rules, runtime, cache, std::vector<fs::path>(), origins);
+  decided.emplace(options, target, rules, runtime, cache, std::vector<fs::path>(), origins,
+                  keepers);
   if (!options.root.empty() && !decided->headers_lacking_includer.empty()) {
     const std::vector<fs::path> context =
         find_includers(decided->headers_lacking_includer, project().root());
     if (!context.empty())
-      decided.emplace(options, target, *rules, runtime, cache, context, origins);
+      decided.emplace(options, target, rules, runtime, cache, context, origins, keepers);
   }
   carry_out(cache);
   if (options.cancel.stop_requested()) throw Cancelled();
 }
 
 void Analysis::State::carry_out(const Cache& cache) {
-  const TargetData data = {target, *rules, runtime};
+  const auto& [target, runtime, rules] = *loaded;
+  const TargetData data = {target, rules, runtime};
   Bundle bundle(runtime);
   announce(Progress::Stage::kConvertingScripts);
-  python.emplace(project(), target, *rules);
+  python.emplace(project(), target, rules);
   inlined =
       convert_inline_sources(python->find_inline_sources(cache), options, data, cache, bundle);
   PythonConversion scripts = python->convert(inlined, cache);
@@ -84,7 +84,7 @@ std::vector<FileChange> Analysis::State::fix_python(const Finding& finding) cons
   PythonConversion fixed = python->fix(finding, *whole->before, inlined, cache);
   if (fixed.changes.empty()) return {};
 
-  Bundle bundle(runtime);
+  Bundle bundle(loaded->runtime);
   for (const std::string& file : fixed.runtime_files) bundle.add_file(file);
   if (const auto sources = inlined.find(finding.file); sources != inlined.end()) {
     for (const auto& [name, text] : sources->second.changed) bundle.add_includes_of(text);
@@ -95,7 +95,17 @@ std::vector<FileChange> Analysis::State::fix_python(const Finding& finding) cons
   return with_runtime(project(), std::move(bundle), std::move(fixed.changes)).changes;
 }
 
-Analysis::Analysis(Options options) : state_(std::make_unique<const State>(std::move(options))) {}
+Analysis::Analysis(Options options) {
+  const Equipment equipment(options);
+  state_ = std::make_unique<const State>(std::move(options), equipment, nullptr);
+}
+
+Analysis::Analysis(Options options, Session& session) {
+  const std::shared_ptr<const Equipment> equipment = session.state_->equipment_for(options);
+  state_ =
+      std::make_unique<const State>(std::move(options), *equipment, &session.state_->keepers());
+}
+
 Analysis::Analysis(Analysis&&) noexcept = default;
 Analysis& Analysis::operator=(Analysis&&) noexcept = default;
 Analysis::~Analysis() = default;
@@ -124,9 +134,9 @@ std::vector<FileChange> Analysis::fix(const Finding& finding) const {
   });
   std::string text =
       convert_file(project, file, selection[*id],
-                   plan_includes(project, *id, selection, state_->runtime), {}, false)
+                   plan_includes(project, *id, selection, state_->loaded->runtime), {}, false)
           .text;
-  Bundle bundle(state_->runtime);
+  Bundle bundle(state_->loaded->runtime);
   bundle.add_includes_of(text);
   return with_runtime(project, std::move(bundle), {{file.path, file.text.bytes(), std::move(text)}})
       .changes;

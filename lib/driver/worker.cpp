@@ -10,8 +10,8 @@
 namespace opferry {
 
 void serve_as_worker(int argc, char** argv) {
-  const std::array tasks = {kFindStandardLibrary, kParse, kPrecompilePreamble, kPrecompileShared,
-                            kReformat};
+  const std::array tasks = {kFindStandardLibrary, kKeepParsing,      kParse,
+                            kPrecompilePreamble,  kPrecompileShared, kReformat};
   serve_if_worker({argv, argv + argc}, tasks);
 }
 

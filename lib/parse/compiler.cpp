@@ -80,10 +80,6 @@ std::unique_ptr<clang::CompilerInstance> make_compiler(const Invocation& invocat
   options->getFrontendOpts().DisableFree = true;
   options->getFrontendOpts().SkipFunctionBodies = true;  // The consumer chooses which.
   options->getDiagnosticOpts().ShowCarets = false;       // Or it prints a count of errors.
-  for (const auto& [path, text] : invocation.remapped) {
-    options->getPreprocessorOpts().addRemappedFile(
-        path, llvm::MemoryBuffer::getMemBuffer(text).release());
-  }
 
   auto compiler = std::make_unique<clang::CompilerInstance>(std::move(options));
   compiler->setVirtualFileSystem(files);

@@ -80,6 +80,9 @@ Invocation Frontend::invocation(const Project& project, const Configuration& con
     invocation.mounted[std::string(kStandInMount) + kTargetStandIn] = target_.stand_in;
   for (const FileId id : reachable) {
     if (project[id].is_library) continue;
+    // Clang gets the text late, and by then has dropped the include folders that it did not find.
+    if (std::error_code ignored; !fs::exists(project[id].location.parent_path(), ignored))
+      invocation.mounted[project[id].location] = "";
     invocation.remapped[project[id].location] = text_for_clang(project[id], configuration.forced) +
                                                 (id == file.id ? configuration.probe : "");
   }

@@ -11,11 +11,13 @@ namespace opferry {
 
 /// All that Clang is given for one run, besides the disk.
 struct Invocation {
+  using Texts = std::map<std::string, std::string>;
+
   std::vector<std::string> command;
   /// Files that exist only in memory, by path. Their bytes belong to someone else.
   std::map<std::string, std::string_view> mounted;
   /// The text to use for the project's files, by path.
-  std::map<std::string, std::string> remapped;
+  Texts remapped;
 };
 
 }  // namespace opferry

@@ -2,18 +2,14 @@
 
 // The only place where Clang's tree meets the matchers. What comes out is plain data.
 
+#include <memory>
+
 #include "lib/parse/invocation.h"
 #include "lib/parse/opening_watcher.h"
 #include "lib/parse/parse_result.h"
 #include "lib/parse/unit_sources.h"
 
 namespace opferry {
-
-/// What a parse starts from.
-struct Start {
-  std::string precompiled;             ///< Its path, or nothing.
-  const Preamble* preamble = nullptr;  ///< What that holds, if more than the shared header.
-};
 
 struct ParseAttempt {
   ParseResult result;
@@ -22,8 +18,32 @@ struct ParseAttempt {
   OpeningOutcome start;
 };
 
-/// Runs Clang and the matchers once, in this process.
-ParseAttempt match_unit(const UnitSources& project, const MatchScope& scope,
-                        const Invocation& invocation, const Start& start);
+/// Clang, set up for one parse in this process. Until `match` it has seen none of the project's
+/// text, so a keeper can hold it for every unit with the same flags.
+class UnitCompiler {
+ public:
+  /// `precompiled` is the path of a header to start from, or nothing. The unit and the remapped
+  /// files of `invocation` are not used. Throws Error if Clang refuses the flags.
+  UnitCompiler(const Invocation& invocation, const std::string& precompiled);
+  UnitCompiler(const UnitCompiler&) = delete;
+  UnitCompiler& operator=(const UnitCompiler&) = delete;
+  ~UnitCompiler();
+
+  /// Runs Clang and the matchers, which can be done once. `preamble` is what the precompiled header
+  /// holds, if that is more than the shared header.
+  ParseAttempt match(const UnitSources& project, const MatchScope& scope,
+                     const Invocation::Texts& remapped, const Preamble* preamble);
+
+  /// Whether all that it has looked for on the disk is as it was.
+  bool is_current() const;
+  /// What `match` had to load from the precompiled header.
+  std::string loaded_parts() const;
+  /// Loads the parts that a fork has named, so that later forks need not.
+  void load_early(std::string_view parts);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
 
 }  // namespace opferry

@@ -1,12 +1,11 @@
 #include "lib/parse/parse_task.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 #include "lib/base/archive.h"
+#include "lib/base/keepers.h"
 #include "lib/parse/frontend.h"
 #include "lib/parse/precompile.h"
 #include "lib/parse/repairs.h"
-#include "matchers/api_name.h"
+#include "lib/rules/subject_index.h"
 
 namespace opferry {
 namespace {
@@ -14,36 +13,23 @@ namespace {
 /// Less text than this is parsed about as fast as a preamble is checked and loaded.
 constexpr std::uint64_t kBytesWorthAPreamble = 128U << 10U;
 
-/// The names of other libraries that the rules have, as RuleTable would match them.
-class ExternalNames {
- public:
-  explicit ExternalNames(const std::vector<Rule::Subject>& subjects) {
-    for (const auto& [kind, name] : subjects) {
-      const bool is_prefix = name.ends_with('*') && !name.ends_with("operator*");
-      std::string key = api_key(name);
-      if (is_prefix) key.pop_back();
-      (is_prefix ? prefixes_ : exact_).emplace(std::move(key), kind);
-    }
-  }
-
-  bool contain(UseKind kind, std::string_view name) const {
-    const std::string key = api_key(name);
-    const auto covers = [&](const auto& row) {
-      return row.second.value_or(kind) == kind && key.starts_with(row.first);
-    };
-    return llvm::any_of(llvm::make_range(exact_.equal_range(key)), covers) ||
-           llvm::any_of(prefixes_, covers);
-  }
-
- private:
-  std::multimap<std::string, std::optional<UseKind>> exact_;
-  std::multimap<std::string, std::optional<UseKind>> prefixes_;
-};
+/// A compiler on the request's preamble with this number or, past the last, on the shared header.
+std::unique_ptr<UnitCompiler> compiler_on_header(const ParseRequest& request, Invocation invocation,
+                                                 std::size_t number) {
+  if (number == request.preambles.size())
+    return std::make_unique<UnitCompiler>(invocation, passed_file(0));
+  const std::string text = preamble_text(request.preambles[number].opening);
+  invocation.mounted[kPreamblePath] = text;
+  return std::make_unique<UnitCompiler>(invocation, passed_file(1 + number));
+}
 
 class UnitParser {
  public:
-  explicit UnitParser(const ParseRequest& request)
-      : request_(request), project_(request.sources), external_names_(request.external_subjects) {}
+  /// `prepared` is null, or the compiler for the first attempt.
+  explicit UnitParser(const ParseRequest& request, UnitCompiler* prepared = nullptr)
+      : request_(request), prepared_(prepared), project_(request.sources) {
+    for (const Rule::Subject& subject : request.external_subjects) external_names_.add(subject);
+  }
 
   ParseAnswer run() {
     ParseAttempt shared = match_repaired(&UnitParser::match_on_shared_header);
@@ -75,7 +61,7 @@ class UnitParser {
 
   // NOLINTNEXTLINE(performance-unnecessary-value-param)
   ParseAttempt match_alone(Invocation invocation) {
-    return match_unit(project_, scope_, invocation, {});
+    return UnitCompiler(invocation, "").match(project_, scope_, invocation.remapped, nullptr);
   }
 
   ParseAttempt match_on_shared_header(Invocation invocation) {
@@ -85,14 +71,17 @@ class UnitParser {
     }
     for (; misfits_ < request_.preambles.size(); ++misfits_) {
       const Preamble& preamble = request_.preambles[misfits_];
-      const std::string text = preamble_text(preamble.opening);
-      invocation.mounted[kPreamblePath] = text;
-      ParseAttempt attempt =
-          match_unit(project_, scope_, invocation, {passed_file(1 + misfits_), &preamble});
-      invocation.mounted.erase(kPreamblePath);
+      ParseAttempt attempt = match_on_next_header(invocation, &preamble);
       if (attempt.start.fits) return noting_opening(std::move(attempt), preamble.opening.bytes);
     }
-    return noting_opening(match_unit(project_, scope_, invocation, {passed_file(0)}), 0);
+    return noting_opening(match_on_next_header(invocation, nullptr), 0);
+  }
+
+  ParseAttempt match_on_next_header(const Invocation& invocation, const Preamble* preamble) {
+    if (UnitCompiler* const prepared = std::exchange(prepared_, nullptr))
+      return prepared->match(project_, scope_, invocation.remapped, preamble);
+    return compiler_on_header(request_, invocation, misfits_)
+        ->match(project_, scope_, invocation.remapped, preamble);
   }
 
   ParseAttempt noting_opening(ParseAttempt attempt, std::uint64_t covered_bytes) {
@@ -102,15 +91,17 @@ class UnitParser {
   }
 
   const ParseRequest& request_;
+  UnitCompiler* prepared_;
   UnitSources project_;
-  ExternalNames external_names_;
+  SubjectIndex external_names_;
   MatchScope scope_ = {
       .project_file = [this](std::string_view path) { return project_.find(path); },
       .is_torch_file =
           [this](std::string_view path) { return is_torch_file(request_.torch_include, path); },
       .wants_external =
           [this](UseKind kind, const std::string& name) {
-            return external_names_.contain(kind, name);
+            return !external_names_.exact(kind, name).empty() ||
+                   !external_names_.by_prefix(kind, name).empty();
           },
       .has_several_definitions =
           [this](std::string_view name) {
@@ -120,7 +111,21 @@ class UnitParser {
   std::optional<Opening> opening_;
 };
 
+std::string keep_parsing(std::string_view setup) {
+  const auto first = archive::unpack<ParseRequest>(setup);
+  const std::unique_ptr<UnitCompiler> compiler = compiler_on_header(first, first.invocation, 0);
+  const Fork fork = fork_for_each_request([&] { return compiler->is_current(); },
+                                          [&](auto parts) { compiler->load_early(parts); });
+  auto request = archive::unpack<ParseRequest>(fork.request);
+  request.invocation.mounted = first.invocation.mounted;
+  std::string answer = archive::pack(UnitParser(request, compiler.get()).run());
+  fork.teach(compiler->loaded_parts());
+  return answer;
+}
+
 }  // namespace
+
+const Task kKeepParsing = {"keep-parsing", keep_parsing, true};
 
 const Task kParse = {"parse", [](std::string_view bytes) {
                        const auto request = archive::unpack<ParseRequest>(bytes);

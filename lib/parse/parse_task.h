@@ -30,5 +30,8 @@ struct ParseAnswer {
 
 /// From the one to the other.
 extern const Task kParse;
+/// A keeper's setup is a request that has the shared header. Its later requests must have the same
+/// flags and the same first header, and get its mounted files in place of their own.
+extern const Task kKeepParsing;
 
 }  // namespace opferry

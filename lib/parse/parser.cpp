@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
+#include <llvm/Support/xxhash.h>
 
 #include "lib/base/codes.h"
+#include "lib/base/keepers.h"
 #include "lib/parse/precompile.h"
 #include "lib/parse/stand_ins.h"
 #include "lib/rules/rule_table.h"
@@ -48,6 +50,14 @@ bool has_computed_include(const SourceFile& file) {
   });
 }
 
+/// The mounted files hold the whole runtime, which is too much to copy into a key.
+std::string digest_of_mounts(const Invocation& invocation) {
+  std::string digest;
+  for (const auto& [path, bytes] : invocation.mounted)
+    digest += archive::pack(path, llvm::xxh3_64bits(bytes));
+  return digest;
+}
+
 /// Puts what `as_pytorch` saw on the lines that came from upstream in place of what `result` saw.
 void take_upstreams_lines(const Project& project, ParseResult as_pytorch, ParseResult& result) {
   const auto exchange = [&](auto& own, auto& other, auto position_of) {
@@ -70,11 +80,12 @@ void take_upstreams_lines(const Project& project, ParseResult as_pytorch, ParseR
 }  // namespace
 
 Parser::Parser(const Project& project, const RuleTable& rules, const Frontend& frontend,
-               const Cache& cache)
+               const Cache& cache, Keepers* keepers)
     : project_(project),
       rules_(rules),
       frontend_(frontend),
       cache_(cache),
+      keepers_(keepers),
       preambles_(project, cache) {
   for (const Rule& rule : rules.rules()) {
     if (rule.external) llvm::append_range(external_subjects_, rule.subjects);
@@ -161,8 +172,9 @@ ParseResult Parser::parse_on(const Configuration& configuration, const StandIns&
   }
   if (may_reach_any) llvm::append_range(paths, project_.files());
   PrecompiledHeader& shared = shared_header_for(file);
-  const std::string name = Cache::name("parse", shared.identity(), invocation, paths,
-                                       project_.root(), external_subjects_);
+  const std::string name =
+      Cache::name("parse", shared.identity(), invocation.command, digest_of_mounts(invocation),
+                  invocation.remapped, paths, project_.root(), external_subjects_);
   if (std::optional<ParseResult> known = cache_.find<ParseResult>(name)) {
     known->milliseconds = 0;
     return *renumbered(std::move(*known), from_cache);
@@ -205,8 +217,10 @@ ParseResult Parser::parse_afresh(const Configuration& configuration, Invocation 
 ParseAnswer Parser::ask_worker(const ParseRequest& request, std::span<const int> files) const {
   const Options& options = project_.options();
   const FileId unit = request.sources.unit;
-  const auto [outcome, text, time] =
-      run_isolated(kParse, archive::pack(request), options.time_limit, options.cancel, files);
+  std::optional<Isolated> done = ask_keeper(request, files);
+  if (!done)
+    done = run_isolated(kParse, archive::pack(request), options.time_limit, options.cancel, files);
+  const auto& [outcome, text, time] = *done;
   ParseAnswer answer;
   if (outcome == Isolated::Outcome::kFinished) {
     answer = archive::unpack<ParseAnswer>(text);
@@ -225,6 +239,22 @@ ParseAnswer Parser::ask_worker(const ParseRequest& request, std::span<const int>
   }
   answer.result.milliseconds += time.count();
   return answer;
+}
+
+std::optional<Isolated> Parser::ask_keeper(const ParseRequest& request,
+                                           std::span<const int> files) const {
+  if (keepers_ == nullptr || !request.has_shared_header) return std::nullopt;
+  const Options& options = project_.options();
+  const std::span<const std::string> command = request.invocation.command;
+  const std::span<const std::string> flags = command.first(command.size() - 1);
+  const Keepers::Recipe recipe = {.task = kKeepParsing,
+                                  .key = archive::pack(flags, digest_of_mounts(request.invocation)),
+                                  .setup = [&] { return archive::pack(request); },
+                                  .limit = options.time_limit,
+                                  .files = files};
+  ParseRequest unmounted = request;
+  unmounted.invocation.mounted.clear();
+  return keepers_->run(recipe, archive::pack(unmounted), options.cancel);
 }
 
 }  // namespace opferry

@@ -11,13 +11,15 @@
 
 namespace opferry {
 
+class Keepers;
 class RuleTable;
 
 /// Finds the uses in the project's files: from the cache, or else with Clang on PyTorch's headers.
 class Parser {
  public:
+  /// `keepers` may be null.
   Parser(const Project& project, const RuleTable& rules, const Frontend& frontend,
-         const Cache& cache);
+         const Cache& cache, Keepers* keepers);
 
   /// Safe to call from several threads.
   ParseResult parse(const Configuration& configuration);
@@ -27,6 +29,7 @@ class Parser {
   ParseResult parse_afresh(const Configuration& configuration, Invocation invocation,
                            PrecompiledHeader& shared);
   ParseAnswer ask_worker(const ParseRequest& request, std::span<const int> files) const;
+  std::optional<Isolated> ask_keeper(const ParseRequest& request, std::span<const int> files) const;
   bool includes_target(FileId unit) const;
   PrecompiledHeader& shared_header_for(const SourceFile& file);
 
@@ -34,6 +37,7 @@ class Parser {
   const RuleTable& rules_;
   const Frontend& frontend_;
   const Cache& cache_;
+  Keepers* keepers_;
   std::vector<Rule::Subject> external_subjects_;  ///< All of the rules that a parse depends on.
   Preambles preambles_;
   std::mutex mutex_;

@@ -53,11 +53,15 @@ PrecompiledHeader::PrecompiledHeader(const Cache& cache, const std::vector<std::
             return run_isolated(kPrecompileShared, archive::pack(command, output), kTimeLimit,
                                 cancel);
           },
-          cancel) {}
+          cancel, Cache::Check::kOncePerInstance) {}
 
 PrecompiledHeader::PrecompiledHeader(const Cache& cache, std::string name, Maker make,
-                                     std::stop_token cancel)
-    : cache_(cache), name_(std::move(name)), make_(std::move(make)), cancel_(std::move(cancel)) {}
+                                     std::stop_token cancel, Cache::Check check)
+    : cache_(cache),
+      name_(std::move(name)),
+      make_(std::move(make)),
+      cancel_(std::move(cancel)),
+      check_(check) {}
 
 const PrecompiledHeader::Record& PrecompiledHeader::prepare() {
   const std::scoped_lock lock(mutex_);
@@ -70,7 +74,7 @@ const PrecompiledHeader::Record& PrecompiledHeader::prepare() {
 }
 
 bool PrecompiledHeader::open_entry(const Cache& cache) {
-  std::optional<Record> record = cache.find<Record>(name_);
+  std::optional<Record> record = cache.find<Record>(name_, check_);
   if (!record) return false;
   Descriptor file = open_to_read(cache.folder() / (name_ + ".pch"));
   if (!file || (state_of(file.path()) != record->state && checksum_of(file) != record->checksum)) {

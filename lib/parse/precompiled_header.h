@@ -23,7 +23,8 @@ class PrecompiledHeader {
   /// The one with PyTorch's headers, which all files and projects of a language share.
   PrecompiledHeader(const Cache& cache, const std::vector<std::string>& command,
                     const std::stop_token& cancel);
-  PrecompiledHeader(const Cache& cache, std::string name, Maker make, std::stop_token cancel);
+  PrecompiledHeader(const Cache& cache, std::string name, Maker make, std::stop_token cancel,
+                    Cache::Check check = Cache::Check::kAlways);
 
   /// Differs whenever one of the headers does. Results that rest on them are named after it.
   /// 0 if it could not be built.
@@ -54,6 +55,7 @@ class PrecompiledHeader {
   std::string name_;
   Maker make_;
   std::stop_token cancel_;
+  Cache::Check check_;
 
   std::mutex mutex_;
   bool is_prepared_ = false;

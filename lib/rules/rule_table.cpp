@@ -133,19 +133,12 @@ RuleTable::Index RuleTable::index_of(std::vector<Rule> rules) {
   Index index = {.rules = std::move(rules)};
   for (const auto& [i, rule] : llvm::enumerate(index.rules)) {
     for (const auto& [j, subject] : llvm::enumerate(rule.subjects)) {
-      std::string key = api_key(subject.name);
-      if (key.ends_with('*') && !key.ends_with("operator*")) {
-        key.pop_back();
-        index.prefixes.emplace_back(std::move(key), Row{i, j});
-      } else {
-        if (subject.kind == UseKind::kMacro && (rule.to || !rule.unsupported.empty()))
-          index.macros.insert(key);
-        index.exact.emplace(std::move(key), Row{i, j});
-      }
+      index.rows.push_back({i, j});
+      const bool is_exact = index.subjects.add(subject);
+      if (is_exact && subject.kind == UseKind::kMacro && (rule.to || !rule.unsupported.empty()))
+        index.macros.insert(api_key(subject.name));
     }
   }
-  llvm::stable_sort(index.prefixes,
-                    [](const auto& a, const auto& b) { return a.first.size() > b.first.size(); });
   return index;
 }
 
@@ -154,27 +147,22 @@ std::vector<RuleTable::Candidate> RuleTable::candidates(UseKind kind,
                                                         bool external) const {
   const Index& index = all();
   std::vector<Candidate> found;
-  const auto consider = [&](Row row, const std::string* api) {
+  const auto consider = [&](std::size_t number, const std::string* api) {
+    const Row row = index.rows[number];
     const Rule& rule = index.rules[row.rule];
-    const Rule::Subject& subject = rule.subjects[row.subject];
-    if (rule.external == external && subject.kind.value_or(kind) == kind) {
-      found.push_back({&rule, api != nullptr ? *api : subject.name, api == nullptr});
-    }
+    if (rule.external == external)
+      found.push_back(
+          {&rule, api != nullptr ? *api : rule.subjects[row.subject].name, api == nullptr});
   };
   for (const std::string& name : names) {
-    for (const auto& [key, row] : llvm::make_range(index.exact.equal_range(api_key(name)))) {
-      consider(row, nullptr);
-    }
+    for (const std::size_t number : index.subjects.exact(kind, name)) consider(number, nullptr);
   }
   // `intrusive_ptr<Work>` says more than `intrusive_ptr`.
   if (kind == UseKind::kType)
     std::ranges::stable_partition(found,
                                   [](const Candidate& row) { return row.api.ends_with('>'); });
   for (const std::string& name : names) {
-    const std::string key = api_key(name);
-    for (const auto& [prefix, row] : index.prefixes) {
-      if (key.starts_with(prefix)) consider(row, &name);
-    }
+    for (const std::size_t number : index.subjects.by_prefix(kind, name)) consider(number, &name);
   }
   return found;
 }

@@ -3,12 +3,12 @@
 // Stacks the users' tables on the built-in ones, and finds a name's rows quickly.
 
 #include <future>
-#include <map>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "lib/rules/rule.h"
+#include "lib/rules/subject_index.h"
 #include "lib/target/target.h"
 
 namespace opferry {
@@ -51,8 +51,8 @@ class RuleTable {
 
   struct Index {
     std::vector<Rule> rules;
-    std::multimap<std::string, Row> exact;
-    std::vector<std::pair<std::string, Row>> prefixes;  ///< The longest first.
+    SubjectIndex subjects;
+    std::vector<Row> rows;  ///< By the numbers that `subjects` gives.
     std::set<std::string, std::less<>> macros;
   };
 

@@ -11,6 +11,7 @@ import time
 import pytest
 
 from support import run
+from support.language_server import LanguageServer
 from support.paths import package_root
 from support.program import program
 from support.samples import CONVERTED, INCLUDE, SOURCE
@@ -134,6 +135,25 @@ def test_a_changed_pytorch_header_is_noticed(cold):
     with (cold.torch / "include/torch/extension.h").open("a") as header:
         header.write("using Added = at::Tensor;\n")
     assert "opferry::size(x, 0)" in cold.convert(status=None)
+
+
+def test_the_language_server_notices_a_changed_pytorch_header_on_saving(cold):
+    def finds_size():
+        return any("opferry::size(x, 0)" in each["message"] for each in server.diagnostics())
+
+    torch = shutil.copytree(cold.torch, cold.folder / "torch", symlinks=True)
+    cold.source.write_text(INCLUDE + "long f(Added x) { return x.size(0); }\n")
+    command = ["env", f"OPFERRY_CACHE_DIR={cold.cache}", program(), "lsp", "--torch-root", torch]
+    server = LanguageServer(command)
+    with server.process:
+        server.open(cold.source)
+        assert not finds_size()
+        server.notify("didSave", cold.source, {})  # The server now trusts the headers again.
+        assert not finds_size()
+        with (torch / "include/torch/extension.h").open("a") as header:
+            header.write("using Added = at::Tensor;\n")
+        server.notify("didSave", cold.source, {})
+        assert finds_size()
 
 
 @pytest.mark.parametrize("pattern", ["*", "*.pch"])

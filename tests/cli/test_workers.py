@@ -5,6 +5,7 @@ import signal
 import subprocess
 
 from support import run_opferry
+from support.language_server import LanguageServer
 from support.program import program, shared_cache
 from support.samples import SOURCE
 from support.watching import command_of, descendants, wait_for
@@ -23,6 +24,21 @@ def test_a_worker_ends_with_the_program(project):
     wait_for(lambda: not command_of(worker))
 
 
+def test_a_keeper_and_its_fork_end_with_the_language_server(project):
+    def keeping():
+        found = descendants(server.process.pid)
+        return [pid for pid in found if b"\0keep-parsing\0" in command_of(pid)]
+
+    server = LanguageServer(["env", *map("=".join, shared_cache().items()), program(), "lsp"])
+    with server.process:
+        server.open(project({"hang.cpp": SOURCE + ENDLESS}) / "hang.cpp")
+        both = wait_for(lambda: keeping()[1:] and keeping())
+        for pid in both:
+            os.kill(pid, signal.SIGSTOP)
+        server.process.kill()
+    wait_for(lambda: not any(map(command_of, both)))
+
+
 def test_a_worker_refuses_a_library_of_another_release():
-    answer = run_opferry("--as-worker", "0.0.0", "parse", "0", status=3).stdout
+    answer = run_opferry("--as-worker", "0.0.0", "parse", status=3).stdout
     assert "does not belong to this library: install opferry again" in answer

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 
-def descendants(pid):
+def descendants(pid: int) -> list[int]:
     found = [pid]
     for each in found:
         for path in Path(f"/proc/{each}/task").glob("*/children"):

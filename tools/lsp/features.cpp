@@ -91,8 +91,10 @@ json::Array diagnostics(const Snapshot& snapshot) {
   if (!snapshot.analysis)
     return json::Array{diagnostic({}, DiagnosticSeverity::Error, snapshot.error)};
   const TextIndex index(snapshot.text);
+  const std::vector<const Finding*> findings = own_findings(snapshot);
   json::Array result;
-  for (const Finding* finding : own_findings(snapshot)) {
+  result.reserve(findings.size());  // Growing would copy them.
+  for (const Finding* finding : findings) {
     if (snapshot.fail_on == FailOn::kAny || finding->status != Status::kConverted)
       result.emplace_back(diagnostic(*finding, index));
   }

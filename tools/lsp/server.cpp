@@ -2,6 +2,7 @@
 
 #include <llvm/Support/LSP/Transport.h>
 #include <llvm/Support/raw_ostream.h>
+#include <malloc.h>
 
 #include <iostream>
 
@@ -44,10 +45,24 @@ void write_runtime(const Snapshot& snapshot) {
   });
 }
 
+/// The transport would copy a json::Value, and this one is large.
+struct Publication {
+  protocol::URIForFile uri;
+  const Snapshot* snapshot;  ///< Null for a document that is closed.
+};
+
+json::Value toJSON(const Publication& publication) {  // NOLINT(readability-identifier-naming)
+  const auto& [uri, snapshot] = publication;
+  json::Object parameters{{"uri", uri}};
+  parameters["diagnostics"] = snapshot != nullptr ? diagnostics(*snapshot) : json::Array();
+  if (snapshot != nullptr) parameters["version"] = snapshot->version;
+  return parameters;
+}
+
 class Server {
  public:
   Server(Options options, protocol::MessageHandler& handler)
-      : publish_(handler.outgoingNotification<json::Value>("textDocument/publishDiagnostics")),
+      : publish_(handler.outgoingNotification<Publication>("textDocument/publishDiagnostics")),
         show_(handler.outgoingNotification<json::Value>("window/showMessage")),
         workspace_(std::move(options), [this](const Snapshot& snapshot) { publish(snapshot); }) {
     handler.method("initialize", this, &Server::initialize);
@@ -110,7 +125,7 @@ class Server {
 
   void on_close(const protocol::DidCloseTextDocumentParams& params) {
     workspace_.close(params.textDocument.uri.file().str());
-    publish_(json::Object{{"uri", params.textDocument.uri}, {"diagnostics", json::Array()}});
+    publish_({params.textDocument.uri, nullptr});
   }
 
   // Saving has the same parameters as closing.
@@ -156,12 +171,10 @@ class Server {
   }
 
   void publish(const Snapshot& snapshot) {
-    const auto uri = llvm::cantFail(protocol::URIForFile::fromFile(snapshot.path.native()));
-    publish_(json::Object{
-        {"uri", uri}, {"version", snapshot.version}, {"diagnostics", diagnostics(snapshot)}});
+    publish_({llvm::cantFail(protocol::URIForFile::fromFile(snapshot.path.native())), &snapshot});
   }
 
-  protocol::OutgoingNotification<json::Value> publish_;
+  protocol::OutgoingNotification<Publication> publish_;
   protocol::OutgoingNotification<json::Value> show_;
   bool was_shut_down_ = false;
   Workspace workspace_;
@@ -171,6 +184,10 @@ class Server {
 }  // namespace opferry::lsp
 
 opferry::cli::ExitStatus opferry::cli::run_language_server(Options options) {
+  // Each edit frees some megabytes, which the next one would have to get from the system again.
+  constexpr int kKeptBytes = 16 << 20;
+  for (const int limit : {M_TOP_PAD, M_TRIM_THRESHOLD, M_MMAP_THRESHOLD})
+    mallopt(limit, kKeptBytes);
   std::ios::sync_with_stdio(false);
   llvm::lsp::JSONTransport transport(std::make_unique<lsp::CheckedInput>(std::cin), llvm::outs());
   llvm::lsp::MessageHandler handler(transport);

@@ -8,13 +8,13 @@ namespace fs = std::filesystem;
 
 namespace {
 
-std::unique_ptr<const Snapshot> analyse(Snapshot snapshot, Options options) {
+std::unique_ptr<const Snapshot> analyse(Snapshot snapshot, Options options, Session& session) {
   try {
     options.inputs = {snapshot.path};
     options.in_place = true;
     options.root = find_project_root(snapshot.path).value_or("");
     snapshot.fail_on = apply_settings(snapshot.path, options).fail_on;
-    snapshot.analysis.emplace(std::move(options));
+    snapshot.analysis.emplace(std::move(options), session);
   } catch (const std::exception& error) {
     snapshot.error = error.what();
   }
@@ -37,6 +37,7 @@ Workspace::~Workspace() {
 
 void Workspace::update(const fs::path& path, std::string text, std::int64_t version) {
   const std::scoped_lock lock(mutex_);
+  if (!documents_.contains(path)) session_.refresh();
   Document& document = documents_[path];
   outdate(path, document);
   document.text = std::move(text);
@@ -57,6 +58,7 @@ void Workspace::close(const fs::path& path) {
 }
 
 void Workspace::refresh() {
+  session_.refresh();
   const std::scoped_lock lock(mutex_);
   for (const auto& [path, document] : documents_) enqueue(path);
 }
@@ -108,7 +110,8 @@ void Workspace::work(const std::stop_token& stop) {
     Snapshot started = {path, documents_.at(path).text, documents_.at(path).version};
 
     lock.unlock();
-    std::unique_ptr<const Snapshot> snapshot = analyse(std::move(started), std::move(options));
+    std::unique_ptr<const Snapshot> snapshot =
+        analyse(std::move(started), std::move(options), session_);
     lock.lock();
 
     running_.clear();

@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "opferry/convert.h"
+#include "opferry/session.h"
 #include "opferry/settings.h"
 
 namespace opferry::lsp {
@@ -68,6 +69,7 @@ class Workspace {
 
   Options options_;
   Listener on_analysed_;
+  Session session_;
 
   mutable std::mutex mutex_;
   std::condition_variable_any has_work_;
