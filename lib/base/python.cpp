@@ -50,7 +50,11 @@ int run_python_attached(const std::vector<std::string>& arguments) {
   return status;
 }
 
-FileMap python_package(const fs::path& data_dir) { return shipped_files(data_dir, "python"); }
+FileMap python_package(const fs::path& data_dir, llvm::ArrayRef<llvm::StringRef> left_out) {
+  return shipped_files(data_dir, "python", [&](llvm::StringRef path) {
+    return !llvm::is_contained(left_out, path.split('/').second.split('/').first);
+  });
+}
 
 std::string cause_of_failure(const ProgramResult& result) {
   if (result.timed_out) return "Python passed the time limit";

@@ -2,6 +2,8 @@
 
 // Starting Python so that it runs our code, and never the project's.
 
+#include <llvm/ADT/ArrayRef.h>
+
 #include <string>
 #include <vector>
 
@@ -21,8 +23,9 @@ ProgramResult run_python(const fs::path& interpreter, const std::string& script,
                          std::chrono::seconds limit = std::chrono::minutes(1),
                          const std::stop_token& cancel = {});
 
-/// The files of opferry's own Python package. `data_dir` is as for shipped_files.
-FileMap python_package(const fs::path& data_dir);
+/// The files of opferry's own Python package, but for the subpackages that are `left_out`.
+/// `data_dir` is as for shipped_files.
+FileMap python_package(const fs::path& data_dir, llvm::ArrayRef<llvm::StringRef> left_out = {});
 
 /// Why a script failed: the last line of its traceback, or the limit.
 std::string cause_of_failure(const ProgramResult& result);

@@ -2,6 +2,9 @@
 
 // The rules, the runtime and the Python engine are built into the program, so that it is one file.
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/StringRef.h>
+
 #include <map>
 #include <span>
 #include <string>
@@ -23,7 +26,9 @@ std::span<const EmbeddedFile> embedded_files();
 using FileMap = std::map<std::string, std::string, std::less<>>;
 
 /// The files that ship with opferry below `folder`, such as "rules/common". They come from the
-/// checkout `data_dir` if one is given, else from the copies built into the library.
-FileMap shipped_files(const fs::path& data_dir, const std::string& folder);
+/// checkout `data_dir` if one is given, else from the copies built into the library. They are
+/// megabytes, so `is_wanted` may choose among them by their paths from the folder.
+FileMap shipped_files(const fs::path& data_dir, const std::string& folder,
+                      llvm::function_ref<bool(llvm::StringRef)> is_wanted = nullptr);
 
 }  // namespace opferry

@@ -85,12 +85,7 @@ class Response {
 
 /// The package is written out for each reading, so it goes without the parts that convert.
 FileMap readers_package(const fs::path& data_dir) {
-  FileMap package = python_package(data_dir);
-  std::erase_if(package, [](const auto& file) {
-    const llvm::StringRef part = llvm::StringRef(file.first).split('/').second.split('/').first;
-    return llvm::is_contained({"builds", "compare", "driver", "engine", "leftovers"}, part);
-  });
-  return package;
+  return python_package(data_dir, {"builds", "compare", "driver", "engine", "leftovers", "page"});
 }
 
 std::optional<Response> ask_reader(const fs::path& root, const std::vector<fs::path>& files,

@@ -40,11 +40,8 @@ json::Array rows_of(const RuleTable& table) {
 }
 
 FileMap package_with_adapter(const Target& target, const fs::path& data_dir) {
-  FileMap package = python_package(data_dir);
-  std::erase_if(package, [](const auto& file) {  // These run apart, and need not be written out.
-    return file.first.starts_with("opferry/compare/") || file.first.starts_with("opferry/page/") ||
-           file.first.starts_with("opferry/build_reader/");
-  });
+  // The other parts run apart, and need not be written out.
+  FileMap package = python_package(data_dir, {"build_reader", "compare", "page"});
   if (target.python_adapter.empty()) return package;
   for (auto& [path, text] : shipped_files(data_dir, target.python_adapter))
     package.emplace(fs::path(kAdapterPackage) / path, std::move(text));

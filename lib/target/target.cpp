@@ -37,7 +37,7 @@ class Description {
   std::vector<YamlEntry> entries_;
 };
 
-Target read_target(const std::string& name, const Description& keys, const FileMap& all_files) {
+Target read_target(const std::string& name, const Description& keys, const fs::path& data_dir) {
   Target target = {.name = name,
                    .folder = "targets/" + name,
                    .requirement = keys["requirement"].nonempty_text(),
@@ -52,9 +52,11 @@ Target read_target(const std::string& name, const Description& keys, const FileM
   if (const YamlEntry* entry = keys.find("converts_python")) target.converts_python = entry->flag();
   if (const YamlEntry* entry = keys.find("python_adapter"))
     target.python_adapter = fs::path(target.folder) / entry->nonempty_text();
-  const auto stand_in = all_files.find(name + '/' + keys["stand_in"].nonempty_text());
-  if (stand_in == all_files.end()) keys["stand_in"].fail("there is no such header");
-  target.stand_in = stand_in->second;
+  const std::string stand_in = keys["stand_in"].nonempty_text();
+  const FileMap found = shipped_files(data_dir, target.folder,
+                                      [&](llvm::StringRef path) { return path == stand_in; });
+  if (found.empty()) keys["stand_in"].fail("there is no such header");
+  target.stand_in = found.begin()->second;
   for (const YamlEntry& entry : keys["torch_counterparts"].members())
     target.torch_counterparts[entry.key] = entry.nonempty_text();
   return target;
@@ -63,17 +65,18 @@ Target read_target(const std::string& name, const Description& keys, const FileM
 }  // namespace
 
 Target find_target(const RuleOptions& options) {
-  const FileMap files = shipped_files(options.data_dir, "targets");
+  const FileMap files = shipped_files(options.data_dir, "targets", [](llvm::StringRef path) {
+    return path.split('/').second == "target.yaml";
+  });
   std::vector<std::string> known;
   for (const auto& [path, text] : files) {
-    const auto [name, rest] = llvm::StringRef(path).split('/');
-    if (rest != "target.yaml") continue;
+    const llvm::StringRef name = llvm::StringRef(path).split('/').first;
     known.push_back(name.str());
     if (!options.target.empty() && options.target != name) continue;
     const Description keys(known.back(), text);
     const YamlEntry* is_default = keys.find("default");
     if (!options.target.empty() || (is_default != nullptr && is_default->flag()))
-      return read_target(known.back(), keys, files);
+      return read_target(known.back(), keys, options.data_dir);
   }
   if (known.empty())
     throw Error(fmt::format("'{}' has no targets/NAME/target.yaml", options.data_dir.string()));
