@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import paddle
 from paddle import Tensor
-from paddle.base import core
 
 SEEDS = 2**63 - 1  # Paddle takes a signed number.
 _STATE_MARK = b"paddle\0"
@@ -30,6 +29,7 @@ def restore(paddles: Any, state: Tensor) -> None:
     if not saved.startswith(_STATE_MARK):
         paddles.manual_seed(mixed(*saved))
         return
-    restored = core.GeneratorState.__new__(core.GeneratorState)
+    kind = paddle.base.core.GeneratorState
+    restored = kind.__new__(kind)
     restored.__setstate__(ast.literal_eval(saved.removeprefix(_STATE_MARK).decode()))
     paddles.set_state(restored)
