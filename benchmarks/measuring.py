@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.program import program
+from support.program import own_python_first, program
 
 
 @dataclass(frozen=True, order=True)
@@ -35,7 +35,9 @@ def median(costs: Iterable[Cost]) -> Cost:
 
 
 def opferry(cache: Path, *arguments: str | Path) -> list[str | Path]:
-    return ["env", f"OPFERRY_CACHE_DIR={cache}", program(), *arguments]
+    """It gets the Python that the baselines have."""
+    path = own_python_first()["PATH"]
+    return ["env", f"OPFERRY_CACHE_DIR={cache}", f"PATH={path}", program(), *arguments]
 
 
 def print_row(*cells: object) -> None:

@@ -182,15 +182,22 @@ PythonEngine::Reply PythonEngine::ask(const Question& question, const Cache& cac
 
   const std::jthread watch = watch_progress(folder / "progress", project_.options());
   std::string failure = "no Python was found";
+  const std::vector<fs::path> interpreters = python_interpreters();
+  // Starting one in vain takes as long as converting an edited file.
+  const std::string choice = Cache::name("converter", target_.name, interpreters);
+  std::vector<fs::path> likeliest_first = interpreters;
+  std::ranges::stable_partition(likeliest_first,
+                                std::bind_front(std::equal_to(), cache.find<fs::path>(choice)));
   for (const bool insists : {true, false}) {
-    if (insists && !question.needs_converter) continue;
-    for (const fs::path& interpreter : python_interpreters()) {
+    if (insists && (!question.needs_converter || interpreters.size() == 1)) continue;
+    for (const fs::path& interpreter : insists ? likeliest_first : interpreters) {
       const ProgramResult result = python.run(
           interpreter, "opferry.driver",
           {folder / "request.json", folder / "response.json", insists ? "insist" : "make-do"},
           limit, question.cancel);
       failure = cause_of_failure(result);
       if (!result.succeeded) continue;
+      if (insists && interpreter != likeliest_first.front()) cache.store(choice, interpreter, {});
       auto answer = json::parse(read_file(folder / "response.json"));
       if (!answer) throw Error("the Python engine failed: " + llvm::toString(answer.takeError()));
       if (remembers) cache.store(question.memory, read_file(folder / "memory"), {});

@@ -138,3 +138,21 @@ def test_a_finding_has_its_replacement(project):
         "paddle.is_tensor(_maths.add(x, 1))",
         "_maths.add(x, 1)",
     ]
+
+
+def test_a_python_that_lacks_the_converter_is_tried_only_once(tmp_path):
+    run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "bare"])
+    starts, python = tmp_path / "starts", tmp_path / "bin" / "python3"
+    python.parent.mkdir()
+    python.write_text(
+        f'#!/bin/sh\ncase "$*" in *opferry.driver*) echo >> "{starts}";; esac\n'
+        f'exec "{tmp_path}/bare/bin/python" "$@"\n'
+    )
+    python.chmod(0o755)
+    env = {"PATH": str(python.parent), "OPFERRY_CACHE_DIR": str(tmp_path / "cache")}
+    source = tmp_path / "in" / "a.py"
+    source.parent.mkdir()
+    for size in (1, 2):
+        source.write_text(f"import torch\nx = torch.ones({size})\n")
+        assert convert(source.parent, tmp_path / "out", env=env).summary["converted"] == 2
+        assert starts.read_text() == "\n"
