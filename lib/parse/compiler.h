@@ -16,6 +16,7 @@ class DiagnosticConsumer;
 namespace opferry {
 
 /// A compiler that goes on after any error, and is never cleaned up: it is for a worker.
+/// It does not get the remapped files.
 /// Each path that it looks up on the disk is added to `stamps`. Throws Error if Clang refuses the
 /// flags.
 std::unique_ptr<clang::CompilerInstance> make_compiler(const Invocation& invocation,

@@ -51,8 +51,7 @@ struct UnitCompiler::State {
 
 UnitCompiler::UnitCompiler(const Invocation& invocation, const std::string& precompiled)
     : state_(std::make_unique<State>()) {
-  state_->compiler =
-      make_compiler({invocation.command, invocation.mounted}, state_->complaints, state_->read);
+  state_->compiler = make_compiler(invocation, state_->complaints, state_->read);
   clang::CompilerInstance& compiler = *state_->compiler;
   start_from(compiler, precompiled);
   const clang::FrontendInputFile no_text(llvm::MemoryBufferRef("", "<no text>"),

@@ -208,7 +208,8 @@ void ProblemCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     position = locate_(sources, location);
   }
   if (!position) {
-    may_lack_layers_ |= names_layers(sources.getBufferData(sources.getFileID(location)));
+    if (const clang::FileID file = sources.getFileID(location); searched_.insert(file).second)
+      may_lack_layers_ |= names_layers(sources.getBufferData(file));
     if (first_elsewhere_.empty()) {
       first_elsewhere_ =
           fmt::format("{}, in {}", unplaced_->message,

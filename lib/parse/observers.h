@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 
 #include "lib/parse/parse_result.h"
 #include "lib/parse/unit_sources.h"
@@ -47,6 +48,7 @@ class ProblemCollector : public clang::DiagnosticConsumer {
   std::optional<ParseProblem> unplaced_;
   bool names_clash_ = false;
   bool may_lack_layers_ = false;
+  std::set<clang::FileID> searched_;  ///< For that. One header may have thousands of errors.
   DialectClues clues_;
   std::string first_elsewhere_;
 };

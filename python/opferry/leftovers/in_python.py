@@ -43,7 +43,10 @@ _CPP = deferred_pattern(
     r"""(?P<include>#[ \t]*include[ \t]*(?:<|\\?")(?:torch|ATen|c10)/)"""
     r"|\b(?:at|torch|c10)::\w[^;{\n]{0,200}[;{]|^(?:at|torch|c10)::k?[A-Z]\w*$"
 )
-_SIGNS_OF_CPP = b"at::", b"torch::", b"c10::", b"torch/", b"ATen/", b"c10/"
+# It starts at the punctuation, which is found much faster than the start of a word.
+_MAY_HOLD_CPP = deferred_pattern(
+    rb"::(?:(?<=\bat::)|(?<=\btorch::)|(?<=\bc10::))|/(?:(?<=\btorch/)|(?<=\bATen/)|(?<=\bc10/))"
+)
 
 
 def _in_string(message: str, hint: str) -> Outcome:
@@ -64,7 +67,7 @@ _EMBEDDED = _in_string(
 
 def may_hold_cpp(content: bytes) -> bool:
     """The strings of a file that calls load_inline are converted, or reported, as its sources."""
-    return b"load_inline" not in content and any(sign in content for sign in _SIGNS_OF_CPP)
+    return b"load_inline" not in content and _MAY_HOLD_CPP.search(content) is not None
 
 
 class PythonLeftovers:

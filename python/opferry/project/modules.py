@@ -136,7 +136,9 @@ def _imported_by(project: Project, path: str) -> tuple[tuple[str, ...], tuple[st
 
 # These find every import, and whatever in a string or a comment looks like one. A pattern that
 # starts with a word, and not with `\b`, is found many times faster.
-_IMPORTED = deferred_pattern(rb"import\b(?:[\s\\]*\((?:[^)#]|#[^\r\n]*)*|(?:\\\r?\n?|[^\r\n])*)")
+_IMPORTED = deferred_pattern(
+    rb"import(?<!\wimport)\b(?:[\s\\]*\((?:[^)#]|#[^\r\n]*)*|(?:\\\r?\n?|[^\r\n])*)"
+)
 _SOURCE = deferred_pattern(rb"\bfrom\b[\s\\]*([\w.\x80-\xff]+)")
 _WORD = deferred_pattern(rb"[\w\x80-\xff]+|\*")
 
